@@ -1,0 +1,2 @@
+export type { Database, NamespaceRow } from './database';
+export { openDatabase } from './open';

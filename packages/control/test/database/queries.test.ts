@@ -1,0 +1,76 @@
+import { mkdirSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { open, scratch } from './support';
+
+const SESSIONS = { id: 'a', name: 'sessions', settings: { policy: 'ALLKEYS_LRU', maxmemory: 2 ** 40, ttlJitter: 0.1 } };
+const PAGES = { id: 'b', name: 'pages', settings: {} };
+
+test('inserts, updates and deletes survive reopening, and rows come by name', async () => {
+  const dataDir = scratch();
+  const database = await open(dataDir);
+  for (const row of [SESSIONS, PAGES, { id: 'c', name: 'gone', settings: {} }]) await database.insertNamespace(row);
+  await database.updateNamespaceSettings('b', { hz: 20 });
+  await database.deleteNamespace('c');
+  await database.close();
+
+  expect(await (await open(dataDir)).listNamespaces()).toEqual([{ ...PAGES, settings: { hz: 20 } }, SESSIONS]);
+});
+
+test('a taken name and an unknown id are refused in one line, and the database goes on', async () => {
+  const database = await open(scratch());
+  await database.insertNamespace(SESSIONS);
+
+  await expect(database.insertNamespace({ ...SESSIONS, id: 'z' })).rejects.toThrow(/^.*ebbcache\.db: Unique .*name.*$/);
+  await expect(database.updateNamespaceSettings('z', {})).rejects.toThrow(/^.*ebbcache\.db: .*not found.*$/);
+  expect(await database.listNamespaces()).toEqual([SESSIONS]);
+});
+
+test('every start is the first until one is marked as initialised', async () => {
+  const dataDir = scratch();
+  const interrupted = await open(dataDir);
+  await interrupted.insertNamespace(PAGES);
+  await interrupted.close();
+
+  const completed = await open(dataDir);
+  expect(await completed.isFirstStart()).toBe(true);
+  await completed.markInitialised();
+  await completed.markInitialised();
+  await completed.deleteNamespace(PAGES.id);
+  await completed.close();
+
+  expect(await (await open(dataDir)).isFirstStart()).toBe(false);
+});
+
+test('calls take effect in order, close waits for them, and later ones are refused', async () => {
+  const dataDir = scratch();
+  const database = await open(dataDir);
+  await Promise.all([
+    database.insertNamespace(PAGES),
+    ...Array.from({ length: 20 }, (_, hz) => database.updateNamespaceSettings(PAGES.id, { hz })),
+    database.close(),
+  ]);
+
+  await expect(database.listNamespaces()).rejects.toThrow('ebbcache.db is closed');
+  expect(await (await open(dataDir)).listNamespaces()).toEqual([{ ...PAGES, settings: { hz: 19 } }]);
+});
+
+test('a path may hold characters that mean something in a URL', async () => {
+  const parent = scratch();
+  const name = 'my data #1 ?mode=ro 100% %41 é';
+  mkdirSync(join(parent, name));
+  const database = await open(join(parent, name));
+  await database.insertNamespace(PAGES);
+
+  expect(await database.listNamespaces()).toEqual([PAGES]);
+  expect(readdirSync(parent)).toEqual([name]);
+});
+
+test('after close, the database file alone holds everything', async () => {
+  const dataDir = scratch();
+  const database = await open(dataDir);
+  await database.insertNamespace(PAGES);
+  await database.close();
+
+  expect(readdirSync(dataDir).sort()).toEqual(['ebbcache.db', 'lock']);
+});

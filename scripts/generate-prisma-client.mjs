@@ -1,0 +1,17 @@
+import { spawnSync } from 'node:child_process';
+import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
+
+const prismaCli = createRequire(import.meta.url).resolve('prisma/build/index.js');
+const schema = fileURLToPath(new URL('../prisma/schema.prisma', import.meta.url));
+
+const { status } = spawnSync(process.execPath, [prismaCli, 'generate', '--schema', schema, '--no-hints'], {
+  stdio: 'inherit',
+  env: {
+    ...process.env,
+    // `generate` never runs the native schema engine, but downloads it unless this names a file that exists.
+    PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
+    CHECKPOINT_DISABLE: '1',
+  },
+});
+process.exitCode = status ?? 1;

@@ -1,0 +1,35 @@
+import { readFileSync } from 'node:fs';
+import { PrismaLibSql } from '@prisma/adapter-libsql';
+import { bindMigrationAwareSqlAdapterFactory } from '@prisma/driver-adapter-utils';
+import * as bindings from '@prisma/schema-engine-wasm/schema_engine_bg';
+import type { Migration } from '../packages/control/src/database/migrate';
+
+const WASM_FILE = new URL('../node_modules/@prisma/schema-engine-wasm/schema_engine_bg.wasm', import.meta.url);
+const DIFF_IS_EMPTY = 0;
+
+// The package's entry imports the .wasm file as a module, which Node 20 cannot do, so this does the same by hand.
+const { instance } = await WebAssembly.instantiate(readFileSync(WASM_FILE), { './schema_engine_bg.js': bindings });
+bindings.__wbg_set_wasm(instance.exports);
+instance.exports.__wbindgen_start();
+
+/** The SQL that takes a database from where the migrations leave it to the schema, or undefined if they agree. */
+export async function diffSchema(migrations: Migration[], schema: string): Promise<string | undefined> {
+  const factory = new PrismaLibSql({ url: ':memory:' });
+  // The engine can replay migrations itself, but through this adapter it runs only the first statement of each.
+  const migrated = await factory.connect();
+  for (const { sql } of migrations) await migrated.executeScript(sql);
+  factory.connect = async () => migrated;
+
+  const path = 'schema.prisma';
+  const files = [{ path, content: schema }];
+  const adapter = bindMigrationAwareSqlAdapterFactory(factory);
+  const engine = await bindings.SchemaEngine.new({ datamodels: [[path, schema]] }, () => {}, adapter);
+  const { exitCode, stdout } = await engine.diff({
+    from: { tag: 'schemaDatasource', files, configDir: '.' },
+    to: { tag: 'schemaDatamodel', files },
+    script: true,
+    exitCode: true,
+    filters: { externalTables: [], externalEnums: [] },
+  });
+  return exitCode === DIFF_IS_EMPTY ? undefined : `${stdout?.trim()}\n`;
+}
