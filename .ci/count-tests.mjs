@@ -1,0 +1,16 @@
+// Prints "PASSED FAILED" for a vitest JSON report. A test that did not run has failed, and so has a file that broke.
+import { readFileSync } from 'node:fs';
+
+const { testResults: files } = JSON.parse(readFileSync(process.argv[2], 'utf8'));
+let passed = 0;
+const failures = [];
+
+for (const { name, status, assertionResults: tests } of files) {
+  const notPassed = tests.filter((test) => test.status !== 'passed');
+  passed += tests.length - notPassed.length;
+  failures.push(...notPassed.map((test) => `${test.fullName} (${test.status})`));
+  if (status === 'failed' && notPassed.length === 0) failures.push(name);
+}
+
+for (const failure of failures) console.error(`FAILED: ${failure}`);
+console.log(`${passed} ${failures.length}`);

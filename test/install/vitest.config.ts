@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+
+const TEN_MINUTES_MS = 600_000;
+
+// Each check installs and builds from nothing, so they are kept out of `npm test`.
+export default defineConfig({
+  test: {
+    include: ['test/install/*.check.ts'],
+    fileParallelism: false,
+    testTimeout: TEN_MINUTES_MS,
+    hookTimeout: TEN_MINUTES_MS,
+  },
+});
