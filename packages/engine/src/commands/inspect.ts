@@ -1,0 +1,67 @@
+import { compileGlob } from '../glob';
+import type { Keyspace } from '../keyspace';
+import { NO_SLOT } from '../table/hash-index';
+
+export type KeyType = 'STRING' | 'HASH' | 'LIST' | 'SET' | 'ZSET';
+
+export interface KeyInfo {
+  key: string;
+  type: KeyType;
+  bytes: number;
+  expiresAtMs: number | null;
+  idleMs: number;
+  frequency: number;
+}
+
+export interface ScanPage {
+  keys: KeyInfo[];
+  /** Where to go on from. 0 when the scan is over. */
+  cursor: number;
+}
+
+const SCAN_BUDGET_MS = 1;
+/** In pattern characters × key characters: the clock is read about every 100 ordinary keys, and after each costly one. */
+const WORK_BETWEEN_CLOCK_READS = 10_000;
+const WORK_PER_KEY = 64;
+
+export function inspect(keyspace: Keyspace, key: string): KeyInfo | null {
+  const slot = keyspace.find(key);
+  return slot === NO_SLOT ? null : describe(keyspace, slot, key);
+}
+
+/**
+ * Walks the slots downward from the cursor. A key only ever moves to a lower slot, so one that is still to come
+ * cannot slip behind the cursor, though one that was seen may come again.
+ */
+export function scan(keyspace: Keyspace, pattern: string, limit: number, cursor: number): ScanPage {
+  const isMatch = compileGlob(pattern);
+  const { clock } = keyspace.time;
+  const stopAtMs = clock.monotonicMs() + SCAN_BUDGET_MS;
+  const keys: KeyInfo[] = [];
+  let slot = Math.min(cursor, keyspace.table.count);
+  let work = 0;
+  while (slot > 0 && keys.length < limit) {
+    slot--;
+    work += WORK_PER_KEY;
+    if (!keyspace.removeIfExpired(slot)) {
+      const key = keyspace.table.keyOf(slot);
+      if (isMatch(key)) keys.push(describe(keyspace, slot, key));
+      work += key.length * pattern.length;
+    }
+    if (work < WORK_BETWEEN_CLOCK_READS) continue;
+    if (clock.monotonicMs() >= stopAtMs) break;
+    work = 0;
+  }
+  return { keys, cursor: slot };
+}
+
+function describe(keyspace: Keyspace, slot: number, key: string): KeyInfo {
+  return {
+    key,
+    type: 'STRING',
+    bytes: keyspace.costOf(slot),
+    expiresAtMs: keyspace.expiresAtMsOf(slot),
+    idleMs: keyspace.idleMsOf(slot),
+    frequency: keyspace.frequencyOf(slot),
+  };
+}

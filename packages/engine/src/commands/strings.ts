@@ -1,0 +1,97 @@
+import { badInput, CacheError } from '../errors';
+import type { Evictor } from '../eviction/evictor';
+import { countNamedExpiries, type WriteExpiry, writeDeadline } from '../expiry/deadline';
+import { type Keyspace, NEVER } from '../keyspace';
+import { NO_SLOT } from '../table/hash-index';
+import { assertUnicode } from '../text';
+
+export interface SetOptions extends WriteExpiry {
+  keepTtl?: boolean | null;
+  persist?: boolean | null;
+  when?: 'NX' | 'XX' | null;
+  ifValue?: string | null;
+}
+
+export interface Entry {
+  value: string | null;
+  expiresAtMs: number | null;
+}
+
+const CANONICAL_INTEGER = /^(0|-?[1-9]\d*)$/;
+const MAX_INTEGER_BYTES = String(Number.MIN_SAFE_INTEGER).length;
+
+export function get(keyspace: Keyspace, key: string): string | null {
+  const slot = keyspace.findForRead(key);
+  if (slot === NO_SLOT) return null;
+  keyspace.touch(slot);
+  return keyspace.table.valueAt(slot);
+}
+
+export function entry(keyspace: Keyspace, key: string): Entry {
+  const slot = keyspace.findForRead(key);
+  if (slot === NO_SLOT) return { value: null, expiresAtMs: null };
+  keyspace.touch(slot);
+  return { value: keyspace.table.valueAt(slot), expiresAtMs: keyspace.expiresAtMsOf(slot) };
+}
+
+export function set(keyspace: Keyspace, evictor: Evictor, key: string, value: string, options: SetOptions): boolean {
+  assertCompatible(options);
+  const valueBytes = measure(keyspace, value);
+  let deadlineMs = writeDeadline(keyspace, options);
+  const slot = keyspace.find(key);
+  if (!conditionsHold(keyspace, slot, options)) {
+    if (slot !== NO_SLOT) keyspace.touch(slot);
+    return false;
+  }
+  if (deadlineMs <= keyspace.time.nowMs) {
+    if (slot !== NO_SLOT) keyspace.remove(slot, 'EXPIRED');
+    return true;
+  }
+  if (options.persist) deadlineMs = NEVER;
+  else if (options.keepTtl && slot !== NO_SLOT) deadlineMs = keyspace.deadlineOf(slot);
+  evictor.write(slot, value, valueBytes, deadlineMs);
+  return true;
+}
+
+export function incr(keyspace: Keyspace, evictor: Evictor, key: string, by: number, ttl?: number | null): number {
+  const newKeyDeadlineMs = writeDeadline(keyspace, { ttl });
+  const slot = keyspace.find(key);
+  const count = (slot === NO_SLOT ? 0 : readInteger(keyspace, slot)) + by;
+  if (!Number.isSafeInteger(count)) throw new CacheError('NOT_AN_INTEGER', 'The result would be outside ±(2^53 − 1).');
+  const value = String(count);
+  evictor.write(slot, value, value.length, slot === NO_SLOT ? newKeyDeadlineMs : keyspace.deadlineOf(slot));
+  return count;
+}
+
+function assertCompatible(options: SetOptions): void {
+  if (countNamedExpiries(options) + Number(options.keepTtl === true) + Number(options.persist === true) > 1) {
+    throw badInput('set takes at most one of ttl, ttlMs, expiresAt, keepTtl and persist.');
+  }
+  if (options.ifValue == null) return;
+  if (options.when === 'NX') throw badInput('ifValue needs the key to exist, so it cannot go with NX.');
+  assertUnicode(options.ifValue, 'ifValue');
+}
+
+function measure(keyspace: Keyspace, value: string): number {
+  const valueBytes = Buffer.byteLength(value);
+  const { maxEntrySize } = keyspace.settings;
+  if (valueBytes > maxEntrySize) {
+    throw new CacheError('TOO_LARGE', `The value is ${valueBytes} bytes; maxEntrySize is ${maxEntrySize} bytes.`);
+  }
+  assertUnicode(value, 'value');
+  return valueBytes;
+}
+
+function conditionsHold({ table }: Keyspace, slot: number, { when, ifValue }: SetOptions): boolean {
+  if (slot === NO_SLOT) return when !== 'XX' && ifValue == null;
+  if (ifValue == null) return when !== 'NX';
+  return table.valueBytesOf(slot) === Buffer.byteLength(ifValue) && table.valueAt(slot) === ifValue;
+}
+
+function readInteger({ table }: Keyspace, slot: number): number {
+  const text = table.valueBytesOf(slot) <= MAX_INTEGER_BYTES ? table.valueAt(slot) : '';
+  if (!CANONICAL_INTEGER.test(text) || !Number.isSafeInteger(Number(text))) {
+    throw new CacheError('NOT_AN_INTEGER', 'The value is not a plain decimal integer within ±(2^53 − 1).');
+  }
+  return Number(text);
+}

@@ -1,0 +1,24 @@
+export type ErrorCode =
+  | 'UNAUTHENTICATED'
+  | 'NAMESPACE_NOT_FOUND'
+  | 'NAMESPACE_EXISTS'
+  | 'BAD_USER_INPUT'
+  | 'NOT_AN_INTEGER'
+  | 'OUT_OF_MEMORY'
+  | 'TOO_LARGE'
+  | 'STORAGE_FAILED';
+
+/** A refusal whose code and message are meant for the caller. Any other error is a fault, and is masked. */
+export class CacheError extends Error {
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    readonly details?: Readonly<Record<string, string>>,
+  ) {
+    super(message);
+  }
+}
+
+export function badInput(message: string): CacheError {
+  return new CacheError('BAD_USER_INPUT', message);
+}

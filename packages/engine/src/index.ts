@@ -1,0 +1,12 @@
+export type { KeyInfo, KeyType, ScanPage } from './commands/inspect';
+export type { ExpireCondition, ExpireOptions } from './commands/keys';
+export type { Entry, SetOptions } from './commands/strings';
+export { Engine, type EngineOptions, type ReplyMeter } from './engine';
+export { badInput, CacheError, type ErrorCode } from './errors';
+export { entryCostBytes } from './keyspace';
+export { MemoryAccount } from './memory/account';
+export { type Random, seededRandom } from './random';
+export type { EngineSettings, EvictionPolicyName, ExpiryModeName } from './settings';
+export type { EngineStats } from './stats';
+export { MAX_KEY_BYTES } from './text';
+export type { Clock } from './time';

@@ -1,0 +1,68 @@
+/** Each block starts with one word: its owner if in use, or else the next free block, stored negative. */
+export const BLOCK_HEADER_BYTES = 4;
+
+const NO_BLOCK = -1;
+
+/**
+ * Shrinking a resizable buffer returns its memory to the system at once, which dropping a plain one does not.
+ * But each takes one of the process's few memory mappings, so only large pages get one.
+ */
+const RESIZABLE_FROM_BYTES = 256 * 1024;
+
+/** One buffer, cut into blocks of one size. */
+export class Page {
+  readonly bytes: Buffer;
+  readonly words: Int32Array;
+  liveBlocks = 0;
+  /** Its place in its size class's list of pages with room, or -1. */
+  openPosition = -1;
+  private readonly buffer: ArrayBuffer;
+  private firstFreed = NO_BLOCK;
+  private firstUntouched = 0;
+
+  constructor(
+    readonly id: number,
+    readonly blockBytes: number,
+    readonly capacity: number,
+  ) {
+    const size = this.sizeBytes;
+    this.buffer = size >= RESIZABLE_FROM_BYTES ? new ArrayBuffer(size, { maxByteLength: size }) : new ArrayBuffer(size);
+    this.bytes = Buffer.from(this.buffer, 0, size);
+    this.words = new Int32Array(this.buffer, 0, size / 4);
+  }
+
+  get sizeBytes(): number {
+    return this.blockBytes * this.capacity;
+  }
+
+  take(owner: number): number {
+    let block = this.firstFreed;
+    if (block === NO_BLOCK) block = this.firstUntouched++;
+    else this.firstFreed = -2 - this.ownerOf(block);
+    this.setOwner(block, owner);
+    this.liveBlocks++;
+    return block;
+  }
+
+  give(block: number): void {
+    this.setOwner(block, -2 - this.firstFreed);
+    this.firstFreed = block;
+    this.liveBlocks--;
+  }
+
+  isLive(block: number): boolean {
+    return block < this.firstUntouched && this.ownerOf(block) >= 0;
+  }
+
+  ownerOf(block: number): number {
+    return this.words[(block * this.blockBytes) >>> 2];
+  }
+
+  setOwner(block: number, owner: number): void {
+    this.words[(block * this.blockBytes) >>> 2] = owner;
+  }
+
+  release(): void {
+    if (this.buffer.resizable) this.buffer.resize(0);
+  }
+}

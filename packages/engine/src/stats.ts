@@ -1,0 +1,32 @@
+import type { Counters, Rates } from './activity';
+import { estimateExpiredBytes } from './expiry/sampling';
+import type { Keyspace } from './keyspace';
+
+/** Memory figures are in bytes. */
+export interface EngineStats extends Counters, Rates {
+  atMs: number;
+  keys: number;
+  keysWithTtl: number;
+  usedMemory: number;
+  maxmemory: number;
+  unreclaimedMemory: number;
+  reservedMemory: number;
+  fragmentationRatio: number | null;
+}
+
+export function readStats(keyspace: Keyspace): EngineStats {
+  const { activity, time, usedBytes } = keyspace;
+  const { reservedBytes } = keyspace.account;
+  return {
+    ...activity.counters,
+    ...activity.rates(time.elapsedMs),
+    atMs: time.nowMs,
+    keys: keyspace.table.count,
+    keysWithTtl: keyspace.volatile.count,
+    usedMemory: usedBytes,
+    maxmemory: keyspace.settings.maxmemory,
+    unreclaimedMemory: estimateExpiredBytes(keyspace),
+    reservedMemory: reservedBytes,
+    fragmentationRatio: usedBytes === 0 ? null : reservedBytes / usedBytes,
+  };
+}

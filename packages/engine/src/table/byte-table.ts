@@ -1,0 +1,154 @@
+import type { MemoryAccount } from '../memory/account';
+import { Arena } from '../memory/arena';
+import { Column } from '../memory/column';
+import { blockBytesFor } from '../memory/size-class';
+import { HashIndex, type IndexedKeys } from './hash-index';
+import type { Probe } from './probe';
+
+const HASH = 0;
+const ADDRESS = 1;
+const VALUE_BYTES = 2;
+/** The key's length in the low half; the high half is the owner's. */
+const KEY_BYTES_AND_FLAGS = 3;
+/** The words of a record from here on are the owner's. */
+export const FIRST_FREE_WORD = 4;
+
+/**
+ * A hash map from text to text that lives off the JavaScript heap. Entries sit in dense slots, 0 to count - 1, so a
+ * random one is O(1) away. A slot is one record, with its key and value side by side in one arena block.
+ */
+export class ByteTable implements IndexedKeys {
+  count = 0;
+  readonly records: Column;
+  readonly arena: Arena;
+  readonly index: HashIndex;
+
+  constructor(recordWords: number, account: MemoryAccount) {
+    this.records = new Column(recordWords, account);
+    this.arena = new Arena(account, (slot, address) => this.records.set(slot, ADDRESS, address));
+    this.index = new HashIndex(this, account);
+  }
+
+  hashOf(slot: number): number {
+    return this.records.get(slot, HASH);
+  }
+
+  addressOf(slot: number): number {
+    return this.records.get(slot, ADDRESS);
+  }
+
+  keyBytesOf(slot: number): number {
+    return this.records.get(slot, KEY_BYTES_AND_FLAGS) & 0xffff;
+  }
+
+  valueBytesOf(slot: number): number {
+    return this.records.get(slot, VALUE_BYTES);
+  }
+
+  blockBytesOf(slot: number): number {
+    return blockBytesFor(this.keyBytesOf(slot) + this.valueBytesOf(slot));
+  }
+
+  flagsOf(slot: number): number {
+    return this.records.get(slot, KEY_BYTES_AND_FLAGS) >>> 16;
+  }
+
+  setFlags(slot: number, flags: number): void {
+    this.records.set(slot, KEY_BYTES_AND_FLAGS, (flags << 16) | this.keyBytesOf(slot));
+  }
+
+  keyOf(slot: number): string {
+    return this.decode(slot, 0, this.keyBytesOf(slot));
+  }
+
+  valueAt(slot: number): string {
+    return this.decode(slot, this.keyBytesOf(slot), this.valueBytesOf(slot));
+  }
+
+  holdsKey(slot: number, probe: Probe): boolean {
+    const { length } = probe;
+    if (this.hashOf(slot) !== probe.hash || this.keyBytesOf(slot) !== length) return false;
+    const address = this.addressOf(slot);
+    const page = this.arena.pageOf(address);
+    const offset = this.arena.offsetOf(page, address);
+    for (let word = 0; word < length >>> 2; word++) {
+      if (page.words[(offset >>> 2) + word] !== probe.words[word]) return false;
+    }
+    for (let byte = length & ~3; byte < length; byte++) {
+      if (page.bytes[offset + byte] !== probe.bytes[byte]) return false;
+    }
+    return true;
+  }
+
+  /** What the records and the index would reserve for this new key. */
+  growthBytesFor(probe: Probe): number {
+    return this.records.growthBytesAfter(this.count) + this.index.growthBytesFor(probe.hash);
+  }
+
+  /** Adds a key that is not there, with room for a value that the caller then writes. */
+  insert(probe: Probe, valueBytes: number): number {
+    const slot = this.count;
+    this.records.fit(slot + 1);
+    this.records.set(slot, HASH, probe.hash);
+    this.records.set(slot, KEY_BYTES_AND_FLAGS, probe.length);
+    this.records.set(slot, VALUE_BYTES, valueBytes);
+    this.index.insert(probe.hash, slot);
+    this.allocateBlock(slot, probe, valueBytes);
+    this.count++;
+    return slot;
+  }
+
+  /** Makes room for a new value under the slot's key, which `probe` holds. The old value is lost. */
+  resizeValue(slot: number, probe: Probe, valueBytes: number): void {
+    if (blockBytesFor(probe.length + valueBytes) !== this.blockBytesOf(slot)) {
+      this.arena.free(this.addressOf(slot));
+      this.allocateBlock(slot, probe, valueBytes);
+    }
+    this.records.set(slot, VALUE_BYTES, valueBytes);
+  }
+
+  writeValue(slot: number, value: string): void {
+    const address = this.addressOf(slot);
+    const page = this.arena.pageOf(address);
+    page.bytes.write(value, this.arena.offsetOf(page, address) + this.keyBytesOf(slot), this.valueBytesOf(slot));
+  }
+
+  /** Afterwards the entry that was last, if it is another, is in this slot. */
+  remove(slot: number): void {
+    this.index.remove(this.hashOf(slot), slot);
+    this.arena.free(this.addressOf(slot));
+    const last = --this.count;
+    if (last !== slot) this.moveSlot(last, slot);
+    if (last === 0) this.clear();
+    else this.records.fit(last);
+  }
+
+  clear(): void {
+    this.count = 0;
+    this.records.fit(0);
+    this.index.clear();
+    this.arena.clear();
+  }
+
+  private moveSlot(from: number, to: number): void {
+    this.records.copyRow(from, to);
+    this.index.repoint(this.hashOf(to), from, to);
+    this.arena.setOwner(this.addressOf(to), to);
+  }
+
+  private allocateBlock(slot: number, probe: Probe, valueBytes: number): void {
+    const address = this.arena.allocate(probe.length + valueBytes, slot);
+    const page = this.arena.pageOf(address);
+    const firstWord = this.arena.offsetOf(page, address) >>> 2;
+    // The last word may spill past the key, into bytes that the value overwrites or that nothing reads.
+    for (let word = 0; word * 4 < probe.length; word++) page.words[firstWord + word] = probe.words[word];
+    this.records.set(slot, ADDRESS, address);
+  }
+
+  private decode(slot: number, skipBytes: number, byteCount: number): string {
+    const address = this.addressOf(slot);
+    const page = this.arena.pageOf(address);
+    const start = this.arena.offsetOf(page, address) + skipBytes;
+    return page.bytes.toString('utf8', start, start + byteCount);
+  }
+}
