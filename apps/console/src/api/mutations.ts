@@ -1,0 +1,64 @@
+import { type QueryClient, type UseMutationResult, useMutation, useQueryClient } from '@tanstack/react-query';
+import {
+  ConfigureNamespaceDocument,
+  type ConfigureNamespaceMutationVariables,
+  CreateNamespaceDocument,
+  type CreateNamespaceMutationVariables,
+  DeleteNamespaceDocument,
+  FlushNamespaceDocument,
+  type NamespaceFragment,
+} from '../generated/operations';
+import { queryKeys } from './queries';
+import { useRequest } from './use-request';
+
+type Change<Variables> = UseMutationResult<void, Error, Variables>;
+
+async function remember(client: QueryClient, name: string, namespace: NamespaceFragment | null): Promise<void> {
+  // A poll that set out before the change would put the old settings back.
+  await client.cancelQueries({ queryKey: queryKeys.namespace(name) });
+  client.setQueryData(queryKeys.namespace(name), namespace);
+  void client.invalidateQueries({ queryKey: queryKeys.namespaces });
+}
+
+export function useCreateNamespace(): Change<CreateNamespaceMutationVariables> {
+  const request = useRequest();
+  const client = useQueryClient();
+  return useMutation({
+    mutationFn: async (variables) => {
+      const { createNamespace } = await request(CreateNamespaceDocument, variables);
+      await remember(client, variables.name, createNamespace);
+    },
+  });
+}
+
+export function useConfigureNamespace(): Change<ConfigureNamespaceMutationVariables> {
+  const request = useRequest();
+  const client = useQueryClient();
+  return useMutation({
+    mutationFn: async (variables) => {
+      const { configureNamespace } = await request(ConfigureNamespaceDocument, variables);
+      await remember(client, variables.name, configureNamespace);
+    },
+  });
+}
+
+export function useFlushNamespace(): Change<string> {
+  const request = useRequest();
+  return useMutation({
+    mutationFn: async (name) => {
+      await request(FlushNamespaceDocument, { name });
+    },
+  });
+}
+
+export function useDeleteNamespace(): Change<string> {
+  const request = useRequest();
+  const client = useQueryClient();
+  return useMutation({
+    mutationFn: async (name) => {
+      await request(DeleteNamespaceDocument, { name });
+      void client.invalidateQueries({ queryKey: queryKeys.namespaces });
+      void client.invalidateQueries({ queryKey: queryKeys.namespace(name), refetchType: 'none' });
+    },
+  });
+}

@@ -1,0 +1,1 @@
+export { OverviewPage as default } from '../namespaces/overview-page';

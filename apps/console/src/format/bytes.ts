@@ -1,0 +1,26 @@
+// Powers of 1024, as the server and redis.conf read these units.
+const UNITS = ['B', 'KB', 'MB', 'GB', 'TB'];
+
+function largestUnit(bytes: number): number {
+  return Math.max(
+    0,
+    UNITS.findLastIndex((_, power) => bytes >= 1024 ** power),
+  );
+}
+
+/** Rounded, for reading: "1.23 MB". */
+export function formatBytes(bytes: number): string {
+  const power = largestUnit(bytes);
+  const amount = bytes / 1024 ** power;
+  return `${amount >= 100 ? Math.round(amount) : Number(amount.toPrecision(3))} ${UNITS[power]}`;
+}
+
+/** For editing: text that the server reads as exactly this many bytes. */
+export function formatExactBytes(bytes: number): string {
+  for (let power = largestUnit(bytes); power > 0; power--) {
+    const amount = bytes / 1024 ** power;
+    // Quarters are exact both in binary and in two decimals.
+    if (Number.isInteger(amount * 4)) return `${amount} ${UNITS[power]}`;
+  }
+  return String(bytes);
+}

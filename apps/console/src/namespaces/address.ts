@@ -1,0 +1,3 @@
+export function namespaceAddress(name: string): string {
+  return `/namespace/?name=${encodeURIComponent(name)}`;
+}

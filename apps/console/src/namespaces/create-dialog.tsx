@@ -1,0 +1,74 @@
+import { Plus } from 'lucide-react';
+import { useRouter } from 'next/navigation';
+import { type ReactNode, useState } from 'react';
+import { hasCode } from '../api/api-error';
+import { useCreateNamespace } from '../api/mutations';
+import { useSettingDefinitions } from '../api/queries';
+import type { Definition } from '../settings/draft';
+import { SettingField } from '../settings/setting-field';
+import { useDraft } from '../settings/use-draft';
+import { Button } from '../ui/button';
+import { Field, TextInput } from '../ui/field';
+import { Modal, ModalForm } from '../ui/modal';
+import { useToast } from '../ui/toast';
+import { namespaceAddress } from './address';
+
+/** The rest start at their defaults, and are tuned on the namespace's page. */
+const FIRST_SETTINGS = ['policy', 'maxmemory'];
+
+export function CreateDialog(): ReactNode {
+  const definitions = useSettingDefinitions().data?.filter(({ name }) => FIRST_SETTINGS.includes(name)) ?? [];
+  const trigger = (
+    <Button variant="primary">
+      <Plus />
+      New namespace
+    </Button>
+  );
+  return (
+    <Modal trigger={trigger} title="New namespace" description="A separate set of keys, with its own limit and policy.">
+      {() => <CreateForm definitions={definitions} />}
+    </Modal>
+  );
+}
+
+function CreateForm({ definitions }: { definitions: Definition[] }): ReactNode {
+  const [typedName, setTypedName] = useState('');
+  const draft = useDraft(definitions, Object.fromEntries(definitions.map((each) => [each.name, each.defaultValue])));
+  const create = useCreateNamespace();
+  const router = useRouter();
+  const showToast = useToast();
+
+  const message = draft.problem?.setting ? undefined : draft.problem?.message;
+  const isAboutName = hasCode(create.error, 'NAMESPACE_EXISTS') || hasCode(create.error, 'BAD_USER_INPUT');
+
+  function submit(): void {
+    const name = typedName.trim();
+    void draft.submit(async (config) => {
+      await create.mutateAsync({ name, config });
+      showToast({ text: `Created ${name}` });
+      router.push(namespaceAddress(name));
+    });
+  }
+
+  const submitButton = (
+    <Button type="submit" variant="primary" busy={create.isPending || create.isSuccess}>
+      Create namespace
+    </Button>
+  );
+  return (
+    <ModalForm onSubmit={submit} error={isAboutName ? undefined : message} submitButton={submitButton}>
+      <Field
+        label="Name"
+        help="Lower-case letters, digits, dots, dashes and underscores."
+        error={isAboutName ? message : undefined}
+      >
+        {(control) => (
+          <TextInput {...control} value={typedName} onChange={(event) => setTypedName(event.target.value)} />
+        )}
+      </Field>
+      {definitions.map((definition) => (
+        <SettingField key={definition.name} definition={definition} draft={draft} />
+      ))}
+    </ModalForm>
+  );
+}

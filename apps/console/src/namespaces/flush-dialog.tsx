@@ -1,0 +1,40 @@
+import type { ReactNode } from 'react';
+import { useFlushNamespace } from '../api/mutations';
+import { Button } from '../ui/button';
+import { Modal, ModalForm } from '../ui/modal';
+import { useToast } from '../ui/toast';
+
+export function FlushDialog({ name, trigger }: { name: string; trigger: ReactNode }): ReactNode {
+  return (
+    <Modal
+      trigger={trigger}
+      title={`Flush ${name}?`}
+      description="Every key is removed, and reads miss until it is written again. The settings stay."
+    >
+      {(close) => <FlushForm name={name} onFlushed={close} />}
+    </Modal>
+  );
+}
+
+function FlushForm({ name, onFlushed }: { name: string; onFlushed(): void }): ReactNode {
+  const flush = useFlushNamespace();
+  const showToast = useToast();
+
+  function onSuccess(): void {
+    showToast({ text: `Flushed ${name}` });
+    onFlushed();
+  }
+
+  const submitButton = (
+    <Button type="submit" variant="danger" busy={flush.isPending}>
+      Flush keys
+    </Button>
+  );
+  return (
+    <ModalForm
+      onSubmit={() => flush.mutate(name, { onSuccess })}
+      error={flush.error?.message}
+      submitButton={submitButton}
+    />
+  );
+}

@@ -1,0 +1,131 @@
+import { Eraser, Trash2 } from 'lucide-react';
+import Link from 'next/link';
+import { memo, type ReactNode } from 'react';
+import { Sparkline } from '../charts/sparkline';
+import { formatBytes } from '../format/bytes';
+import { figure, formatCount, formatPercent, formatRate } from '../format/numbers';
+import type { NamespaceSummaryFragment, ReadingFragment } from '../generated/operations';
+import { currentReading, useLive } from '../live/live-provider';
+import { Button } from '../ui/button';
+import { namespaceAddress } from './address';
+import { DeleteDialog } from './delete-dialog';
+import { FlushDialog } from './flush-dialog';
+
+// A table on a wide screen. On a narrow one each row folds into a card, and every figure shows its own label.
+const ROW = 'grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-6 px-4 lg:grid-cols-[minmax(0,1fr)_72%_4.5rem]';
+const FIGURES = 'grid grid-cols-3 items-center gap-x-4 gap-y-3 lg:grid-cols-[2.2fr_1fr_1fr_1fr_1fr_2fr]';
+const HEADINGS = ['Keys', 'Hit rate', 'Evicted/s', 'Expired/s', 'Operations/s'];
+
+export function NamespaceList({ namespaces }: { namespaces: readonly NamespaceSummaryFragment[] }): ReactNode {
+  return (
+    <div className="card overflow-hidden">
+      <div
+        aria-hidden="true"
+        className={`${ROW} h-10 border-line border-b font-medium text-muted text-xs max-lg:hidden`}
+      >
+        <span>Namespace</span>
+        <div className={FIGURES}>
+          <span>Memory</span>
+          {HEADINGS.map((heading) => (
+            <span key={heading} className="text-right">
+              {heading}
+            </span>
+          ))}
+        </div>
+      </div>
+      <ul aria-label="Namespaces" className="divide-y divide-line">
+        {namespaces.map(({ name, config }) => (
+          <Row key={name} name={name} policy={config.policy} />
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+// Memoised, so that a reading redraws only the figures.
+const Row = memo(function Row({ name, policy }: { name: string; policy: string }): ReactNode {
+  return (
+    <li className={`${ROW} relative gap-y-3 py-3.5 transition-colors hover:bg-subtle/60`}>
+      <div className="min-w-0">
+        <Link
+          href={namespaceAddress(name)}
+          title={name}
+          className="block w-fit max-w-full scroll-mt-24 truncate rounded-sm font-semibold after:absolute after:inset-0"
+        >
+          {name}
+        </Link>
+        <p className="mt-0.5 text-muted text-xs">{policy}</p>
+      </div>
+      <Figures name={name} />
+      <div className="relative -mr-2 flex justify-end">
+        <FlushDialog
+          name={name}
+          trigger={
+            <Button variant="quiet" aria-label={`Flush ${name}`} title="Flush">
+              <Eraser />
+            </Button>
+          }
+        />
+        <DeleteDialog
+          name={name}
+          trigger={
+            <Button variant="quiet" aria-label={`Delete ${name}`} title="Delete">
+              <Trash2 />
+            </Button>
+          }
+        />
+      </div>
+    </li>
+  );
+});
+
+function Figures({ name }: { name: string }): ReactNode {
+  const live = useLive();
+  const reading = currentReading(live, name);
+  const points = live.histories.get(name)?.points ?? [];
+  const point = reading && points.at(-1);
+  return (
+    <dl className={`${FIGURES} tabular-nums max-lg:order-last max-lg:col-span-2`}>
+      <div className="max-lg:col-span-3">
+        <dt className="sr-only">Memory</dt>
+        <dd>
+          <MemoryMeter reading={reading} />
+        </dd>
+      </div>
+      <Figure label="Keys">{figure(reading?.keys, formatCount)}</Figure>
+      <Figure label="Hit rate">{figure(reading?.hitRate, formatPercent)}</Figure>
+      <Figure label="Evicted/s">{figure(point?.evictedPerSecond, formatRate)}</Figure>
+      <Figure label="Expired/s">{figure(point?.expiredPerSecond, formatRate)}</Figure>
+      <Figure label="Operations/s">
+        <Sparkline points={points} measure="opsPerSecond" nowMs={live.nowMs} />
+        <span className="min-w-12">{figure(reading?.opsPerSecond, formatRate)}</span>
+      </Figure>
+    </dl>
+  );
+}
+
+function Figure({ label, children }: { label: string; children: ReactNode }): ReactNode {
+  return (
+    <div className="max-lg:last:col-span-2">
+      <dt className="text-muted text-xs lg:sr-only">{label}</dt>
+      <dd className="flex items-center justify-end gap-2 max-lg:flex-row-reverse lg:text-right">{children}</dd>
+    </div>
+  );
+}
+
+function MemoryMeter({ reading }: { reading: ReadingFragment | undefined }): ReactNode {
+  const share = reading?.maxmemory ? Math.min(reading.usedMemory / reading.maxmemory, 1) : 0;
+  return (
+    <>
+      <p className="truncate">
+        {figure(reading?.usedMemory, formatBytes)}{' '}
+        <span className="text-muted text-xs">
+          {reading && (reading.maxmemory ? `of ${formatBytes(reading.maxmemory)}` : 'with no limit')}
+        </span>
+      </p>
+      <div className="mt-1.5 h-1.5 overflow-hidden rounded-full bg-line">
+        <div className="h-full rounded-full bg-memory" style={{ width: `${share * 100}%` }} />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,69 @@
+'use client';
+
+import { Layers } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useNamespaces } from '../api/queries';
+import { formatBytes } from '../format/bytes';
+import { formatCount, formatRate, NO_FIGURE } from '../format/numbers';
+import type { ReadingFragment } from '../generated/operations';
+import { useLive } from '../live/live-provider';
+import { Code } from '../ui/code';
+import { EmptyState, LoadFailed, Loading } from '../ui/placeholders';
+import { StatTiles } from '../ui/stat-tiles';
+import { CreateDialog } from './create-dialog';
+import { DemoHint } from './demo-hint';
+import { NamespaceList } from './namespace-list';
+
+export function OverviewPage(): ReactNode {
+  return (
+    <>
+      <title>Namespaces · ebbcache</title>
+      <div className="flex items-center justify-between gap-4">
+        <h1 className="font-semibold text-2xl tracking-tight">Namespaces</h1>
+        <CreateDialog />
+      </div>
+      <Namespaces />
+    </>
+  );
+}
+
+function Namespaces(): ReactNode {
+  const { data, error, refetch } = useNamespaces();
+  if (!data) {
+    if (error) return <LoadFailed what="the namespaces" error={error} onRetry={() => refetch()} />;
+    return <Loading what="the namespaces" className="h-72" />;
+  }
+  if (data.length === 0) {
+    return (
+      <EmptyState icon={Layers} title="No namespaces">
+        Create one to start caching, or run <Code>ebbcache demo</Code> to see a few sample namespaces under load.
+      </EmptyState>
+    );
+  }
+  return (
+    <>
+      <Totals namespaceCount={data.length} />
+      <NamespaceList namespaces={data.toSorted((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }))} />
+    </>
+  );
+}
+
+function Totals({ namespaceCount }: { namespaceCount: number }): ReactNode {
+  const { status, histories } = useLive();
+  const readings = status === 'live' ? [...histories.values()].map(({ latest }) => latest) : [];
+  const total = (pick: (reading: ReadingFragment) => number, format: (sum: number) => string): string =>
+    status === 'live' ? format(readings.reduce((sum, reading) => sum + pick(reading), 0)) : NO_FIGURE;
+  return (
+    <>
+      <DemoHint readings={readings} />
+      <StatTiles
+        tiles={[
+          { label: 'Namespaces', value: formatCount(namespaceCount) },
+          { label: 'Keys', value: total((reading) => reading.keys, formatCount) },
+          { label: 'Memory used', value: total((reading) => reading.usedMemory, formatBytes) },
+          { label: 'Operations/s', value: total((reading) => reading.opsPerSecond, formatRate) },
+        ]}
+      />
+    </>
+  );
+}

@@ -1,0 +1,59 @@
+import { formatExactBytes } from '../format/bytes';
+import type { NamespaceConfigInput, SettingDefinitionFragment, SettingKind } from '../generated/operations';
+
+export type Definition = SettingDefinitionFragment;
+/** By setting name, as it stands in the form. */
+export type SettingTexts = Readonly<Record<string, string>>;
+
+export interface Problem {
+  /** Absent when the problem is not one setting's. */
+  setting?: string;
+  message: string;
+}
+
+type Parsed = { value: string | number } | { problem: string };
+
+function parseInteger(text: string, { label, min, max }: Definition): Parsed {
+  const value = /^-?\d+$/.test(text) ? Number(text) : Number.NaN;
+  if (Number.isSafeInteger(value) && value >= (min ?? value) && value <= (max ?? value)) return { value };
+  const range = [min !== null && ` from ${min}`, max !== null && ` to ${max}`].filter(Boolean).join('');
+  return { problem: `${label} must be a whole number${range}.` };
+}
+
+const PARSERS: Record<SettingKind, (text: string, definition: Definition) => Parsed> = {
+  CHOICE: (text) => ({ value: text }),
+  INTEGER: parseInteger,
+  // Sent as typed: the server alone decides what a size means.
+  BYTES: (text) => ({ value: text }),
+};
+
+/** A stored or default value as the form shows it. */
+export function settingText(definition: Definition, value: unknown): string {
+  const text = String(value);
+  return definition.kind === 'BYTES' && /^\d+$/.test(text) ? formatExactBytes(Number(text)) : text;
+}
+
+export function settingTexts(definitions: readonly Definition[], values: Record<string, unknown>): SettingTexts {
+  return Object.fromEntries(definitions.map((each) => [each.name, settingText(each, values[each.name])]));
+}
+
+/** The edits that differ from what is saved. */
+export function changedTexts(saved: SettingTexts, edits: SettingTexts): SettingTexts {
+  return Object.fromEntries(Object.entries(edits).filter(([name, text]) => text.trim() !== saved[name]));
+}
+
+/** The changes as the API takes them, or the first that cannot be sent. */
+export function configInput(
+  definitions: readonly Definition[],
+  changes: SettingTexts,
+): { config: NamespaceConfigInput } | { problem: Problem } {
+  const config: Record<string, string | number> = {};
+  for (const definition of definitions) {
+    const text = changes[definition.name];
+    if (text === undefined) continue;
+    const parsed = PARSERS[definition.kind](text.trim(), definition);
+    if ('problem' in parsed) return { problem: { setting: definition.name, message: parsed.problem } };
+    config[definition.name] = parsed.value;
+  }
+  return { config };
+}

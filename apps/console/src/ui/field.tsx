@@ -1,0 +1,80 @@
+import { ChevronDown } from 'lucide-react';
+import { type ComponentProps, type ReactNode, useEffect, useId } from 'react';
+
+/** What ties a control to its label, help and error. */
+export interface ControlProps {
+  id: string;
+  'aria-describedby': string;
+  'aria-invalid': boolean;
+}
+
+interface FieldProps {
+  label: ReactNode;
+  /** Stands opposite the label. */
+  aside?: ReactNode;
+  help?: ReactNode;
+  error?: string;
+  children(control: ControlProps): ReactNode;
+}
+
+export function Field({ label, aside, help, error, children }: FieldProps): ReactNode {
+  const id = useId();
+  const notesId = `${id}-notes`;
+
+  // In a long form the refused field may be out of sight.
+  useEffect(() => {
+    if (error) document.getElementById(id)?.focus();
+  }, [error, id]);
+
+  return (
+    <div>
+      <div className="mb-1.5 flex items-baseline justify-between gap-3">
+        <label htmlFor={id} className="wrap-anywhere font-medium">
+          {label}
+        </label>
+        {aside}
+      </div>
+      {children({ id, 'aria-describedby': notesId, 'aria-invalid': error !== undefined })}
+      <div id={notesId} className="wrap-anywhere text-muted text-xs leading-[1.125rem] *:mt-1.5">
+        {error && (
+          <p role="alert" className="font-medium text-danger">
+            {error}
+          </p>
+        )}
+        {help && <p>{help}</p>}
+      </div>
+    </div>
+  );
+}
+
+// 16px on a touch screen: iOS zooms in on anything smaller.
+const CONTROL =
+  'h-9 w-full scroll-my-28 rounded-lg border border-line-strong bg-surface px-3 shadow-xs outline-offset-[-1px] ' +
+  'placeholder:text-muted/70 aria-invalid:border-danger aria-invalid:outline-danger ' +
+  'pointer-coarse:h-10 pointer-coarse:text-base';
+
+const ADORNMENT = 'pointer-events-none absolute top-1/2 right-3 -translate-y-1/2 text-muted';
+
+export function TextInput({ unit, ...input }: ComponentProps<'input'> & { unit?: string | null }): ReactNode {
+  return (
+    <div className="relative">
+      <input
+        autoComplete="off"
+        autoCapitalize="none"
+        spellCheck={false}
+        {...input}
+        className={`${CONTROL} ${unit ? 'pr-24' : ''}`}
+      />
+      {unit && <span className={`${ADORNMENT} text-xs`}>{unit}</span>}
+    </div>
+  );
+}
+
+export function Select(select: ComponentProps<'select'>): ReactNode {
+  return (
+    <div className="relative">
+      <select {...select} className={`${CONTROL} cursor-pointer appearance-none pr-9`} />
+      <ChevronDown className={`${ADORNMENT} size-4`} />
+    </div>
+  );
+}

@@ -1,0 +1,31 @@
+import { expect, test } from 'vitest';
+import { changedTexts, configInput, type Definition, settingTexts } from '../src/settings/draft';
+
+const plain = { help: '', group: '', defaultValue: '', min: null, max: null, unit: null, choices: null };
+const DEFINITIONS: Definition[] = [
+  { ...plain, name: 'policy', label: 'Policy', kind: 'CHOICE' },
+  { ...plain, name: 'maxmemory', label: 'Memory limit', kind: 'BYTES' },
+  { ...plain, name: 'samples', label: 'Samples', kind: 'INTEGER', min: 1, max: 64 },
+];
+
+test('only what differs from the saved settings counts as a change', () => {
+  const saved = settingTexts(DEFINITIONS, { policy: 'ALLKEYS_LRU', maxmemory: 1024 ** 2, samples: 5 });
+  expect(saved).toEqual({ policy: 'ALLKEYS_LRU', maxmemory: '1 MB', samples: '5' });
+  expect(changedTexts(saved, { maxmemory: ' 1 MB ', samples: '6' })).toEqual({ samples: '6' });
+});
+
+test('sizes are sent as typed, integers as numbers, and nothing else at all', () => {
+  expect(configInput(DEFINITIONS, { maxmemory: '1.5 GB', samples: ' 10' })).toStrictEqual({
+    config: { maxmemory: '1.5 GB', samples: 10 },
+  });
+});
+
+test('an emptied size is left for the server to refuse, and never becomes 0', () => {
+  expect(configInput(DEFINITIONS, { maxmemory: '' })).toEqual({ config: { maxmemory: '' } });
+});
+
+test.each(['', '0', '65', '1.5', '1e1', '0x10', 'five'])('"%s" is refused as an integer from 1 to 64', (samples) => {
+  expect(configInput(DEFINITIONS, { samples })).toEqual({
+    problem: { setting: 'samples', message: 'Samples must be a whole number from 1 to 64.' },
+  });
+});
