@@ -45,7 +45,7 @@ export async function expectWorkingServer(url: string): Promise<void> {
   const response = await fetch(`${url}/graphql`, {
     method: 'POST',
     headers: { authorization: `Bearer ${TEST_TOKEN}`, 'content-type': 'application/json' },
-    body: JSON.stringify({ query: '{ namespaces { name } get(key: "absent") { value } }' }),
+    body: JSON.stringify({ query: '{ namespaces { name } get(key: "absent") }' }),
   });
   expect(await response.json()).toEqual({ data: { namespaces: [{ name: 'default' }], get: null } });
   await expectConsole(url);

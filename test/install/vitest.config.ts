@@ -7,6 +7,8 @@ export default defineConfig({
   test: {
     include: ['test/install/*.check.ts'],
     fileParallelism: false,
+    // The checkout's own install has just filled npm's cache.
+    env: { npm_config_prefer_offline: 'true' },
     testTimeout: TEN_MINUTES_MS,
     hookTimeout: TEN_MINUTES_MS,
   },
