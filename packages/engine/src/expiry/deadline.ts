@@ -9,7 +9,8 @@ export interface Expiry {
   /** Seconds. */
   ttl?: number | null;
   ttlMs?: number | null;
-  expiresAtMs?: number | null;
+  /** Milliseconds since 1970. */
+  expiresAt?: number | null;
 }
 
 export interface WriteExpiry extends Expiry {
@@ -17,14 +18,14 @@ export interface WriteExpiry extends Expiry {
   jitter?: number | null;
 }
 
-export function countNamedExpiries({ ttl, ttlMs, expiresAtMs }: Expiry): number {
-  return Number(ttl != null) + Number(ttlMs != null) + Number(expiresAtMs != null);
+export function countNamedExpiries({ ttl, ttlMs, expiresAt }: Expiry): number {
+  return Number(ttl != null) + Number(ttlMs != null) + Number(expiresAt != null);
 }
 
 /** The deadline that an expiry names, or NEVER if it names none. */
-export function namedDeadline({ ttl, ttlMs, expiresAtMs }: Expiry, nowMs: number): number {
+export function namedDeadline({ ttl, ttlMs, expiresAt }: Expiry, nowMs: number): number {
   const spanMs = ttl != null ? ttl * 1000 : ttlMs;
-  const deadlineMs = spanMs != null ? nowMs + spanMs : expiresAtMs;
+  const deadlineMs = spanMs != null ? nowMs + spanMs : expiresAt;
   if (deadlineMs == null) return NEVER;
   if (!(deadlineMs <= LAST_DEADLINE_MS)) throw badInput('The expiry is after the year 9999.');
   return deadlineMs;
@@ -40,6 +41,6 @@ export function writeDeadline(keyspace: Keyspace, expiry: WriteExpiry): number {
 
   let deadlineMs = namedDeadline(expiry, time.nowMs);
   if (deadlineMs === NEVER && settings.defaultTtl > 0) deadlineMs = time.nowMs + settings.defaultTtl * 1000;
-  if (deadlineMs === NEVER || jitterSeconds === 0 || expiry.expiresAtMs != null) return deadlineMs;
+  if (deadlineMs === NEVER || jitterSeconds === 0 || expiry.expiresAt != null) return deadlineMs;
   return Math.min(LAST_DEADLINE_MS, deadlineMs + randomBelow(keyspace.random, jitterSeconds * 1000 + 1));
 }

@@ -1,0 +1,43 @@
+import { totalmem } from 'node:os';
+import { badInput, parseByteSize } from '@ebbcache/store';
+import { Command } from 'commander';
+import type { ServeOptions } from '../serve/serve';
+import { dataDirOption, envOption, hostOption, portOption } from './options';
+
+const DEFAULT_CEILING_SHARE = 0.75;
+const MIN_CEILING_BYTES = 1024 * 1024;
+
+export function serveCommand(): Command {
+  return new Command('serve')
+    .description('serve the GraphQL API and the console')
+    .addOption(portOption('the port to listen on; 0 picks a free one'))
+    .addOption(hostOption('the address to listen on'))
+    .addOption(dataDirOption('where the settings and the admin token are kept'))
+    .addOption(
+      envOption('--memory-ceiling <size>', 'the most that all namespaces together may reserve', parseCeiling).default(
+        defaultCeilingBytes(),
+        '75% of the memory that the process may use',
+      ),
+    )
+    .addHelpText(
+      'after',
+      '\nEBB_ADMIN_TOKEN sets the admin token. Without it, one is made and kept in the data directory.',
+    )
+    .action(async (options: ServeOptions) => {
+      // Loaded late, so that the other commands start without the server.
+      const { serve } = await import('../serve/serve');
+      await serve(options);
+    });
+}
+
+function parseCeiling(text: string): number {
+  const bytes = parseByteSize(text);
+  if (bytes < MIN_CEILING_BYTES) throw badInput('It must be 1mb or more.');
+  return bytes;
+}
+
+function defaultCeilingBytes(): number {
+  // A container's limit, if there is one.
+  const usableBytes = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+  return Math.floor(usableBytes * DEFAULT_CEILING_SHARE);
+}

@@ -1,0 +1,55 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { createContext, findOverlongList, formatResult, serializeResult } from '@ebbcache/api';
+import type { ExecutionResult } from 'graphql';
+import { isRecord, type Params } from '../http/params';
+import { JSON_TYPE, sendJson } from '../http/responses';
+import type { Api } from './api';
+
+const GRAPHQL_RESPONSE_TYPE = 'application/graphql-response+json; charset=utf-8';
+/** Yoga answers in the first JSON type that the client lists. Any Accept that does not start with one is left to it. */
+const ACCEPTS_JSON_FIRST =
+  /^(?:application\/json|\*\/\*|(application\/graphql-response\+json))(?:; ?charset=utf-8)?(?:,|$)/;
+
+/**
+ * Answers a well-formed request whose document is already compiled, without Yoga's Fetch adapter, which costs several
+ * times what the operation does. Returns false, having run nothing, for a request that Yoga must answer.
+ */
+export function answerCompiled(api: Api, request: IncomingMessage, response: ServerResponse, params: Params): boolean {
+  const accepted = ACCEPTS_JSON_FIRST.exec(request.headers.accept ?? '*/*');
+  if (!accepted || !isPlain(params)) return false;
+  const operation = api.documents.compiled(params.query, params.operationName ?? undefined);
+  if (!operation || (operation.isMutation && request.method !== 'POST')) return false;
+  const result = operation.run(createContext(api.services), params.variables);
+  if (!result) return false;
+
+  const send = (settled: ExecutionResult): void => {
+    const json = serializeResult(formatResult(settled, api.reportFault));
+    sendJson(response, 200, accepted[1] ? GRAPHQL_RESPONSE_TYPE : JSON_TYPE, json);
+  };
+  if (result instanceof Promise) {
+    result.then(send).catch((fault) => {
+      api.reportFault(fault);
+      response.destroy();
+    });
+  } else send(result);
+  return true;
+}
+
+interface PlainParams extends Params {
+  query: string;
+  operationName?: string | null;
+  variables?: Record<string, unknown> | null;
+}
+
+function isPlain(params: Params): params is PlainParams {
+  for (const name in params) {
+    const value = params[name];
+    if (value == null) continue;
+    if (name === 'query' || name === 'operationName') {
+      if (typeof value !== 'string') return false;
+    } else if (name === 'variables') {
+      if (!isRecord(value) || findOverlongList(value)) return false;
+    } else if (name !== 'extensions' || !isRecord(value)) return false;
+  }
+  return params.query != null;
+}

@@ -1,0 +1,186 @@
+import type { Duplex } from 'node:stream';
+import { LIMITS, tooLarge } from '@ebbcache/api';
+import type { ExecutionResult } from 'graphql';
+import { CloseCode, type Server } from 'graphql-ws';
+import type { WebSocket } from 'ws';
+
+type Results = AsyncGenerator<ExecutionResult, void, void>;
+
+/** Past this many bytes of replies that the client has not taken, the connection runs nothing more until it has. */
+const MAX_UNSENT_BYTES = 8 * 1024 * 1024;
+const GOING_AWAY = 1001;
+const MESSAGE_TOO_BIG = 1009;
+
+/** One WebSocket connection, and all that it holds: bounded while it lives, and given back when it closes. */
+export class SocketSession {
+  isAuthenticated = false;
+  messagesInFlight = 0;
+  private subscriptionCount = 0;
+  private readonly subscriptions = new Set<Results>();
+  /** Replies that are made and not yet written to the socket. */
+  private buildingBytes = 0;
+  private readonly waiting: (() => void)[] = [];
+  private isCorked = false;
+  private isStopping = false;
+  private hasAnswered = true;
+
+  constructor(
+    private readonly socket: WebSocket,
+    private readonly connection: Duplex,
+  ) {}
+
+  open(server: Server<SocketSession>, reportFault: (fault: unknown) => void): void {
+    const { socket } = this;
+    const closed = server.opened(
+      {
+        protocol: socket.protocol,
+        send: (data) => this.send(data),
+        close: (code, reason) => socket.close(code, reason),
+        onMessage: (handle) => socket.on('message', (data) => this.receive(() => handle(String(data)), reportFault)),
+      },
+      this,
+    );
+    this.limitBytesBeforeCredential();
+    // ws closes the connection itself after a bad or oversized frame.
+    socket.on('error', () => undefined);
+    socket.on('pong', () => {
+      this.hasAnswered = true;
+    });
+    socket.once('close', (code, reason) => {
+      for (const results of this.subscriptions) results.return().catch(reportFault);
+      this.waiting.length = 0;
+      closed(code, String(reason)).catch(reportFault);
+    });
+  }
+
+  /** Drops a client that has not answered since the last call: it has vanished, or stopped reading. */
+  checkAlive(): void {
+    if (this.hasAnswered) this.socket.ping();
+    else this.socket.terminate();
+    this.hasAnswered = false;
+  }
+
+  /** Closes once the queries and mutations in flight are answered. */
+  stop(): void {
+    this.isStopping = true;
+    if (this.messagesInFlight <= this.subscriptionCount) this.socket.close(GOING_AWAY, 'The server is stopping.');
+  }
+
+  terminate(): void {
+    this.socket.terminate();
+  }
+
+  /** Takes a place for a subscription, which `track` then gives back. */
+  admitSubscription(): void {
+    if (this.subscriptionCount >= LIMITS.subscriptionsPerConnection) {
+      throw tooLarge(`A connection has at most ${LIMITS.subscriptionsPerConnection} subscriptions.`);
+    }
+    this.subscriptionCount++;
+  }
+
+  /** graphql-ws forgets a subscription whose id is used again at once, so the session keeps its own list. */
+  async track(subscribe: () => Promise<Results | ExecutionResult>): Promise<Results | ExecutionResult> {
+    const results = await subscribe();
+    if (!(Symbol.asyncIterator in results)) {
+      this.subscriptionCount--;
+      return results;
+    }
+    this.subscriptions.add(results);
+    const forget = (): void => {
+      if (this.subscriptions.delete(results)) this.subscriptionCount--;
+    };
+    const tracked: Results = {
+      ...results,
+      [Symbol.asyncIterator]: () => tracked,
+      async next() {
+        const step = await results.next();
+        if (step.done) forget();
+        return step;
+      },
+      return() {
+        forget();
+        return results.return();
+      },
+    };
+    return tracked;
+  }
+
+  /** Runs an operation now or, if the client is behind with its replies, in order once it catches up. */
+  whenThereIsRoom<T>(reply: { spentBytes: number }, operation: () => T | Promise<T>): T | Promise<T> {
+    const start = (): T | Promise<T> => {
+      const result = operation();
+      this.buildingBytes += reply.spentBytes;
+      return result;
+    };
+    if (this.waiting.length === 0 && !this.isBehind) return start();
+    this.socket.pause();
+    return new Promise((resolve) => this.waiting.push(() => resolve(start())));
+  }
+
+  private get isBehind(): boolean {
+    return this.buildingBytes + this.socket.bufferedAmount > MAX_UNSENT_BYTES;
+  }
+
+  private async receive(handle: () => Promise<void>, reportFault: (fault: unknown) => void): Promise<void> {
+    if (this.isStopping) return;
+    this.messagesInFlight++;
+    this.corkUntilIdle();
+    try {
+      await handle();
+    } catch (fault) {
+      reportFault(fault);
+      this.socket.close(CloseCode.InternalServerError, 'Unexpected error.');
+    }
+    this.messagesInFlight--;
+    if (this.isStopping) this.stop();
+  }
+
+  private send(data: string): Promise<void> {
+    // Refusals and pongs pile up too for a client that never reads.
+    if (this.socket.bufferedAmount > MAX_UNSENT_BYTES) this.socket.pause();
+    // A failed write needs no handling here: the connection closes after it.
+    return new Promise((resolve) =>
+      this.socket.send(data, () => {
+        resolve();
+        this.catchUp();
+      }),
+    );
+  }
+
+  /** The replies to one burst of messages leave in one write. */
+  private corkUntilIdle(): void {
+    if (this.isCorked) return;
+    this.isCorked = true;
+    this.connection.cork();
+    setImmediate(() => {
+      this.isCorked = false;
+      // By now each reply that was made is in the socket's buffer, and counts there.
+      this.buildingBytes = 0;
+      this.connection.uncork();
+      this.catchUp();
+    });
+  }
+
+  private catchUp(): void {
+    while (this.waiting.length > 0 && !this.isBehind) {
+      this.corkUntilIdle();
+      this.waiting.shift()?.();
+    }
+    if (this.socket.isPaused && this.waiting.length === 0 && !this.isBehind) this.socket.resume();
+  }
+
+  private limitBytesBeforeCredential(): void {
+    let receivedBytes = 0;
+    const count = (chunk: Buffer): void => {
+      receivedBytes += chunk.length;
+      if (!this.isAuthenticated && receivedBytes <= LIMITS.requestBytesBeforeCredential) return;
+      this.connection.off('data', count);
+      if (this.isAuthenticated) return;
+      this.socket.close(MESSAGE_TOO_BIG, `Over ${LIMITS.requestBytesBeforeCredential} bytes before the credential.`);
+      // Left open, ws would go on gathering the oversized message.
+      this.socket.pause();
+      setTimeout(() => this.socket.terminate(), 200).unref();
+    };
+    this.connection.prependListener('data', count);
+  }
+}

@@ -1,0 +1,73 @@
+import { isUtf8 } from 'node:buffer';
+import type { IncomingMessage } from 'node:http';
+import { LIMITS } from '@ebbcache/api';
+import { Refusal } from './responses';
+
+/** As the client sent them: no field's type is checked yet. */
+export type Params = Record<string, unknown>;
+
+/** Nothing else runs: a form's types need no preflight, so any page could send them. */
+const JSON_BODY = /^application\/(graphql\+)?json\s*(;\s*charset="?utf-?8"?\s*)?;?$/i;
+
+const badRequest = (message: string): Refusal => new Refusal(400, 'BAD_REQUEST', message);
+
+const bodyTooLarge = (): Refusal =>
+  new Refusal(413, 'TOO_LARGE', `The request body is over ${LIMITS.requestBytes} bytes (32 MiB).`);
+
+export function paramsOfUrl(url: string): Params {
+  const start = url.indexOf('?');
+  const search = new URLSearchParams(start < 0 ? '' : url.slice(start));
+  const json = (name: string): unknown => parseJson(search.get(name) || 'null', `The "${name}" parameter`);
+  return {
+    query: search.get('query') || undefined,
+    operationName: search.get('operationName') || undefined,
+    variables: json('variables'),
+    extensions: json('extensions'),
+  };
+}
+
+export function paramsOfBody(body: Buffer): Params {
+  if (!isUtf8(body)) throw badRequest('The request body is not UTF-8.');
+  const params = parseJson(body.toString(), 'The request body');
+  if (!isRecord(params)) throw badRequest('The request body must be one JSON object, with a "query".');
+  return params;
+}
+
+/** Calls `onBody` or `onRefusal`, or neither if the client leaves. Callbacks spare the hot path a promise. */
+export function readJsonBody(
+  request: IncomingMessage,
+  onBody: (body: Buffer) => void,
+  onRefusal: (refusal: Refusal) => void,
+): void {
+  if (!JSON_BODY.test(request.headers['content-type'] ?? '')) {
+    onRefusal(new Refusal(415, 'BAD_REQUEST', 'A POST must have "Content-Type: application/json", in UTF-8.'));
+    return;
+  }
+  if (Number(request.headers['content-length']) > LIMITS.requestBytes) {
+    onRefusal(bodyTooLarge());
+    return;
+  }
+  const chunks: Buffer[] = [];
+  let receivedBytes = 0;
+  const finish = (): void => onBody(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks));
+  const receive = (chunk: Buffer): void => {
+    chunks.push(chunk);
+    receivedBytes += chunk.length;
+    if (receivedBytes <= LIMITS.requestBytes) return;
+    request.off('data', receive).off('end', finish);
+    onRefusal(bodyTooLarge());
+  };
+  request.on('data', receive).on('end', finish);
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function parseJson(text: string, what: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw badRequest(`${what} is not valid JSON: ${(error as Error).message}`);
+  }
+}

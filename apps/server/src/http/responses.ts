@@ -1,0 +1,50 @@
+import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import { LIMITS } from '@ebbcache/api';
+
+export const JSON_TYPE = 'application/json; charset=utf-8';
+
+/** How long a refused body may go on arriving. Closing at once would reset the connection before the refusal is read. */
+const LINGER_MS = 2000;
+
+/** A request that is turned away before GraphQL sees it. */
+export class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    message: string,
+    readonly headers: OutgoingHttpHeaders = {},
+  ) {
+    super(message);
+  }
+}
+
+export function sendJson(response: ServerResponse, status: number, contentType: string, json: string): void {
+  // Some clients send queries by GET, and a cache's answer must not be cached again.
+  response.writeHead(status, [
+    'content-type',
+    contentType,
+    'content-length',
+    Buffer.byteLength(json),
+    'cache-control',
+    'no-store',
+  ]);
+  response.end(json);
+}
+
+export function refuse(response: ServerResponse, { status, code, message, headers }: Refusal): void {
+  for (const [name, value] of Object.entries(headers)) response.setHeader(name, value ?? '');
+  sendJson(response, status, JSON_TYPE, JSON.stringify({ errors: [{ message, extensions: { code } }] }));
+  discardBody(response.req);
+}
+
+/** Throws away what is left of a body that will not be used: a small one whole, a larger one only for a moment. */
+export function discardBody(request: IncomingMessage): void {
+  let discardedBytes = 0;
+  const count = (chunk: Buffer): void => {
+    discardedBytes += chunk.length;
+    if (discardedBytes <= LIMITS.requestBytesBeforeCredential) return;
+    request.off('data', count);
+    setTimeout(() => request.complete || request.socket.destroy(), LINGER_MS).unref();
+  };
+  request.on('data', count);
+}

@@ -1,0 +1,17 @@
+import { readFileSync } from 'node:fs';
+import { Command } from 'commander';
+import { serveCommand } from './cli/serve-command';
+import { PATHS } from './paths';
+
+const { version, description } = JSON.parse(readFileSync(PATHS.packageFile, 'utf8'));
+
+const program = new Command('ebbcache').description(description).version(version);
+program.addCommand(serveCommand());
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  const message = error instanceof Error ? error.message : String(error);
+  console.error(`error: ${message.replace(/\s*\n\s*/g, ' ')}`);
+  process.exit(1);
+}

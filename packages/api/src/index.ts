@@ -1,0 +1,14 @@
+export { type Context, createContext, type Services } from './context';
+export { findOverlongList, LIMITS, tooLarge } from './limits/limits';
+export type { CompiledOperation, Variables } from './operations/compile';
+export { Documents } from './operations/documents';
+export type { PreparedDocument } from './operations/prepare';
+export {
+  formatError,
+  formatResult,
+  isOversized,
+  oversizedResult,
+  type ReportFault,
+  serializeResult,
+} from './operations/results';
+export { schema } from './schema';

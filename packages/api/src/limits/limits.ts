@@ -1,0 +1,43 @@
+import { CacheError } from '@ebbcache/store';
+
+const KIB = 1024;
+const MIB = 1024 * KIB;
+
+export const LIMITS = {
+  requestBytes: 32 * MIB,
+  requestBytesBeforeCredential: 64 * KIB,
+  responseBytes: 64 * MIB,
+  documentTokens: 50_000,
+  documentDepth: 20,
+  rootFields: 1000,
+  expandedFields: 50_000,
+  introspectionFields: 1000,
+  listItems: 10_000,
+  subscriptionsPerConnection: 100,
+  operationsPerConnection: 1000,
+  minStatsIntervalMs: 100,
+} as const;
+
+export function tooLarge(message: string): CacheError {
+  return new CacheError('TOO_LARGE', message);
+}
+
+export function withinListLimit<List extends readonly unknown[]>(list: List, name: string): List {
+  if (list.length > LIMITS.listItems) throw listTooLong(list, name);
+  return list;
+}
+
+/** The refusal of a variable with too many items, found before GraphQL spends time on coercing each. */
+export function findOverlongList(
+  variables: Readonly<Record<string, unknown>> | null | undefined,
+): CacheError | undefined {
+  for (const name in variables) {
+    const value = variables[name];
+    if (Array.isArray(value) && value.length > LIMITS.listItems) return listTooLong(value, `$${name.slice(0, 80)}`);
+  }
+  return undefined;
+}
+
+function listTooLong(list: readonly unknown[], name: string): CacheError {
+  return tooLarge(`${name} has ${list.length} items; the limit is ${LIMITS.listItems}.`);
+}

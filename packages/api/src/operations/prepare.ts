@@ -1,0 +1,48 @@
+import { type DocumentNode, GraphQLError, parse, validate } from 'graphql';
+import { measureDocument } from '../limits/document-shape';
+import { LIMITS, tooLarge } from '../limits/limits';
+import { schema } from '../schema';
+
+export interface PreparedDocument {
+  ast: DocumentNode;
+  /** Empty if the document is valid. */
+  errors: readonly GraphQLError[];
+  /** With fragments expanded. */
+  fieldCount: number;
+}
+
+const MAX_VALIDATION_ERRORS = 20;
+
+/** Parses, measures and validates. Throws for text that does not parse or is over a limit. */
+export function prepareDocument(query: string): PreparedDocument {
+  assertFewComments(query);
+  try {
+    const ast = parse(query, { maxTokens: LIMITS.documentTokens });
+    const fieldCount = measureDocument(ast);
+    const errors = validate(schema, ast, undefined, { maxErrors: MAX_VALIDATION_ERRORS });
+    return { ast, fieldCount, errors: errors.map((error) => withCode(error, 'GRAPHQL_VALIDATION_FAILED')) };
+  } catch (error) {
+    // The parser recurses, and has no limit of its own on nesting.
+    if (error instanceof RangeError)
+      throw tooLarge(`The document is nested too deeply; the limit is ${LIMITS.documentDepth}.`);
+    if (!(error instanceof GraphQLError)) throw error;
+    if (error.message.endsWith('tokens. Parsing aborted.')) {
+      throw tooLarge(`The document has over ${LIMITS.documentTokens} tokens.`);
+    }
+    throw withCode(error, 'GRAPHQL_PARSE_FAILED');
+  }
+}
+
+/** The parser keeps an object for each comment, and leaves them out of its count of tokens. */
+function assertFewComments(query: string): void {
+  if (query.length <= LIMITS.documentTokens) return;
+  let comments = 0;
+  for (const _comment of query.matchAll(/#[^\r\n]*/g)) {
+    if (++comments > LIMITS.documentTokens)
+      throw tooLarge(`The document has over ${LIMITS.documentTokens} lines with a #.`);
+  }
+}
+
+function withCode(error: GraphQLError, code: string): GraphQLError {
+  return new GraphQLError(error.message, { source: error.source, positions: error.positions, extensions: { code } });
+}

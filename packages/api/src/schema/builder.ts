@@ -1,0 +1,62 @@
+import SchemaBuilder from '@pothos/core';
+import { GraphQLError, Kind, print } from 'graphql';
+import { GraphQLDateTimeISO, GraphQLSafeInt } from 'graphql-scalars';
+import type { Context } from '../context';
+
+interface Types {
+  Context: Context;
+  DefaultFieldNullability: false;
+  Scalars: {
+    SafeInt: { Input: number; Output: number };
+    /** Milliseconds since 1970. */
+    DateTime: { Input: number; Output: number };
+    ByteSize: { Input: string | number; Output: never };
+  };
+}
+
+export type BuilderTypes = PothosSchemaTypes.ExtendDefaultTypes<Types>;
+
+export const builder = new SchemaBuilder<Types>({ defaultFieldNullability: false });
+
+builder.queryType({});
+builder.mutationType({});
+builder.subscriptionType({});
+
+builder.scalarType('SafeInt', {
+  description: 'An integer within ±(2^53 − 1), sent as a JSON number.',
+  serialize: (value) => GraphQLSafeInt.serialize(value),
+  parseValue: (value) => Number(GraphQLSafeInt.parseValue(value)),
+  parseLiteral: (node) => Number(GraphQLSafeInt.parseLiteral(node)),
+});
+
+builder.scalarType('DateTime', {
+  description: 'An instant in ISO 8601 with an offset, to the millisecond.',
+  serialize: (timeMs) => new Date(timeMs).toISOString(),
+  parseValue(text) {
+    const timeMs = GraphQLDateTimeISO.parseValue(text).getTime();
+    // The library lets a leap second through, which a Date cannot hold.
+    if (Number.isNaN(timeMs)) throw new GraphQLError(`DateTime cannot represent ${JSON.stringify(text)}.`);
+    return timeMs;
+  },
+});
+
+// The text is read with the setting that it is for, so that an error can name that setting.
+builder.scalarType('ByteSize', {
+  description: 'A number of bytes, or text such as "4gb", "512 MiB" or "1.5GB".',
+  serialize: (size) => size,
+  parseValue(size) {
+    if (typeof size === 'string' || typeof size === 'number') return size;
+    throw new GraphQLError('ByteSize takes a number or text.');
+  },
+  parseLiteral(node) {
+    if (node.kind === Kind.STRING) return node.value;
+    if (node.kind === Kind.INT || node.kind === Kind.FLOAT) return Number(node.value);
+    throw new GraphQLError(`ByteSize takes a number or text, not ${print(node)}.`, { nodes: node });
+  },
+});
+
+export const namespaceArgs = builder.args((t) => ({
+  namespace: t.string({ description: 'Omitted, it is "default".' }),
+}));
+
+export const keyArgs = builder.args((t) => ({ ...namespaceArgs, key: t.string({ required: true }) }));

@@ -1,0 +1,69 @@
+import { badInput, type KeyInfo, type KeyPage, mapAnswer } from '@ebbcache/store';
+import { storeOf } from '../context';
+import { LIMITS, tooLarge } from '../limits/limits';
+import { builder, keyArgs, namespaceArgs } from './builder';
+
+const KeyTypeEnum = builder.enumType('KeyType', { values: ['STRING', 'HASH', 'LIST', 'SET', 'ZSET'] as const });
+
+const KeyInfoType = builder.objectRef<KeyInfo>('KeyInfo').implement({
+  fields: (t) => ({
+    key: t.exposeString('key'),
+    type: t.expose('type', { type: KeyTypeEnum }),
+    bytes: t.expose('bytes', { type: 'SafeInt', description: 'What the key adds to usedMemory.' }),
+    expiresAt: t.expose('expiresAtMs', { type: 'DateTime', nullable: true }),
+    idleMs: t.expose('idleMs', { type: 'SafeInt', nullable: true, description: 'Since the last access.' }),
+    frequency: t.exposeInt('frequency', { nullable: true, description: 'The LFU counter, 0 to 255, after decay.' }),
+  }),
+});
+
+const PageInfoType = builder.objectRef<KeyPage>('PageInfo').implement({
+  fields: (t) => ({
+    hasNextPage: t.exposeBoolean('hasMore'),
+    endCursor: t.exposeString('cursor', { nullable: true }),
+  }),
+});
+
+const KeyPageType = builder.objectRef<KeyPage>('KeyPage').implement({
+  fields: (t) => ({
+    nodes: t.field({
+      type: [KeyInfoType],
+      resolve({ keys }, _args, { budget }, info) {
+        budget.chargeObjects(info, keys.length, { key: keys.reduce((sum, { key }) => sum + key.length, 0) });
+        return keys;
+      },
+    }),
+    pageInfo: t.field({ type: PageInfoType, resolve: (page) => page }),
+  }),
+});
+
+builder.queryFields((t) => ({
+  inspect: t.field({
+    description: "A key's metadata. Counts as no access.",
+    type: KeyInfoType,
+    nullable: true,
+    args: keyArgs,
+    resolve: (_root, args, context, info) =>
+      mapAnswer(storeOf(context, args).inspect(args.key), (found) => {
+        if (found) context.budget.chargeObjects(info, 1, { key: found.key.length });
+        return found;
+      }),
+  }),
+  keys: t.field({
+    description: 'Keys that match a glob. A page may be short, or empty, before the last.',
+    type: KeyPageType,
+    nullable: true,
+    args: {
+      ...namespaceArgs,
+      pattern: t.arg.string({ required: true, defaultValue: '*' }),
+      first: t.arg.int({ required: true, defaultValue: 100 }),
+      after: t.arg.string(),
+    },
+    resolve: (_root, args, context) => storeOf(context, args).scan(args.pattern, pageSize(args.first), args.after),
+  }),
+}));
+
+function pageSize(first: number): number {
+  if (first < 1) throw badInput(`first must be 1 or more, and is ${first}.`);
+  if (first > LIMITS.listItems) throw tooLarge(`first is ${first}; a page holds at most ${LIMITS.listItems} items.`);
+  return first;
+}

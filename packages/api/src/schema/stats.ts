@@ -1,0 +1,91 @@
+import type { Namespace } from '@ebbcache/control';
+import { type Answer, mapAnswer, type StoreStats } from '@ebbcache/store';
+import { namespaceOf } from '../context';
+import { ReplyBudget } from '../limits/reply-budget';
+import { builder, namespaceArgs } from './builder';
+import { Turns } from './turns';
+
+type Stats = StoreStats & { namespace: string };
+
+export function statsOf({ name, store }: Namespace): Answer<Stats> {
+  return mapAnswer(store.stats(), (stats) => ({ ...stats, namespace: name }));
+}
+
+export const StatsType = builder.objectRef<Stats>('Stats').implement({
+  description: 'Counters run from `since`. The per-second figures are over the last second.',
+  fields: (t) => ({
+    namespace: t.exposeString('namespace'),
+    at: t.expose('atMs', { type: 'DateTime' }),
+    since: t.expose('sinceMs', { type: 'DateTime' }),
+    keys: t.expose('keys', { type: 'SafeInt', description: 'Includes expired keys that are not yet reclaimed.' }),
+    keysWithTtl: t.expose('keysWithTtl', { type: 'SafeInt' }),
+    usedMemory: t.expose('usedMemory', { type: 'SafeInt' }),
+    maxmemory: t.expose('maxmemory', { type: 'SafeInt' }),
+    unreclaimedMemory: t.expose('unreclaimedMemory', {
+      description: 'An estimate of the bytes in expired keys that are not yet reclaimed.',
+      type: 'SafeInt',
+      nullable: true,
+    }),
+    reservedMemory: t.expose('reservedMemory', {
+      description: 'Bytes held from the system for this namespace.',
+      type: 'SafeInt',
+    }),
+    fragmentationRatio: t.exposeFloat('fragmentationRatio', {
+      description: 'reservedMemory / usedMemory. Null while empty.',
+      nullable: true,
+    }),
+    hits: t.expose('hits', { type: 'SafeInt' }),
+    misses: t.expose('misses', { type: 'SafeInt' }),
+    hitRate: t.exposeFloat('hitRate', {
+      description: 'Over the last 60 seconds, 0 to 1. Null with no read in them.',
+      nullable: true,
+    }),
+    expiredKeys: t.expose('expiredKeys', { type: 'SafeInt' }),
+    evictedKeys: t.expose('evictedKeys', { type: 'SafeInt' }),
+    rejectedWrites: t.expose('rejectedWrites', { type: 'SafeInt' }),
+    expiredPerSecond: t.exposeFloat('expiredPerSecond'),
+    evictedPerSecond: t.exposeFloat('evictedPerSecond'),
+    opsPerSecond: t.exposeFloat('opsPerSecond'),
+  }),
+});
+
+builder.queryField('stats', (t) =>
+  t.field({
+    type: StatsType,
+    nullable: true,
+    args: namespaceArgs,
+    resolve: (_root, args, context) => statsOf(namespaceOf(context, args)),
+  }),
+);
+
+const intervalArgs = builder.args((t) => ({ intervalMs: t.int({ required: true, defaultValue: 1000 }) }));
+
+builder.subscriptionFields((t) => ({
+  stats: t.field({
+    description: 'One reading at once, then one each interval (100 ms or more). A slow reader gets the latest only.',
+    type: StatsType,
+    args: { ...namespaceArgs, ...intervalArgs },
+    subscribe(_root, args, context) {
+      const { runtime, namespaces } = context.services;
+      const namespace = namespaceOf(context, args);
+      return new Turns(runtime, args.intervalMs, namespace, () => !namespaces.isRunning(namespace));
+    },
+    resolve(namespace, _args, { services }) {
+      services.namespaces.assertRunning(namespace);
+      return statsOf(namespace);
+    },
+  }),
+  allStats: t.field({
+    description: 'The same, for every namespace that the credential may see.',
+    type: [StatsType],
+    nullable: { list: false, items: true },
+    args: intervalArgs,
+    subscribe: (_root, { intervalMs }, { services }) => new Turns(services.runtime, intervalMs, services.namespaces),
+    resolve(namespaces, _args, _context, info) {
+      const all = namespaces.list();
+      // Each reading is a response of its own.
+      new ReplyBudget().chargeObjects(info, all.length);
+      return all.map(statsOf);
+    },
+  }),
+}));

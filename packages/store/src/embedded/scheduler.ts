@@ -1,0 +1,71 @@
+import type { Cancel, Runtime } from '../runtime';
+
+/** A few microseconds of work. Returns true while there is more. */
+export type Step = () => boolean;
+
+const SLICE_MS = 1;
+const REST_PER_WORK = 3;
+
+/**
+ * Runs the background work of all namespaces: round-robin, in slices of about 1 ms, each followed by three times as
+ * long a rest. So that work takes at most a quarter of the time, and no request waits long behind it.
+ */
+export class Scheduler {
+  /** In the order of their turns. A step is here at most once. */
+  private readonly ready = new Set<Step>();
+  /** One timer for each rate, however many namespaces tick at it. */
+  private readonly tickers = new Map<number, { steps: Set<Step>; cancel: Cancel }>();
+  private isSliceDue = false;
+  private restUntilMs = 0;
+
+  constructor(private readonly runtime: Runtime) {}
+
+  /** Runs the step until it returns false. */
+  run(step: Step): void {
+    this.ready.add(step);
+    this.requestSlice();
+  }
+
+  /** As `run`, `hz` times a second. */
+  repeat(hz: number, step: Step): Cancel {
+    const ticker = this.tickers.get(hz) ?? this.startTicker(hz);
+    ticker.steps.add(step);
+    return () => {
+      this.ready.delete(step);
+      if (!ticker.steps.delete(step) || ticker.steps.size > 0) return;
+      ticker.cancel();
+      this.tickers.delete(hz);
+    };
+  }
+
+  private startTicker(hz: number): { steps: Set<Step>; cancel: Cancel } {
+    const tick = (): void => {
+      ticker.cancel = this.runtime.after(1000 / hz, tick);
+      for (const step of ticker.steps) this.run(step);
+    };
+    const ticker = { steps: new Set<Step>(), cancel: this.runtime.after(1000 / hz, tick) };
+    this.tickers.set(hz, ticker);
+    return ticker;
+  }
+
+  private requestSlice(): void {
+    if (this.isSliceDue || this.ready.size === 0) return;
+    this.isSliceDue = true;
+    this.runtime.after(Math.max(0, this.restUntilMs - this.runtime.monotonicMs()), () => this.runSlice());
+  }
+
+  private runSlice(): void {
+    const startMs = this.runtime.monotonicMs();
+    let endMs = startMs;
+    // A Set's iterator reaches what is added while it runs, so a step with more to do comes round again.
+    for (const step of this.ready) {
+      this.ready.delete(step);
+      if (step()) this.ready.add(step);
+      endMs = this.runtime.monotonicMs();
+      if (endMs - startMs >= SLICE_MS) break;
+    }
+    this.restUntilMs = endMs + (endMs - startMs) * REST_PER_WORK;
+    this.isSliceDue = false;
+    this.requestSlice();
+  }
+}

@@ -1,0 +1,17 @@
+import type { Clock } from '@ebbcache/engine';
+
+export type Cancel = () => void;
+
+/** Time and timers, from one source that tests replace. */
+export interface Runtime extends Clock {
+  after(delayMs: number, callback: () => void): Cancel;
+}
+
+export const systemRuntime: Runtime = {
+  nowMs: Date.now,
+  monotonicMs: () => performance.now(),
+  after(delayMs, callback) {
+    const timer = setTimeout(callback, Math.ceil(delayMs));
+    return () => clearTimeout(timer);
+  },
+};
