@@ -15,3 +15,8 @@ export interface ChartSpec {
   /** The first gives the chart's headline figure. */
   series: readonly [SeriesSpec, ...SeriesSpec[]];
 }
+
+/** The first series is drawn last, over the others. */
+export function drawingOrder(spec: ChartSpec): SeriesSpec[] {
+  return spec.series.toReversed();
+}

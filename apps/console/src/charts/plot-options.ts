@@ -1,6 +1,6 @@
 import type uPlot from 'uplot';
 import { formatClock } from '../format/time';
-import type { ChartSpec, SeriesSpec } from './chart-spec';
+import { type ChartSpec, drawingOrder, type SeriesSpec } from './chart-spec';
 import { loneIndexes } from './plot-data';
 
 const TIME_STEPS_MS = [15_000, 30_000, 60_000, 120_000, 300_000];
@@ -67,7 +67,7 @@ export function plotOptions(spec: ChartSpec, host: HTMLElement, onHover: (atMs?:
         values: (_plot, ticks) => ticks.map(spec.axis.formatTick),
       },
     ],
-    series: [{}, ...spec.series.map(seriesOptions)],
+    series: [{}, ...drawingOrder(spec).map(seriesOptions)],
     hooks: { setCursor: [(plot) => onHover(plot.data[0][plot.cursor.idx ?? -1])] },
   };
 }

@@ -2,7 +2,7 @@ import { useTheme } from 'next-themes';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import uPlot from 'uplot';
 import type { Point } from '../live/history';
-import type { ChartSpec } from './chart-spec';
+import { type ChartSpec, drawingOrder } from './chart-spec';
 import { plotData, timeWindow } from './plot-data';
 import { plotOptions } from './plot-options';
 
@@ -38,7 +38,7 @@ export function Plot({ spec, points, nowMs, summary, onHover }: PlotProps): Reac
   }, [spec, onHover, resolvedTheme]);
 
   useEffect(() => {
-    const measures = spec.series.map((series) => series.measure);
+    const measures = drawingOrder(spec).map((series) => series.measure);
     plot?.batch(() => {
       plot.setData(plotData(points, measures), false);
       plot.setScale('x', timeWindow(points, nowMs));

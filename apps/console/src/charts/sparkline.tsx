@@ -3,8 +3,8 @@ import type { Point } from '../live/history';
 import type { Measure } from './plot-data';
 
 const SPAN_MS = 60_000;
-const WIDTH = 72;
-const HEIGHT = 22;
+const WIDTH = 80;
+const HEIGHT = 20;
 
 interface SparklineProps {
   points: readonly Point[];
@@ -12,19 +12,32 @@ interface SparklineProps {
   nowMs: number;
 }
 
+/** The stretches between gaps. */
+function unbrokenRuns(points: readonly Point[]): Point[][] {
+  const runs: Point[][] = [];
+  for (const point of points) {
+    if (runs.length === 0 || point.afterGap) runs.push([]);
+    runs.at(-1)?.push(point);
+  }
+  return runs;
+}
+
 /** The last minute of one measure, as an ornament to the figure beside it. */
 export function Sparkline({ points, measure, nowMs }: SparklineProps): ReactNode {
   const recent = points.filter((point) => point.atMs >= nowMs - SPAN_MS);
   const highest = Math.max(1, ...recent.map((point) => point[measure] ?? 0));
-  const steps = recent.map((point, index) => {
-    const x = WIDTH * (1 - (nowMs - point.atMs) / SPAN_MS);
-    const y = HEIGHT * (1 - (point[measure] ?? 0) / highest);
-    return `${index === 0 || point.afterGap ? 'M' : 'L'}${x.toFixed(1)} ${y.toFixed(1)}`;
+  const x = (point: Point): string => (WIDTH * (1 - (nowMs - point.atMs) / SPAN_MS)).toFixed(1);
+  const y = (point: Point): string => (HEIGHT * (1 - (point[measure] ?? 0) / highest)).toFixed(1);
+  const runs = unbrokenRuns(recent).map((run) => {
+    const xs = run.map(x);
+    const line = `M${run.map((point) => `${x(point)} ${y(point)}`).join('L')}`;
+    return { line, area: `${line}V${HEIGHT}H${xs[0]}Z` };
   });
   return (
     <svg aria-hidden="true" width={WIDTH} height={HEIGHT} className="shrink-0 overflow-visible">
       <path d={`M0 ${HEIGHT}H${WIDTH}`} className="stroke-line" />
-      <path d={steps.join('')} fill="none" strokeWidth="1.5" strokeLinejoin="round" className="stroke-accent" />
+      <path d={runs.map((run) => run.area).join('')} className="fill-accent/15" />
+      <path d={runs.map((run) => run.line).join('')} strokeLinejoin="round" className="fill-none stroke-accent" />
     </svg>
   );
 }

@@ -98,7 +98,7 @@ function Figures({ name }: { name: string }): ReactNode {
       <Figure label="Expired/s">{figure(point?.expiredPerSecond, formatRate)}</Figure>
       <Figure label="Operations/s">
         <Sparkline points={points} measure="opsPerSecond" nowMs={live.nowMs} />
-        <span className="min-w-12">{figure(reading?.opsPerSecond, formatRate)}</span>
+        <span className="min-w-12 max-lg:mr-auto">{figure(reading?.opsPerSecond, formatRate)}</span>
       </Figure>
     </dl>
   );

@@ -18,7 +18,7 @@ export function OverviewPage(): ReactNode {
   return (
     <>
       <title>Namespaces · ebbcache</title>
-      <div className="flex items-center justify-between gap-4">
+      <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-3">
         <h1 className="font-semibold text-2xl tracking-tight">Namespaces</h1>
         <CreateDialog />
       </div>

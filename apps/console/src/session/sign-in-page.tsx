@@ -56,7 +56,6 @@ export function SignInPage({ rejected }: { rejected: boolean }): ReactNode {
             <TextInput
               {...control}
               type="password"
-              autoComplete="current-password"
               autoFocus
               value={pasted}
               onChange={(event) => setPasted(event.target.value)}

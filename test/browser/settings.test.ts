@@ -1,0 +1,70 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { startServer, type TestServer } from '../support/server';
+import { describeInChromium, PATIENTLY } from './support/browser';
+import { button, configOf, createNamespace, expectVisible, setting } from './support/console';
+
+describeInChromium('the settings form', (visit) => {
+  let server: TestServer;
+  beforeAll(async () => {
+    server = await startServer();
+  });
+  afterAll(() => server.stop());
+
+  test("has every setting that the server defines, with the server's label and help", async () => {
+    const page = await visit(server, '/namespace/?name=default');
+    const { settingDefinitions } = await server.data('{ settingDefinitions { name label help } }');
+    expect(settingDefinitions.length).toBeGreaterThanOrEqual(10);
+    for (const { name, label, help } of settingDefinitions) {
+      const control = page.getByLabel(label, { exact: true }).and(setting(page, name));
+      const notes = page.locator(`[id="${await control.getAttribute('aria-describedby')}"]`);
+      expect(await notes.innerText()).toContain(help);
+    }
+  });
+
+  test("sends only what was changed, so an odd size and another operator's change both survive", async () => {
+    await createNamespace(server, 'shared', { maxmemory: 123_456_789 });
+    const page = await visit(server, '/namespace/?name=shared');
+    expect(await setting(page, 'maxmemory').inputValue()).toBe('123456789');
+    await setting(page, 'samples').fill('9');
+    await server.data('mutation { configureNamespace(name: "shared", config: { hz: 77 }) { name } }');
+
+    await button(page, 'Save changes').click();
+    await expectVisible(page.getByText('Settings saved'));
+    expect(await configOf(server, 'shared')).toMatchObject({ maxmemory: 123_456_789, samples: 9, hz: 77 });
+    expect(await setting(page, 'hz').inputValue()).toBe('77');
+  });
+
+  test("a bad size shows the server's reason at its field and changes nothing, until it is mended", async () => {
+    await createNamespace(server, 'typo');
+    const before = await configOf(server, 'typo');
+    const refusal = await server.send(
+      'mutation { configureNamespace(name: "typo", config: { maxmemory: "1,5gb" }) { name } }',
+    );
+    const page = await visit(server, '/namespace/?name=typo');
+    await setting(page, 'maxmemory').fill('1,5gb');
+    await setting(page, 'samples').fill('7');
+    await button(page, 'Save changes').click();
+
+    const form = page.getByRole('form', { name: 'Settings' });
+    expect(await form.getByRole('alert').innerText()).toBe(refusal.errors?.[0]?.message);
+    await expectVisible(form.locator('[name="maxmemory"][aria-invalid="true"]:focus'));
+    expect(await configOf(server, 'typo')).toEqual(before);
+
+    await setting(page, 'maxmemory').fill('1.5gb');
+    await button(page, 'Save changes').click();
+    await expect.poll(() => setting(page, 'maxmemory').inputValue(), PATIENTLY).toBe('1.5 GB');
+    expect(await configOf(server, 'typo')).toMatchObject({ maxmemory: 1.5 * 1024 ** 3, samples: 7 });
+  });
+
+  test('a number out of range is explained, and Discard puts the saved one back', async () => {
+    const page = await visit(server, '/namespace/?name=default');
+    await setting(page, 'samples').fill('65');
+    await button(page, 'Save changes').click();
+    const alert = page.getByRole('form', { name: 'Settings' }).getByRole('alert');
+    expect(await alert.innerText()).toContain('from 1 to 64');
+
+    await button(page, 'Discard').click();
+    expect(await setting(page, 'samples').inputValue()).toBe('5');
+    expect(await alert.count()).toBe(0);
+  });
+});

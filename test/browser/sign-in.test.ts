@@ -1,0 +1,87 @@
+import type { Page } from 'playwright-core';
+import { expect, test } from 'vitest';
+import { CONNECTION_ERRORS, describeInChromium, REFUSAL_ERRORS } from './support/browser';
+import { button, expectConnection, expectVisible, heading, serverForTest } from './support/console';
+
+function storedToken(page: Page): Promise<string | null> {
+  return page.evaluate(() => localStorage.getItem('ebbcache.token'));
+}
+
+async function addressesInHistory(page: Page): Promise<string> {
+  const session = await page.context().newCDPSession(page);
+  const { entries } = await session.send('Page.getNavigationHistory');
+  return entries.map((entry) => entry.url).join(' ');
+}
+
+async function submitToken(page: Page, token: string): Promise<void> {
+  await page.getByLabel('Admin token').fill(token);
+  await button(page, 'Sign in').click();
+}
+
+describeInChromium('signing in', (visit) => {
+  test('the link that the server prints signs in, and leaves no token in the address or the history', async () => {
+    const server = await serverForTest({ env: { EBB_ADMIN_TOKEN: undefined } });
+    const [link, token] = /\/#token=(\S+)/.exec(server.stdout()) ?? [];
+    const page = await visit(server, link, { signedIn: false });
+    await expectConnection(page, 'Live');
+    expect(page.url()).toBe(`${server.url}/`);
+    expect(await storedToken(page)).toBe(decodeURIComponent(token ?? ''));
+
+    await page.getByRole('link', { name: 'default' }).click();
+    await expectVisible(heading(page, 'default'));
+    await page.goBack();
+    await expectVisible(heading(page, 'Namespaces'));
+    expect(await addressesInHistory(page)).not.toContain('token');
+  });
+
+  test('the link works when pasted over an open sign-in page', async () => {
+    const server = await serverForTest();
+    const page = await visit(server, '/', { signedIn: false });
+    await expectVisible(heading(page, 'Sign in'));
+    await page.goto(`${server.url}/#token=${server.token}`);
+    await expectConnection(page, 'Live');
+    await page.getByRole('link', { name: 'default' }).click();
+    await expectVisible(heading(page, 'default'));
+    await page.goBack();
+    await expectVisible(heading(page, 'Namespaces'));
+    expect(await addressesInHistory(page)).not.toContain('token');
+  });
+
+  test('a wrong token is refused, a pasted one leads to the page asked for, and signing out forgets it', async () => {
+    const server = await serverForTest();
+    const page = await visit(server, '/namespace/?name=default', { signedIn: false, expectedErrors: [REFUSAL_ERRORS] });
+    await submitToken(page, 'not-the-token');
+    await expectVisible(page.getByText('The server does not accept this token.'));
+    expect(await storedToken(page)).toBeNull();
+
+    await submitToken(page, `  Bearer ${server.token} `);
+    await expectVisible(heading(page, 'default'));
+    const otherTab = await page.context().newPage();
+    await otherTab.goto(server.url);
+    await expectConnection(otherTab, 'Live');
+
+    await button(page, 'Sign out').click();
+    await expectVisible(heading(page, 'Sign in'));
+    await expectVisible(heading(otherTab, 'Sign in'));
+    expect(await storedToken(page)).toBeNull();
+  });
+
+  test('a token that a restarted server no longer accepts ends the session, and says why', async () => {
+    const server = await serverForTest();
+    const page = await visit(server, '/', { expectedErrors: [CONNECTION_ERRORS, REFUSAL_ERRORS] });
+    await expectConnection(page, 'Live');
+    await server.stop();
+    await serverForTest({ port: server.port, env: { EBB_ADMIN_TOKEN: 'another-token-for-tests-only' } });
+    await expectVisible(page.getByText('The server does not accept your token.'));
+    expect(await storedToken(page)).toBeNull();
+  });
+
+  test('a server that is down is not mistaken for a wrong token', async () => {
+    const server = await serverForTest();
+    const page = await visit(server, '/', { signedIn: false, expectedErrors: [CONNECTION_ERRORS] });
+    await expectVisible(heading(page, 'Sign in'));
+    await server.stop();
+    await submitToken(page, server.token);
+    await expectVisible(page.getByText('The server did not answer.'));
+  });
+});

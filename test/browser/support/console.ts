@@ -1,0 +1,46 @@
+import type { Locator, Page } from 'playwright-core';
+import { expect, onTestFinished } from 'vitest';
+import { type ServerOptions, startServer, type TestServer } from '../../support/server';
+import { PATIENTLY } from './browser';
+
+/** A server that lasts for the running test. Start it before the page, so that it stops after the page has closed. */
+export async function serverForTest(options?: ServerOptions): Promise<TestServer> {
+  const server = await startServer(options);
+  onTestFinished(async () => {
+    await server.stop();
+  });
+  return server;
+}
+
+export async function createNamespace(server: TestServer, name: string, config: object = {}): Promise<void> {
+  await server.data(
+    'mutation ($name: String!, $config: NamespaceConfigInput) { createNamespace(name: $name, config: $config) { name } }',
+    { name, config },
+  );
+}
+
+export async function configOf(server: TestServer, name: string): Promise<Record<string, unknown>> {
+  const query = 'query ($name: String!) { namespace(name: $name) { config { policy maxmemory samples hz } } }';
+  return (await server.data(query, { name })).namespace.config;
+}
+
+export function button(scope: Page | Locator, name: string): Locator {
+  return scope.getByRole('button', { name, exact: true });
+}
+
+export function heading(page: Page, name: string): Locator {
+  return page.getByRole('heading', { name, exact: true });
+}
+
+/** By the setting's name in the API, because its label is the server's to choose. */
+export function setting(scope: Page | Locator, name: string): Locator {
+  return scope.locator(`[name="${name}"]`);
+}
+
+export async function expectVisible(locator: Locator): Promise<void> {
+  await expect.poll(() => locator.isVisible(), { ...PATIENTLY, message: `${locator} is visible` }).toBe(true);
+}
+
+export async function expectConnection(page: Page, status: 'Live' | 'Offline'): Promise<void> {
+  await expect.poll(() => page.getByRole('status', { name: 'Connection' }).innerText(), PATIENTLY).toBe(status);
+}
