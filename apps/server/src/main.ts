@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
+import { demoCommand } from './cli/demo-command';
 import { serveCommand } from './cli/serve-command';
 import { PATHS } from './paths';
 
@@ -7,6 +8,7 @@ const { version, description } = JSON.parse(readFileSync(PATHS.packageFile, 'utf
 
 const program = new Command('ebbcache').description(description).version(version);
 program.addCommand(serveCommand());
+program.addCommand(demoCommand());
 
 try {
   await program.parseAsync();
