@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { demoCommand } from './cli/demo-command';
+import { replayCommand } from './cli/replay-command';
 import { serveCommand } from './cli/serve-command';
 import { PATHS } from './paths';
 
@@ -9,6 +10,7 @@ const { version, description } = JSON.parse(readFileSync(PATHS.packageFile, 'utf
 const program = new Command('ebbcache').description(description).version(version);
 program.addCommand(serveCommand());
 program.addCommand(demoCommand());
+program.addCommand(replayCommand());
 
 try {
   await program.parseAsync();
