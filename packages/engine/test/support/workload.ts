@@ -1,0 +1,45 @@
+import type { EngineSettings, EvictionPolicyName, ExpiryModeName, Random } from '../../src';
+import { POLICIES } from '../../src/eviction/policies';
+import { EXPIRY_MODES } from '../../src/expiry/modes';
+import { DAY_MS } from './harness';
+
+/** A method that the engine and the model both have, with its arguments. The first is the key, or a list of keys. */
+export type Command = [name: string, ...args: unknown[]];
+
+/** Seeded commands, clock jumps and changes of settings. */
+export function workload(random: Random, keyCount: number, nowMs: () => number) {
+  const below = (bound: number) => Math.floor(random() * bound);
+  const pick = <T>(...choices: T[]) => choices[below(choices.length)];
+  const key = () => `${pick('k', 'ключ:', 'a-longer-key-😀:')}${Math.floor(random() ** 2 * keyCount)}`;
+  const value = () =>
+    pick(String(below(5)), String(below(5)), '', `${below(1e6)}é`.repeat(below(20)), 'x'.repeat(random() ** 8 * 6000));
+  const ttlMs = () => 1 + below(pick(50, 5000, 60 * DAY_MS));
+  const expiry = () =>
+    pick({}, {}, { ttlMs: ttlMs() }, { keepTtl: true }, { persist: true }, { expiresAt: nowMs() + below(2000) - 200 });
+  const condition = () => pick({}, {}, {}, { when: 'NX' }, { when: 'XX' }, { ifValue: String(below(5)) });
+  const set = (): Command => ['set', key(), value(), { ...expiry(), ...condition() }];
+
+  return {
+    command: (): Command =>
+      pick<() => Command>(
+        set,
+        set,
+        set,
+        () => ['get', key()],
+        () => ['exists', key()],
+        () => ['pttl', key()],
+        () => ['incr', key(), below(21) - 10],
+        () => ['del', [key(), key()]],
+        () => ['expire', key(), { ttlMs: ttlMs() - 10, when: pick([], ['NX'], ['XX'], ['GT'], ['LT'], ['XX', 'LT']) }],
+        () => ['persist', key()],
+      )(),
+    clockJumpMs: () => pick(1, 1, below(100), below(3000), -below(500), random() < 0.05 ? 2 ** 32 : 0),
+    settings: (): Partial<EngineSettings> =>
+      pick<Partial<EngineSettings>>(
+        { policy: pick(...(Object.keys(POLICIES) as EvictionPolicyName[])) },
+        { maxmemory: pick(0, 16_384, 16_384 + below(keyCount * 300)) },
+        { samples: pick(1, 5, 64), lfuLogFactor: pick(0, 10), lfuDecayTime: pick(0, 1) },
+        { expiry: pick(...(Object.keys(EXPIRY_MODES) as ExpiryModeName[])), defaultTtl: pick(0, 0, 2) },
+      ),
+  };
+}

@@ -1,0 +1,82 @@
+import { afterEach, describe, expect, test } from 'vitest';
+import { DEFAULT_SETTINGS, type NamespaceSettings, type Store } from '../../src';
+
+export interface DriverUnderTest {
+  store: Store;
+  /** Lets time pass, with the driver's background work. */
+  pass(ms: number): void | Promise<void>;
+}
+
+/** What every driver must do. A driver joins with one call. */
+export function describeStoreContract(name: string, open: (settings: NamespaceSettings) => DriverUnderTest): void {
+  const opened: Store[] = [];
+  function setUp(change: Partial<NamespaceSettings> = {}) {
+    const settings = { ...DEFAULT_SETTINGS, ...change };
+    const driver = open(settings);
+    opened.push(driver.store);
+    return { ...driver, settings };
+  }
+  const entries = (count: number, extra = {}) =>
+    Array.from({ length: count }, (_, n) => ({ key: `key:${n}`, value: 'v'.repeat(200), ...extra }));
+
+  describe(`the ${name} store`, () => {
+    afterEach(() => Promise.all(opened.splice(0).map((store) => store.close())));
+
+    test('stores, reads, counts and deletes', async () => {
+      const { store } = setUp();
+      expect([await store.set('a', '007'), await store.incr('n', 5)]).toEqual([true, 5]);
+      expect(await store.getMany(['a', 'none', 'n'])).toEqual(['007', null, '5']);
+      expect(await store.entry('a')).toEqual({ value: '007', expiresAtMs: null });
+      expect(await store.inspect('a')).toMatchObject({ key: 'a', type: 'STRING' });
+      expect([await store.del(['a', 'a', 'none']), await store.exists('a')]).toEqual([1, false]);
+      await store.flush();
+      expect(await store.get('n')).toBeNull();
+    });
+
+    test('gives and takes away an expiry', async () => {
+      const { store } = setUp();
+      await store.set('k', 'v');
+      expect([await store.expire('k', { ttl: 100 }), await store.ttl('k')]).toEqual([true, 100]);
+      expect([await store.persist('k'), await store.pttl('k')]).toEqual([true, -1]);
+    });
+
+    test('goes on past a refused entry of setMany', async () => {
+      const { store } = setUp();
+      const results = await store.setMany([
+        { key: 'a', value: '1' },
+        { key: 'b', value: '2', ttl: 0 },
+        { key: 'a', value: '3' },
+      ]);
+      expect(results).toEqual([true, expect.objectContaining({ code: 'BAD_USER_INPUT' }), true]);
+      expect(await store.getMany(['a', 'b'])).toEqual(['3', null]);
+    });
+
+    test('pages through the keys, and refuses a cursor that it did not make', async () => {
+      const { store } = setUp();
+      await store.setMany(entries(250));
+      const seen = new Set<string>();
+      for (let page = await store.scan('key:1*', 10); ; page = await store.scan('key:1*', 10, page.cursor)) {
+        for (const { key } of page.keys) seen.add(key);
+        if (!page.hasMore) break;
+      }
+      expect(seen.size).toBe(111);
+      await expect(async () => store.scan('*', 10, 'nonsense')).rejects.toMatchObject({ code: 'BAD_USER_INPUT' });
+    });
+
+    test('reclaims expired keys that nobody reads', async () => {
+      const { store, pass } = setUp();
+      await store.setMany(entries(1000, { ttlMs: 50 }));
+      await pass(500);
+      expect(await store.stats()).toMatchObject({ keys: 0, expiredKeys: 1000 });
+    });
+
+    test('is within a lowered limit when configure resolves', async () => {
+      const { store, pass, settings } = setUp();
+      await store.setMany(entries(10_000));
+      const seen = store.configure({ ...settings, maxmemory: 1_500_000 }).then(() => store.stats());
+      await pass(100);
+      expect((await seen).usedMemory).toBeLessThanOrEqual(1_500_000);
+      expect((await seen).keys).toBeGreaterThan(0);
+    });
+  });
+}
