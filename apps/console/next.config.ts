@@ -1,13 +1,19 @@
 import type { NextConfig } from 'next';
 import { PHASE_DEVELOPMENT_SERVER } from 'next/constants';
 
+const YEAR_SECONDS = 365 * 24 * 60 * 60;
+
 const common: NextConfig = {
   trailingSlash: true,
   // `npm run typecheck` does this, and much faster.
   typescript: { ignoreBuildErrors: true },
   // Otherwise `next dev` writes an AGENTS.md into the checkout, and Next asks the registry about upgrades.
   agentRules: false,
-  experimental: { agentUpgrade: false },
+  experimental: {
+    agentUpgrade: false,
+    // The pages hold no data. If Next fetched one again while the server is down, it would leave for an error page.
+    staleTimes: { static: YEAR_SECONDS },
+  },
 };
 
 /** The API allows no other origin, so in development Next passes /graphql on to it. */

@@ -109,6 +109,8 @@ describeInChromium('namespaces', (visit) => {
     await expectConnection(page, 'Live');
     await page.waitForLoadState('networkidle');
     await first.stop();
+    // Long after Next would by default have forgotten the pages that it fetched ahead.
+    await page.clock.setSystemTime(Date.now() + 3_600_000);
     await page.getByRole('link', { name: 'default' }).click();
     await expectVisible(heading(page, 'Could not load the namespace'));
 

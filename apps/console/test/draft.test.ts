@@ -14,6 +14,10 @@ test('only what differs from the saved settings counts as a change', () => {
   expect(changedTexts(saved, { maxmemory: ' 1 MB ', samples: '6' })).toEqual({ samples: '6' });
 });
 
+test('a default size is written like a stored one', () => {
+  expect(settingTexts(DEFINITIONS, { maxmemory: '256mb' }).maxmemory).toBe('256 MB');
+});
+
 test('sizes are sent as typed, integers as numbers, and nothing else at all', () => {
   expect(configInput(DEFINITIONS, { maxmemory: '1.5 GB', samples: ' 10' })).toStrictEqual({
     config: { maxmemory: '1.5 GB', samples: 10 },

@@ -4,7 +4,8 @@ import { figure, formatCount, formatPercent, formatRate } from '../src/format/nu
 
 test.each([
   [0, '0 B', '0'],
-  [1023, '1023 B', '1023'],
+  [999, '999 B', '999'],
+  [1024 ** 2 - 700, '1 MB', '1047876'],
   [16_384, '16 KB', '16 KB'],
   [1_000_000, '977 KB', '1000000'],
   [1.5 * 1024 ** 3, '1.5 GB', '1.5 GB'],

@@ -44,19 +44,19 @@ export function ChartCard({ spec, points, nowMs, status }: ChartCardProps): Reac
           <span className="size-2 rounded-full" style={{ background: `var(${main.color})` }} />
           {spec.title}
         </h2>
-        {hoveredMs !== undefined && <span className="text-muted text-xs tabular-nums">{formatClock(hoveredMs)}</span>}
+        {others.map((series) => (
+          <p key={series.measure} className="flex items-center gap-1.5 text-muted text-xs tabular-nums">
+            <Swatch series={series} />
+            {series.label} {valueFor(series)}
+          </p>
+        ))}
       </div>
       <div className="mt-1 flex items-baseline justify-between gap-2 whitespace-nowrap px-4 text-muted text-xs">
         <p className="truncate">
           <span className="mr-1 font-semibold text-2xl text-ink tabular-nums tracking-tight">{valueFor(main)}</span>{' '}
           {main.label}
         </p>
-        {others.map((series) => (
-          <p key={series.measure} className="flex items-center gap-1.5 tabular-nums">
-            <Swatch series={series} />
-            {series.label} {valueFor(series)}
-          </p>
-        ))}
+        {hoveredMs !== undefined && <span className="tabular-nums">{formatClock(hoveredMs)}</span>}
       </div>
       <div className="relative mt-2 h-44 lg:h-48">
         {points.length > 0 ? (

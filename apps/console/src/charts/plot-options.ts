@@ -6,13 +6,13 @@ import { loneIndexes } from './plot-data';
 const TIME_STEPS_MS = [15_000, 30_000, 60_000, 120_000, 300_000];
 
 /** Read at each draw, because a canvas knows nothing of CSS. */
-function themeColor(variable: string): (plot: uPlot) => string {
-  return (plot) => getComputedStyle(plot.root).getPropertyValue(variable);
+function themeColor(variable: string): () => string {
+  return () => getComputedStyle(document.documentElement).getPropertyValue(variable);
 }
 
 function fadeDown(variable: string): (plot: uPlot) => CanvasGradient {
   return (plot) => {
-    const color = themeColor(variable)(plot);
+    const color = themeColor(variable)();
     const gradient = plot.ctx.createLinearGradient(0, plot.bbox.top, 0, plot.bbox.top + plot.bbox.height);
     gradient.addColorStop(0, `${color}38`);
     gradient.addColorStop(1, `${color}05`);

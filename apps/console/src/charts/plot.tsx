@@ -21,7 +21,6 @@ export function Plot({ spec, points, nowMs, summary, onHover }: PlotProps): Reac
   const [plot, setPlot] = useState<uPlot>();
   const { resolvedTheme } = useTheme();
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a new theme needs a new drawing, in its colours.
   useEffect(() => {
     const element = host.current;
     if (!element) return undefined;
@@ -35,7 +34,7 @@ export function Plot({ spec, points, nowMs, summary, onHover }: PlotProps): Reac
       observer.disconnect();
       created.destroy();
     };
-  }, [spec, onHover, resolvedTheme]);
+  }, [spec, onHover]);
 
   useEffect(() => {
     const measures = drawingOrder(spec).map((series) => series.measure);
@@ -44,6 +43,10 @@ export function Plot({ spec, points, nowMs, summary, onHover }: PlotProps): Reac
       plot.setScale('x', timeWindow(points, nowMs));
     });
   }, [plot, spec, points, nowMs]);
+
+  useEffect(() => {
+    if (resolvedTheme) plot?.redraw(false);
+  }, [plot, resolvedTheme]);
 
   return <div ref={host} role="img" aria-label={summary} className="absolute inset-0 overflow-hidden" />;
 }

@@ -8,11 +8,13 @@ function largestUnit(bytes: number): number {
   );
 }
 
-/** Rounded, for reading: "1.23 MB". */
+/** Rounded to three digits, for reading: "1.23 MB". */
 export function formatBytes(bytes: number): string {
-  const power = largestUnit(bytes);
+  // The next unit takes over at 1,000, so that a full megabyte does not flicker between "1023 KB" and "1 MB".
+  const power = largestUnit(bytes * 1.024);
   const amount = bytes / 1024 ** power;
-  return `${amount >= 100 ? Math.round(amount) : Number(amount.toPrecision(3))} ${UNITS[power]}`;
+  const decimals = amount < 10 ? 2 : amount < 100 ? 1 : 0;
+  return `${Number(amount.toFixed(decimals))} ${UNITS[power]}`;
 }
 
 /** For editing: text that the server reads as exactly this many bytes. */

@@ -45,7 +45,7 @@ export function NamespaceList({ namespaces }: { namespaces: readonly NamespaceSu
 // Memoised, so that a reading redraws only the figures.
 const Row = memo(function Row({ name, policy }: { name: string; policy: string }): ReactNode {
   return (
-    <li className={`${ROW} relative gap-y-3 py-3.5 transition-colors hover:bg-subtle/60`}>
+    <li className={`${ROW} skip-offscreen relative gap-y-3 py-3.5 transition-colors hover:bg-subtle/60`}>
       <div className="min-w-0">
         <Link
           href={namespaceAddress(name)}

@@ -29,8 +29,12 @@ const PARSERS: Record<SettingKind, (text: string, definition: Definition) => Par
 
 /** A stored or default value as the form shows it. */
 export function settingText(definition: Definition, value: unknown): string {
-  const text = String(value);
-  return definition.kind === 'BYTES' && /^\d+$/.test(text) ? formatExactBytes(Number(text)) : text;
+  if (definition.kind !== 'BYTES') return String(value);
+  if (typeof value === 'number') return formatExactBytes(value);
+  // A default comes as text: "256mb" is written "256 MB", like every other size.
+  return String(value)
+    .replace(/^([\d.]+)(?=[a-z])/, '$1 ')
+    .toUpperCase();
 }
 
 export function settingTexts(definitions: readonly Definition[], values: Record<string, unknown>): SettingTexts {
