@@ -44,27 +44,30 @@ describeWith('public traces', findShared('traces'), 'the traces are not beside t
     expect(entryCostBytes(6, VALUE_BYTES)).toBe(KEY_COST_BYTES);
   });
 
-  test.for(cells)('ALLKEYS_LRU is close to exact LRU on $trace with $capacity keys', async (cell, { annotate }) => {
-    const { code, stdout, stderr } = await runCommand([
-      'replay',
-      join(folder, `${cell.trace}.txt.gz`),
-      '--policy=ALLKEYS_LRU',
-      `--maxmemory=${cell.capacity * KEY_COST_BYTES}`,
-      `--value-size=${VALUE_BYTES}`,
-      '--json',
-    ]);
-    expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
-    const [result] = (JSON.parse(stdout) as Report).results;
-    const gapPoints = (cell.exactHitRate - result.hitRate) * 100;
-    await annotate(`${gapPoints.toFixed(3)} points below exact LRU`);
+  test.concurrent.for(cells)(
+    'ALLKEYS_LRU is close to exact LRU on $trace with $capacity keys',
+    async (cell, { annotate }) => {
+      const { code, stdout, stderr } = await runCommand([
+        'replay',
+        join(folder, `${cell.trace}.txt.gz`),
+        '--policy=ALLKEYS_LRU',
+        `--maxmemory=${cell.capacity * KEY_COST_BYTES}`,
+        `--value-size=${VALUE_BYTES}`,
+        '--json',
+      ]);
+      expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+      const [result] = (JSON.parse(stdout) as Report).results;
+      const gapPoints = (cell.exactHitRate - result.hitRate) * 100;
+      await annotate(`${gapPoints.toFixed(3)} points below exact LRU`);
 
-    expect(result).toMatchObject({
-      samples: DEFAULT_SETTINGS.samples,
-      requests: cell.requests,
-      residentKeys: cell.capacity,
-      evictions: result.misses - cell.capacity,
-      refusedWrites: 0,
-    });
-    expect(gapPoints).toBeLessThanOrEqual(MAX_GAP_POINTS);
-  });
+      expect(result).toMatchObject({
+        samples: DEFAULT_SETTINGS.samples,
+        requests: cell.requests,
+        residentKeys: cell.capacity,
+        evictions: result.misses - cell.capacity,
+        refusedWrites: 0,
+      });
+      expect(gapPoints).toBeLessThanOrEqual(MAX_GAP_POINTS);
+    },
+  );
 });

@@ -1,0 +1,37 @@
+import { cpus } from 'node:os';
+import { Argument, Command } from 'commander';
+import { wholeNumber } from '../../apps/server/src/cli/options';
+import type { Plan } from './measure';
+import { Processes } from './processes';
+import { httpGet } from './scenarios/http-get';
+
+/** Starts what it needs in `processes`, measures, and returns its report. */
+type Scenario = (processes: Processes, plan: Plan) => Promise<string>;
+
+const SCENARIOS: Record<string, Scenario> = { 'http-get': httpGet };
+
+async function runScenarios(names: string[], plan: Plan): Promise<void> {
+  console.log(`Node ${process.version} on ${process.platform}, ${cpus().length} × ${cpus()[0]?.model}`);
+  for (const name of names.length > 0 ? names : Object.keys(SCENARIOS)) {
+    const processes = new Processes();
+    try {
+      console.log(`\n${name}: ${await SCENARIOS[name](processes, plan)}`);
+    } finally {
+      await processes.stopAll();
+    }
+  }
+}
+
+const program = new Command('npm run bench --')
+  .description('measure ebbcache beside its peers, all on loopback')
+  .addArgument(new Argument('[scenario...]', 'which to run; all if omitted').choices(Object.keys(SCENARIOS)))
+  .option('--runs <count>', 'measured runs of each server', wholeNumber(1, 100), 5)
+  .option('--seconds <count>', 'the length of a run, and of the warm-up', wholeNumber(1, 600), 5)
+  .action(runScenarios);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(`error: ${(error as Error).message}`);
+  process.exit(1);
+}

@@ -1,0 +1,40 @@
+import type { Contender, Measurements, Run } from './measure';
+
+const HEADINGS = ['Server', 'Requests per CPU-second', 'Lowest to highest', 'Requests per second', 'p50', 'p99'];
+
+const whole = (number: number): string => Math.round(number).toLocaleString('en-US');
+
+export function median(numbers: number[]): number {
+  const sorted = numbers.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
+}
+
+/** Medians in Markdown, ready for docs/performance.md. */
+export function table(measurements: Measurements): string {
+  const rows = [...measurements].map(([{ name }, runs]) => {
+    const perCpuSecond = runs.map((run) => run.requestsPerCpuSecond);
+    const medianOf = (figure: keyof Run): number => median(runs.map((run) => run[figure]));
+    return [
+      name,
+      whole(median(perCpuSecond)),
+      `${whole(Math.min(...perCpuSecond))} to ${whole(Math.max(...perCpuSecond))}`,
+      whole(medianOf('requestsPerSecond')),
+      `${medianOf('p50Ms').toFixed(2)} ms`,
+      `${medianOf('p99Ms').toFixed(2)} ms`,
+    ];
+  });
+  const widths = HEADINGS.map((_, column) => Math.max(...[HEADINGS, ...rows].map((row) => row[column].length)));
+  return [HEADINGS, widths.map((width) => '-'.repeat(width)), ...rows]
+    .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`)
+    .join('\n');
+}
+
+/** The ratio of the medians of requests per CPU-second. */
+export function comparison(measurements: Measurements, ours: Contender, peer: Contender, target?: number): string {
+  const medianOf = (contender: Contender): number =>
+    median(measurements.get(contender)?.map((run) => run.requestsPerCpuSecond) ?? []);
+  const ratio = medianOf(ours) / medianOf(peer);
+  const verdict = target === undefined ? '' : ` (target ${target}× or more: ${ratio >= target ? 'met' : 'MISSED'})`;
+  return `${ours.name} is at ${ratio.toFixed(2)}× of ${peer.name}${verdict}.`;
+}
