@@ -17,4 +17,5 @@ const schema = createSchema({
   },
 });
 
-listen(createYoga({ schema }));
+const yoga = createYoga({ schema });
+listen(yoga);
