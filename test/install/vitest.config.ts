@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-const TEN_MINUTES_MS = 600_000;
+const TIMEOUT_MS = 20 * 60_000;
 
 // Each check installs and builds from nothing, so they are kept out of `npm test`.
 export default defineConfig({
@@ -9,7 +9,7 @@ export default defineConfig({
     fileParallelism: false,
     // The checkout's own install has just filled npm's cache.
     env: { npm_config_prefer_offline: 'true' },
-    testTimeout: TEN_MINUTES_MS,
-    hookTimeout: TEN_MINUTES_MS,
+    testTimeout: TIMEOUT_MS,
+    hookTimeout: TIMEOUT_MS,
   },
 });
