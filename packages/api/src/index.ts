@@ -1,6 +1,6 @@
 export { type Context, createContext, type Services } from './context';
 export { findOverlongList, LIMITS, tooLarge } from './limits/limits';
-export type { CompiledOperation, Variables } from './operations/compile';
+export type { CompiledOperation } from './operations/compile';
 export { Documents } from './operations/documents';
 export type { PreparedDocument } from './operations/prepare';
 export {

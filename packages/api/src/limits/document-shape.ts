@@ -3,17 +3,12 @@ import { LIMITS, tooLarge } from './limits';
 
 /** Fragments add no depth to the answer, but each one nested costs stack. */
 const MAX_FRAGMENT_NESTING = 100;
-/** Validation compares every pair of fields that share a name, and every pair of fragments that share a place. */
-const MAX_COMPARISONS = 1_500_000;
 const MAX_NAME_LENGTH = 1000;
 
 /** One place in the answer, where all selections of one name merge. */
 class Place {
-  mentions = 0;
-  spreads = 0;
-  /** What comparing a further mention with all earlier ones costs. */
-  mentionWeight = 0;
   readonly children = new Map<string, Place>();
+  firstField: FieldNode | undefined;
 
   constructor(
     readonly depth: number,
@@ -24,8 +19,9 @@ class Place {
 /**
  * Expands a document's fragments and refuses it as soon as it passes a limit. This runs before validation, whose cost
  * it bounds, so it steps over what validation will refuse: unknown fragments and cycles. Returns the count of fields.
+ * `onMerge` is shown each field that lands in a place which another has taken.
  */
-export function measureDocument(document: DocumentNode): number {
+export function measureDocument(document: DocumentNode, onMerge: (first: FieldNode, other: FieldNode) => void): number {
   const allFragments = document.definitions.filter((node) => node.kind === Kind.FRAGMENT_DEFINITION);
   const fragments = new Map(allFragments.map((fragment) => [fragment.name.value, fragment]));
   const reached = new Set<FragmentDefinitionNode>();
@@ -34,16 +30,6 @@ export function measureDocument(document: DocumentNode): number {
   let fields = 0;
   let rootFields = 0;
   let introspectionFields = 0;
-  let comparisons = 0;
-
-  function compare(cost: number): void {
-    comparisons += cost;
-    if (comparisons > MAX_COMPARISONS) {
-      throw tooLarge(
-        `The document repeats fields or fragments so often that checking it takes over ${MAX_COMPARISONS} steps.`,
-      );
-    }
-  }
 
   function visitField(field: FieldNode, parent: Place, nesting: number): void {
     fields++;
@@ -62,15 +48,12 @@ export function measureDocument(document: DocumentNode): number {
       place = new Place(parent.depth + 1, parent.isIntrospection || /^__(schema|type)$/.test(field.name.value));
       parent.children.set(name, place);
     }
-    const weight = weightOf(field);
-    compare(place.mentionWeight + place.mentions * weight);
-    place.mentions++;
-    place.mentionWeight += weight;
+    if (place.firstField) onMerge(place.firstField, field);
+    else place.firstField = field;
     if (field.selectionSet) visit(field.selectionSet, place, nesting);
   }
 
   function visitFragment(fragment: FragmentDefinitionNode | undefined, place: Place, nesting: number): void {
-    compare(place.spreads++ + place.children.size);
     if (!fragment || expanding.has(fragment)) return;
     reached.add(fragment);
     expanding.add(fragment);
@@ -99,11 +82,4 @@ export function measureDocument(document: DocumentNode): number {
     if (!reached.has(fragment)) visitFragment(fragment, new Place(1, false), 0);
   }
   return fields;
-}
-
-/** Comparing two fields prints their arguments, so long ones cost more. */
-function weightOf(field: FieldNode): number {
-  let weight = 0.5;
-  for (const { loc } of field.arguments ?? []) weight += 0.5 + (loc ? loc.end - loc.start : 0) / 64;
-  return weight;
 }

@@ -4,6 +4,8 @@ import { LIMITS, tooLarge } from './limits';
 
 /** The least that JSON adds to a name or a value. */
 const PUNCTUATION_BYTES = 3;
+/** The least that an error's location, path and code add to its message. */
+const ERROR_BYTES = 100;
 
 interface SelectionWeight {
   nameBytes: number;
@@ -40,6 +42,13 @@ export class ReplyBudget implements ReplyMeter {
     // Text that was read costs time even if no field shows it.
     for (const field in textBytes) bytes += textBytes[field] * (mentions.get(field) ?? 1);
     this.spend(bytes);
+  }
+
+  /** Never throws: these writes are done, so their outcomes are reported. */
+  countOutcomes(outcomes: readonly (boolean | Error)[]): void {
+    for (const outcome of outcomes) {
+      this.spentBytes += outcome instanceof Error ? outcome.message.length + ERROR_BYTES : 'true,'.length;
+    }
   }
 
   private spend(bytes: number): void {

@@ -1,19 +1,9 @@
-import {
-  type ExecutionResult,
-  getNamedType,
-  getOperationAST,
-  isInputObjectType,
-  isRequiredInputField,
-  type OperationDefinitionNode,
-  OperationTypeNode,
-  typeFromAST,
-} from 'graphql';
+import { BREAK, type DocumentNode, type ExecutionResult, getOperationAST, OperationTypeNode, visit } from 'graphql';
 import { compileQuery, isCompiledQuery } from 'graphql-jit';
 import type { Context } from '../context';
 import { schema } from '../schema';
 import type { PreparedDocument } from './prepare';
-
-export type Variables = Record<string, unknown> | null | undefined;
+import { type Variables, variableCheck } from './variable-check';
 
 export interface CompiledOperation {
   isMutation: boolean;
@@ -22,40 +12,37 @@ export interface CompiledOperation {
 }
 
 /** Compiling takes about 0.1 ms a field, during which nothing else is served. */
-const MAX_COMPILED_FIELDS = 64;
-/** Introspection is not worth compiling, and an alias or a variable named __proto__ would not survive it. */
-const RESERVED_NAME = /\b__(?!typename\b)/;
+export const MAX_COMPILED_FIELDS = 64;
 
 /** Null for an operation that is better left to the general lane. */
-export function compileOperation(
-  query: string,
-  document: PreparedDocument,
-  name: string | undefined,
-): CompiledOperation | null {
+export function compileOperation(document: PreparedDocument, name: string | undefined): CompiledOperation | null {
   const operation = getOperationAST(document.ast, name);
   if (!operation || operation.operation === OperationTypeNode.SUBSCRIPTION) return null;
-  if (document.errors.length > 0 || document.fieldCount > MAX_COMPILED_FIELDS) return null;
-  if (RESERVED_NAME.test(query) || hasAllOptionalInputVariable(operation)) return null;
-  try {
-    const compiled = compileQuery(schema, document.ast, name);
-    if (!isCompiledQuery(compiled)) return null;
-    return {
-      isMutation: operation.operation === OperationTypeNode.MUTATION,
-      run(context, variables) {
-        const result = compiled.query(undefined, context, variables);
-        return result instanceof Promise || result.data !== undefined ? result : undefined;
-      },
-    };
-  } catch {
-    // graphql-jit throws on some valid documents. Those still have the general lane.
-    return null;
-  }
+  if (document.fieldCount > MAX_COMPILED_FIELDS || !suitsCompiler(document.ast)) return null;
+  const compiled = compileQuery(schema, document.ast, name);
+  if (!isCompiledQuery(compiled)) return null;
+  const areSafe = variableCheck(document.ast, operation);
+  return {
+    isMutation: operation.operation === OperationTypeNode.MUTATION,
+    run(context, variables) {
+      if (!areSafe(variables)) return undefined;
+      const result = compiled.query(undefined, context, variables);
+      return result instanceof Promise || result.data !== undefined ? result : undefined;
+    },
+  };
 }
 
-/** graphql-jit takes `[]` for such an object, where GraphQL refuses it. */
-function hasAllOptionalInputVariable(operation: OperationDefinitionNode): boolean {
-  return (operation.variableDefinitions ?? []).some((variable) => {
-    const type = getNamedType(typeFromAST(schema, variable.type));
-    return isInputObjectType(type) && !Object.values(type.getFields()).some(isRequiredInputField);
+function suitsCompiler(document: DocumentNode): boolean {
+  let suits = true;
+  const refuse = (): unknown => {
+    suits = false;
+    return BREAK;
+  };
+  visit(document, {
+    // graphql-jit gets @skip and @include wrong wherever fields merge or a fragment is used twice.
+    Directive: refuse,
+    // Introspection is not worth compiling, and an alias or a variable named __proto__ would not survive it.
+    Name: ({ value }) => (value.startsWith('__') && value !== '__typename' ? refuse() : undefined),
   });
+  return suits;
 }

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { type CompiledOperation, compileOperation } from './compile';
+import { type CompiledOperation, compileOperation, MAX_COMPILED_FIELDS } from './compile';
 import { type PreparedDocument, prepareDocument } from './prepare';
 
 interface CachedDocument extends PreparedDocument {
@@ -49,7 +49,7 @@ export class Documents {
     if (known !== undefined) return known;
     if (++document.repeats < COMPILE_AFTER_REPEATS || document.compiled.size >= MAX_COMPILED_PER_DOCUMENT) return null;
     if (operationName !== undefined && !query.includes(operationName)) return null;
-    const compiled = compileOperation(query, document, operationName);
+    const compiled = compileOperation(document, operationName);
     // A new object, so that the cache weighs it again.
     this.cache.set(query, { ...document, compiled: document.compiled.set(operationName, compiled) });
     return compiled;
@@ -60,6 +60,6 @@ function estimateBytes(document: CachedDocument, query: string): number {
   let tokens = 0;
   // Comments are tokens too, and the tree keeps them all.
   for (let token = document.ast.loc?.startToken ?? null; token; token = token.next) tokens++;
-  const compiledFields = document.compiled.size * Math.min(document.fieldCount + 1, 64);
+  const compiledFields = document.compiled.size * Math.min(document.fieldCount + 1, MAX_COMPILED_FIELDS);
   return BYTES_PER_DOCUMENT + query.length * 4 + tokens * BYTES_PER_TOKEN + compiledFields * BYTES_PER_COMPILED_FIELD;
 }

@@ -1,7 +1,16 @@
-import { type DocumentNode, GraphQLError, parse, validate } from 'graphql';
+import {
+  type DocumentNode,
+  GraphQLError,
+  OverlappingFieldsCanBeMergedRule,
+  parse,
+  specifiedRules,
+  validate,
+} from 'graphql';
 import { measureDocument } from '../limits/document-shape';
 import { LIMITS, tooLarge } from '../limits/limits';
 import { schema } from '../schema';
+import { findMergeConflict } from './field-merging';
+import { findDirectiveOnSubscriptionRoot } from './subscription-root';
 
 export interface PreparedDocument {
   ast: DocumentNode;
@@ -12,14 +21,23 @@ export interface PreparedDocument {
 }
 
 const MAX_VALIDATION_ERRORS = 20;
+const RULES = specifiedRules.filter((rule) => rule !== OverlappingFieldsCanBeMergedRule);
 
 /** Parses, measures and validates. Throws for text that does not parse or is over a limit. */
 export function prepareDocument(query: string): PreparedDocument {
   assertFewComments(query);
   try {
     const ast = parse(query, { maxTokens: LIMITS.documentTokens });
-    const fieldCount = measureDocument(ast);
-    const errors = validate(schema, ast, undefined, { maxErrors: MAX_VALIDATION_ERRORS });
+    let conflict: GraphQLError | undefined;
+    const fieldCount = measureDocument(ast, (first, other) => {
+      conflict ??= findMergeConflict(first, other);
+    });
+    const ownError = conflict ?? findDirectiveOnSubscriptionRoot(ast);
+    const errors = ownError ? [ownError] : validate(schema, ast, RULES, { maxErrors: MAX_VALIDATION_ERRORS });
+    // graphql-js meters its own work on fragments, and says no more than this when that runs out.
+    if (errors.at(-1)?.message === 'Validation aborted.') {
+      throw tooLarge("Checking the document's fragments takes over 50000 steps. Send only the operation to be run.");
+    }
     return { ast, fieldCount, errors: errors.map((error) => withCode(error, 'GRAPHQL_VALIDATION_FAILED')) };
   } catch (error) {
     // The parser recurses, and has no limit of its own on nesting.

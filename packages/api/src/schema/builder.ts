@@ -22,10 +22,16 @@ builder.queryType({});
 builder.mutationType({});
 builder.subscriptionType({});
 
+/** graphql-scalars prints the value that it refuses, and not every object can be printed. */
+function primitive(value: unknown, typeName: string): unknown {
+  if (typeof value === 'object') throw new GraphQLError(`${typeName} cannot represent a list or an object.`);
+  return value;
+}
+
 builder.scalarType('SafeInt', {
   description: 'An integer within ±(2^53 − 1), sent as a JSON number.',
   serialize: (value) => GraphQLSafeInt.serialize(value),
-  parseValue: (value) => Number(GraphQLSafeInt.parseValue(value)),
+  parseValue: (value) => Number(GraphQLSafeInt.parseValue(primitive(value, 'SafeInt'))),
   parseLiteral: (node) => Number(GraphQLSafeInt.parseLiteral(node)),
 });
 
@@ -33,7 +39,7 @@ builder.scalarType('DateTime', {
   description: 'An instant in ISO 8601 with an offset, to the millisecond.',
   serialize: (timeMs) => new Date(timeMs).toISOString(),
   parseValue(text) {
-    const timeMs = GraphQLDateTimeISO.parseValue(text).getTime();
+    const timeMs = GraphQLDateTimeISO.parseValue(primitive(text, 'DateTime')).getTime();
     // The library lets a leap second through, which a Date cannot hold.
     if (Number.isNaN(timeMs)) throw new GraphQLError(`DateTime cannot represent ${JSON.stringify(text)}.`);
     return timeMs;

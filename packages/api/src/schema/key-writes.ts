@@ -1,4 +1,4 @@
-import type { Answer } from '@ebbcache/store';
+import { mapAnswer } from '@ebbcache/store';
 import { storeOf } from '../context';
 import { withinListLimit } from '../limits/limits';
 import { builder, keyArgs, namespaceArgs } from './builder';
@@ -57,9 +57,14 @@ builder.mutationFields((t) => ({
     description: 'Applied in order. An entry that fails gives null and an error at its index.',
     nullable: { list: true, items: true },
     args: { ...namespaceArgs, entries: t.arg({ type: [EntryInput], required: true }) },
-    // GraphQL turns an Error in a list into null and an error at its index, which Pothos's types do not know.
-    resolve: (_root, args, context) =>
-      storeOf(context, args).setMany(withinListLimit(args.entries, 'entries')) as Answer<boolean[]>,
+    resolve(_root, args, context) {
+      context.budget.assertRoom();
+      return mapAnswer(storeOf(context, args).setMany(withinListLimit(args.entries, 'entries')), (outcomes) => {
+        context.budget.countOutcomes(outcomes);
+        // GraphQL turns an Error in a list into null and an error at its index, which Pothos's types do not know.
+        return outcomes as boolean[];
+      });
+    },
   }),
   del: t.int({
     description: 'How many of the keys existed.',
@@ -71,7 +76,10 @@ builder.mutationFields((t) => ({
     description: 'False when the key is missing or a condition fails. Takes exactly one of ttl, ttlMs, expiresAt.',
     nullable: true,
     args: { ...keyArgs, ...expiryArgs, when: t.arg({ type: [ExpireCondition] }) },
-    resolve: (_root, args, context) => storeOf(context, args).expire(args.key, args),
+    resolve(_root, args, context) {
+      if (args.when) withinListLimit(args.when, 'when');
+      return storeOf(context, args).expire(args.key, args);
+    },
   }),
   persist: t.boolean({
     description: 'True when an expiry was removed.',

@@ -1,0 +1,230 @@
+import { expect, test } from 'vitest';
+import { codesOf } from '../../../../test/support/http';
+import { startLanes } from './lanes';
+
+type Case = [title: string, query: string, variables?: object];
+
+/** graphql-jit writes literals into JavaScript source. */
+const AWKWARD = `\\" \\\\ \\u0000 \`\${x}\` $& \\u2028 😀`;
+
+const COMPILED: Case[] = [
+  ['a hit and a miss', '{ get(key: "a") miss: get(key: "z") __typename }'],
+  [
+    'every read',
+    '{ getMany(keys: ["a", "z"]) exists(key: "a") ttl(key: "b") pttl(key: "b") entry(key: "b") { id key value expiresAt } }',
+  ],
+  [
+    'metadata',
+    '{ inspect(key: "b") { key type bytes expiresAt idleMs frequency } keys(first: 1) { nodes { key } pageInfo { hasNextPage endCursor } } }',
+  ],
+  [
+    'stats and settings',
+    '{ stats { at since keys hitRate } namespaces { name config { policy maxmemory } } settingDefinitions { name min choices { value } } }',
+  ],
+  [
+    'field errors among results',
+    '{ x: get(namespace: "nope", key: "a") get(key: "a") keys(first: 0) { nodes { key } } }',
+  ],
+  ['writes after a failed write', 'mutation { incr(key: "a") set(key: "c", value: "3") entry(key: "c") { value } }'],
+  [
+    'writes after a slow failure',
+    'mutation { deleteNamespace(name: "nope") incr(key: "b") createNamespace(name: "x") { name } set(namespace: "x", key: "k", value: "v") }',
+  ],
+  ['an error with details', 'mutation { configureNamespace(name: "default", config: { samples: 0 }) { name } }'],
+  [
+    "setMany's errors by index",
+    'mutation { setMany(entries: [{ key: "x", value: "1", ttl: 0 }, { key: "y", value: "2" }, { key: "z", value: "3", ttl: 1, ttlMs: 1 }]) }',
+  ],
+  [
+    'big integers',
+    'mutation { set(key: "a", value: "", ttlMs: 5000000000) entry(key: "a") { expiresAt } expire(key: "a", ttlMs: 9007199254740991) }',
+  ],
+  [
+    'sizes',
+    'mutation { configureNamespace(name: "default", config: { maxmemory: 8589934592, maxEntrySize: "1.5 MiB" }) { config { maxmemory maxEntrySize } } }',
+  ],
+  [
+    'dates',
+    'mutation { expire(key: "a", expiresAt: "2031-02-03T04:05:06.789+02:00", when: NX) entry(key: "a") { expiresAt } }',
+  ],
+  ['awkward text', `mutation { set(key: "${AWKWARD}", value: """ '  b """) entry(key: "${AWKWARD}") { key value } }`],
+  ['variables in a list', 'query ($k: String!) { getMany(keys: ["b", $k, $k]) }', { k: 'a' }],
+  [
+    'variables in objects in a list',
+    'mutation ($v: String!, $t: Int, $u: SafeInt) { setMany(entries: [{ key: "x", value: $v, ttl: $t }, { key: "y", value: $v, ttlMs: $u }]) entry(key: "x") { value expiresAt } }',
+    { v: 'v', t: 5 },
+  ],
+  [
+    'a variable in a lone object for a list',
+    'mutation ($v: String!) { setMany(entries: { key: "x", value: $v }) entry(key: "x") { value } }',
+    { v: 'v' },
+  ],
+  ['a lone value for a list', 'query ($k: [String!]!) { getMany(keys: $k) b: getMany(keys: "b") }', { k: 'a' }],
+  ['defaults', 'mutation ($k: String = "n", $by: Int) { incr(key: $k, by: $by) }', {}],
+  ['null for an optional argument', 'query ($n: String) { get(namespace: $n, key: "a") }', { n: null }],
+  [
+    'aliases that JavaScript knows',
+    '{ constructor: get(key: "a") toString: get(key: "b") class: entry(key: "a") { length: value } }',
+  ],
+  ['an alias named then', 'mutation { then: deleteNamespace(name: "nope") }'],
+  [
+    'fragments',
+    '{ ...Root entry(key: "a") { id } } fragment Root on Query { entry(key: "a") { ...E ... on Entry { key } } } fragment E on Entry { value key }',
+  ],
+  ['a repeated field that fails', '{ get(namespace: "nope", key: "a") get(namespace: "nope", key: "a") }'],
+];
+
+const ON = 'query ($on: Boolean!)';
+const GENERAL: Case[] = [
+  ['@include', `${ON} { get(key: "a") @include(if: $on) b: get(key: "b") @skip(if: $on) }`, { on: false }],
+  [
+    'a fragment spread twice, skipped once',
+    `${ON} { ...F @include(if: $on) ...F } fragment F on Query { get(key: "a") }`,
+    { on: false },
+  ],
+  [
+    'a fragment in two places, skipped in one',
+    `${ON} { a: entry(key: "a") { ...F @include(if: $on) } b: entry(key: "b") { ...F } } fragment F on Entry { value }`,
+    { on: false },
+  ],
+  [
+    'merged fields, one skipped',
+    `${ON} { entry(key: "a") @include(if: $on) { ... { id } } entry(key: "a") { value } }`,
+    { on: false },
+  ],
+  [
+    'a skipped write',
+    'mutation ($on: Boolean!) { del(keys: ["a"]) @include(if: $on) entry(key: "a") { value } }',
+    { on: false },
+  ],
+  [
+    'null for a required argument with a default',
+    'mutation ($by: Int) { incr(key: "n", by: $by) set(key: "c", value: "3") }',
+    { by: null },
+  ],
+  ['null inside a list of required items', 'query ($k: String = "a") { getMany(keys: [$k]) }', { k: null }],
+  ['null inside an object', 'mutation ($v: String = "v") { setMany(entries: [{ key: "x", value: $v }]) }', { v: null }],
+  [
+    'a list for an object',
+    'mutation ($c: NamespaceConfigInput!) { configureNamespace(name: "default", config: $c) { name } }',
+    { c: [] },
+  ],
+  [
+    'an object that cannot be printed',
+    'mutation ($t: SafeInt) { expire(key: "a", ttlMs: $t) }',
+    { t: { toString: 1 } },
+  ],
+  ['a missing variable', 'query ($k: String!) { get(key: $k) }', {}],
+  ['an unsafe integer', 'mutation { expire(key: "a", ttlMs: 9007199254740993) }'],
+  ['a date that does not exist', 'mutation { expire(key: "a", expiresAt: "2031-02-30T00:00:00Z") }'],
+  ['a leap second', 'mutation ($at: DateTime) { expire(key: "a", expiresAt: $at) }', { at: '2016-12-31T23:59:60Z' }],
+  ['an alias named __proto__', '{ __proto__: get(key: "a") }'],
+  ['a syntax error', '{ get(key: '],
+  ['an unknown field', '{ got }'],
+  ['two operations and no name', 'query A { __typename } query B { __typename }'],
+];
+
+test.each([
+  ...COMPILED.map(([title, query, variables]) => ({ title, query, variables, lane: 'compiled' })),
+  ...GENERAL.map(([title, query, variables]) => ({ title, query, variables, lane: 'general' })),
+])('$title: one answer everywhere, from the $lane lane', async ({ query, variables, lane }) => {
+  const { compare } = await startLanes();
+  const result = await compare({ query, variables });
+  expect(result.lane).toBe(lane);
+  expect(codesOf(result.answer) ?? []).not.toContain(undefined);
+  // The second run finds what the first one wrote.
+  await compare({ query, variables });
+});
+
+test("setMany's errors carry the index of their entry", async () => {
+  const { compare } = await startLanes();
+  const entries = [
+    { key: 'x', value: '1' },
+    { key: 'y', value: '\ud800' },
+    { key: 'z', value: '3' },
+  ];
+  const { answer } = await compare({
+    query: 'mutation ($entries: [EntryInput!]!) { setMany(entries: $entries) }',
+    variables: { entries },
+  });
+  expect(answer).toMatchObject({
+    data: { setMany: [true, null, true] },
+    errors: [{ path: ['setMany', 1], extensions: { code: 'BAD_USER_INPUT' } }],
+  });
+});
+
+test('each operation of a document is compiled apart, so a GET never runs its mutation', async () => {
+  const { compare } = await startLanes();
+  const query = 'query Read { get(key: "b") } mutation Write { incr(key: "b") }';
+  expect(await compare({ query, operationName: 'Write' })).toMatchObject({
+    lane: 'compiled',
+    body: '{"data":{"incr":3}}',
+  });
+  expect(await compare({ query, operationName: 'Write', method: 'GET' })).toMatchObject({
+    status: 405,
+    headers: { allow: 'POST' },
+  });
+  expect(await compare({ query, operationName: 'Other' })).toMatchObject({ status: 400 });
+  expect(await compare({ query, operationName: 'Read', method: 'GET' })).toMatchObject({
+    lane: 'compiled',
+    body: '{"data":{"get":"3"}}',
+  });
+});
+
+test('bad variables are a 400, also once the document is compiled', async () => {
+  const { compare } = await startLanes();
+  const query = 'query ($k: String!) { get(key: $k) }';
+  expect(await compare({ query, variables: { k: 'a' } })).toMatchObject({ lane: 'compiled', status: 200 });
+  expect(await compare({ query, variables: { k: 1 } })).toMatchObject({ lane: 'general', status: 400 });
+});
+
+test('a page that is too large is refused alike', async () => {
+  const { servers, compare } = await startLanes();
+  for (const { store } of servers) for (let i = 0; i < 2000; i++) store.set(`key:${i}`, '');
+  const aliases = Array.from({ length: 10 }, (_, i) => `${'a'.repeat(990)}${i}: key`).join(' ');
+  const pages = Array.from({ length: 4 }, (_, i) => `p${i}: nodes { ...K }`).join(' ');
+  const { lane, answer } = await compare({
+    query: `{ keys(first: 2000) { ${pages} } } fragment K on KeyInfo { ${aliases} }`,
+  });
+  expect([lane, answer.data, codesOf(answer)]).toEqual(['compiled', { keys: null }, ['TOO_LARGE']]);
+});
+
+test('a fault is reported, and shown without its details', async () => {
+  const { servers, compare } = await startLanes();
+  const fault = new Error('a secret');
+  for (const { store } of servers) {
+    store.get = () => {
+      throw fault;
+    };
+  }
+  const { answer, body } = await compare({ query: '{ get(key: "a") exists(key: "a") }' });
+  expect([answer.data, codesOf(answer)]).toEqual([{ get: null, exists: true }, ['INTERNAL_SERVER_ERROR']]);
+  expect(body).not.toContain('secret');
+  for (const { faults } of servers) expect(faults.splice(0)).toEqual([fault]);
+});
+
+const JSON_TYPE = 'application/json; charset=utf-8';
+const GRAPHQL_TYPE = 'application/graphql-response+json; charset=utf-8';
+
+test.each([
+  ['curl and Apollo Client 3', '*/*', 'compiled', JSON_TYPE],
+  ['axios', 'application/json, text/plain, */*', 'compiled', JSON_TYPE],
+  ['Apollo Client 4', 'application/graphql-response+json,application/json;q=0.9', 'compiled', GRAPHQL_TYPE],
+  [
+    'urql',
+    'application/graphql-response+json, application/graphql+json, application/json, text/event-stream, multipart/mixed',
+    'compiled',
+    GRAPHQL_TYPE,
+  ],
+  ['a client that names the charset', 'application/json; charset=utf-8', 'compiled', JSON_TYPE],
+  ["Java's URLConnection", 'text/html, image/gif, image/jpeg, *; q=.2, */*; q=.2', 'general', JSON_TYPE],
+  ['an SSE client', 'text/event-stream', 'general', 'text/event-stream'],
+])('%s gets one answer by GET and POST, which nothing may cache', async (_client, accept, lane, type) => {
+  const { compare } = await startLanes();
+  for (const method of ['GET', 'POST'] as const) {
+    const query = 'query ($k: String!) { get(key: $k) ttl(namespace: "nope", key: $k) }';
+    const result = await compare({ query, variables: { k: 'a' }, method, accept });
+    expect(result).toMatchObject({ lane, status: 200, headers: { 'content-type': type, 'cache-control': 'no-store' } });
+    expect(result.body).toContain('{"get":"one","ttl":null}');
+  }
+});

@@ -1,0 +1,62 @@
+import { Documents } from '@ebbcache/api';
+import { Namespaces } from '@ebbcache/control';
+import { EmbeddedStore, MemoryAccount, Scheduler } from '@ebbcache/store';
+import { expect, onTestFinished } from 'vitest';
+import { MemoryDatabase } from '../../../../packages/control/test/memory-database';
+import { TestRuntime } from '../../../../packages/store/test/support/test-runtime';
+import { type Answer, TEST_TOKEN } from '../../../../test/support/server';
+import { authenticator } from '../../src/admin-token';
+import { listen } from '../../src/http/server';
+
+export type InProcess = Awaited<ReturnType<typeof serveInProcess>>;
+
+/**
+ * The real server on loopback, with a clock that only the test moves, until the test ends.
+ * A fault that the test has not taken from `faults` fails it.
+ */
+export async function serveInProcess({
+  documents = new Documents(),
+  stalledMs,
+}: {
+  documents?: Documents;
+  stalledMs?: number;
+} = {}) {
+  const runtime = new TestRuntime();
+  // The stores' ticks have a runtime of their own, so that every timer of `runtime` is a connection's.
+  const scheduler = new Scheduler({ ...new TestRuntime(), after: (delayMs, run) => runSoon(delayMs, run) });
+  const host = { runtime, random: () => 0.5, scheduler, ceiling: new MemoryAccount(Number.POSITIVE_INFINITY) };
+  const database = new MemoryDatabase();
+  const namespaces = await Namespaces.open(database, (settings) => new EmbeddedStore(settings, host));
+  const faults: unknown[] = [];
+  const { port, stop, connectionCount } = await listen(
+    { host: '127.0.0.1', port: 0, stalledMs },
+    {
+      services: { namespaces, runtime },
+      documents,
+      authenticate: authenticator(TEST_TOKEN),
+      reportFault: (fault) => faults.push(fault),
+    },
+  );
+  let stopping: Promise<void> | undefined;
+  const stopOnce = () => (stopping ??= stop());
+  onTestFinished(async () => {
+    await stopOnce();
+    await namespaces.close();
+    expect(faults).toEqual([]);
+  });
+
+  const url = `http://127.0.0.1:${port}`;
+  const headers = { authorization: `Bearer ${TEST_TOKEN}`, 'content-type': 'application/json' };
+  const post = (params: object, moreHeaders: Record<string, string> = {}) =>
+    fetch(`${url}/graphql`, { method: 'POST', headers: { ...headers, ...moreHeaders }, body: JSON.stringify(params) });
+  const send = async (query: string, variables?: object) => (await (await post({ query, variables })).json()) as Answer;
+  const store = namespaces.get('default').store as EmbeddedStore;
+  const inside = { runtime, database, namespaces, store, faults };
+  return { url, port, token: TEST_TOKEN, headers, post, send, stop: stopOnce, connectionCount, ...inside };
+}
+
+/** Runs work that is due now, such as eviction after a change of settings, and never a later tick. */
+function runSoon(delayMs: number, run: () => void): () => void {
+  const immediate = delayMs === 0 ? setImmediate(run) : undefined;
+  return () => clearImmediate(immediate);
+}

@@ -1,0 +1,24 @@
+import { Namespaces } from '@ebbcache/control';
+import { EmbeddedStore, MemoryAccount, Scheduler } from '@ebbcache/store';
+import { graphql } from 'graphql';
+import { expect, test } from 'vitest';
+import { MemoryDatabase } from '../../control/test/memory-database';
+import { TestRuntime } from '../../store/test/support/test-runtime';
+import { createContext, formatResult, LIMITS, schema } from '../src';
+
+test("setMany's errors count toward the response, so that aliases cannot multiply them without end", async () => {
+  const runtime = new TestRuntime();
+  const host = { runtime, random: () => 0.5, scheduler: new Scheduler(runtime), ceiling: new MemoryAccount(2 ** 30) };
+  const namespaces = await Namespaces.open(new MemoryDatabase(), (settings) => new EmbeddedStore(settings, host));
+  const contextValue = createContext({ namespaces, runtime });
+  contextValue.budget.spentBytes = LIMITS.responseBytes - 100;
+
+  const source = `mutation {
+    first: setMany(entries: [{ key: "a", value: "" }, { key: "b", value: "", ttl: 0 }])
+    second: setMany(entries: [{ key: "c", value: "" }])
+  }`;
+  const { data, errors } = formatResult(await graphql({ schema, source, contextValue }), () => undefined);
+  expect(data).toEqual({ first: [true, null], second: null });
+  expect(errors?.map(({ extensions }) => extensions?.code)).toEqual(['BAD_USER_INPUT', 'TOO_LARGE']);
+  expect(namespaces.get('default').store.get('c')).toBeNull();
+});

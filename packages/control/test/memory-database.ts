@@ -1,0 +1,38 @@
+import type { Database, NamespaceRow } from '../src/database';
+
+/** A database whose writes a test can hold up or fail. */
+export class MemoryDatabase implements Database {
+  readonly rows = new Map<string, NamespaceRow>();
+  failure: Error | undefined;
+  /** Writes that have begun, held or not. */
+  writeCount = 0;
+  private isInitialised = false;
+  private gate: Promise<void> | undefined;
+
+  /** Writes wait until the function returned is called. */
+  hold(): () => void {
+    let release = () => {};
+    this.gate = new Promise((resolve) => {
+      release = resolve;
+    });
+    return release;
+  }
+
+  listNamespaces = async () => [...this.rows.values()];
+  insertNamespace = (row: NamespaceRow) => this.write(() => this.rows.set(row.id, row));
+  deleteNamespace = (id: string) => this.write(() => this.rows.delete(id));
+  updateNamespaceSettings = (id: string, settings: NamespaceRow['settings']) =>
+    this.write(() => Object.assign(this.rows.get(id) ?? {}, { settings }));
+  isFirstStart = async () => !this.isInitialised;
+  markInitialised = async () => {
+    this.isInitialised = true;
+  };
+  close = async () => {};
+
+  private async write(change: () => unknown): Promise<void> {
+    this.writeCount++;
+    await this.gate;
+    if (this.failure) throw this.failure;
+    change();
+  }
+}
