@@ -8,26 +8,30 @@ const DEFAULT_CEILING_SHARE = 0.75;
 const MIN_CEILING_BYTES = 1024 * 1024;
 
 export function serveCommand(): Command {
-  return new Command('serve')
-    .description('serve the GraphQL API and the console')
-    .addOption(portOption('the port to listen on; 0 picks a free one'))
-    .addOption(hostOption('the address to listen on'))
-    .addOption(dataDirOption('where the settings and the admin token are kept'))
-    .addOption(
-      envOption('--memory-ceiling <size>', 'the most that all namespaces together may reserve', parseCeiling).default(
-        defaultCeilingBytes(),
-        '75% of the memory that the process may use',
-      ),
-    )
-    .addHelpText(
-      'after',
-      '\nEBB_ADMIN_TOKEN sets the admin token. Without it, one is made and kept in the data directory.',
-    )
-    .action(async (options: ServeOptions) => {
-      // Loaded late, so that the other commands start without the server.
-      const { serve } = await import('../serve/serve');
-      await serve(options);
-    });
+  return (
+    new Command('serve')
+      .description('serve the GraphQL API and the console')
+      // Commander puts its suggestion for a misspelt flag on a second line.
+      .configureOutput({ outputError: (text, write) => write(`${text.trim().replaceAll('\n', ' ')}\n`) })
+      .addOption(portOption('the port to listen on; 0 picks a free one'))
+      .addOption(hostOption('the address to listen on'))
+      .addOption(dataDirOption('where the settings and the admin token are kept'))
+      .addOption(
+        envOption('--memory-ceiling <size>', 'the most that all namespaces together may reserve', parseCeiling).default(
+          defaultCeilingBytes(),
+          '75% of the memory that the process may use',
+        ),
+      )
+      .addHelpText(
+        'after',
+        '\nEBB_ADMIN_TOKEN sets the admin token. Without it, one is made and kept in the data directory.',
+      )
+      .action(async (options: ServeOptions) => {
+        // Loaded late, so that the other commands start without the server.
+        const { serve } = await import('../serve/serve');
+        await serve(options);
+      })
+  );
 }
 
 function parseCeiling(text: string): number {

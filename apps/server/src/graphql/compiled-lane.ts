@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createContext, findOverlongList, formatResult, serializeResult } from '@ebbcache/api';
 import type { ExecutionResult } from 'graphql';
 import { isRecord, type Params } from '../http/params';
-import { JSON_TYPE, sendJson } from '../http/responses';
+import { fail, JSON_TYPE, sendJson } from '../http/responses';
 import type { Api } from './api';
 
 const GRAPHQL_RESPONSE_TYPE = 'application/graphql-response+json; charset=utf-8';
@@ -26,12 +26,8 @@ export function answerCompiled(api: Api, request: IncomingMessage, response: Ser
     const json = serializeResult(formatResult(settled, api.reportFault));
     sendJson(response, 200, accepted[1] ? GRAPHQL_RESPONSE_TYPE : JSON_TYPE, json);
   };
-  if (result instanceof Promise) {
-    result.then(send).catch((fault) => {
-      api.reportFault(fault);
-      response.destroy();
-    });
-  } else send(result);
+  if (result instanceof Promise) result.then(send).catch((fault) => fail(response, fault, api.reportFault));
+  else send(result);
   return true;
 }
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { type Params, paramsOfBody, paramsOfUrl, readJsonBody } from '../http/params';
-import { Refusal, refuse } from '../http/responses';
+import { fail, Refusal, refuse } from '../http/responses';
 import type { Api } from './api';
 import { answerCompiled } from './compiled-lane';
 import { createGeneralLane, type Yoga } from './yoga';
@@ -13,12 +13,21 @@ const UNAUTHENTICATED = new Refusal(
   { 'www-authenticate': 'Bearer' },
 );
 const WRONG_METHOD = new Refusal(405, 'BAD_REQUEST', 'GraphQL takes GET and POST.', { allow: 'GET, POST' });
-const STALLED_READER_MS = 30_000;
+const NOT_ACCEPTABLE = new Refusal(
+  406,
+  'BAD_REQUEST',
+  'Accept must allow application/json or application/graphql-response+json, in UTF-8. ' +
+    'A subscription needs text/event-stream, or a WebSocket.',
+);
+/** One item of an Accept header that Yoga can satisfy. */
+const ANSWERABLE_TYPE =
+  /^(\*\/\*|application\/(\*|json|graphql-response\+json)|text\/(\*|event-stream)|multipart\/(\*|mixed))(;(?!.*charset=(?!utf-8(;|$)))|$)/;
 
 /** /graphql over HTTP and SSE: checks the credential, reads the request, and picks a lane. */
 export class HttpEndpoint {
   private readonly yoga: Yoga;
-  private readonly streams = new Set<() => void>();
+  private readonly subscriptions = new Set<AbortController>();
+  private isStopping = false;
 
   constructor(private readonly api: Api) {
     this.yoga = createGeneralLane(api);
@@ -38,26 +47,38 @@ export class HttpEndpoint {
   }
 
   /** Ends the open subscriptions with no `complete` event, so that their clients reconnect. */
-  endStreams(): void {
-    for (const end of this.streams) end();
+  stop(): void {
+    this.isStopping = true;
+    for (const subscription of this.subscriptions) subscription.abort();
   }
 
   private answer(request: IncomingMessage, response: ServerResponse, body: Buffer | undefined): void {
     try {
       const params = body ? paramsOfBody(body) : paramsOfUrl(request.url ?? '');
       if (answerCompiled(this.api, request, response, params)) return;
-      this.answerWithYoga(request, response, params).catch((error) => this.fail(response, error));
+      this.answerWithYoga(request, response, params).catch((error) => fail(response, error, this.api.reportFault));
     } catch (error) {
-      this.fail(response, error);
+      fail(response, error, this.api.reportFault);
     }
   }
 
   private async answerWithYoga(request: IncomingMessage, response: ServerResponse, sent: Params): Promise<void> {
-    const init = { method: request.method, headers: { accept: request.headers.accept ?? '*/*' } };
-    const answer = await this.yoga.fetch('http://ebbcache/graphql', init, { sent });
-    const headers = { ...Object.fromEntries(answer.headers), 'cache-control': 'no-store' };
-    const isStream = /^(text\/event-stream|multipart\/)/.test(answer.headers.get('content-type') ?? '');
-    if (isStream && answer.body) await this.stream(answer.body, response.writeHead(answer.status, headers));
+    const accept = (request.headers.accept || '*/*').toLowerCase().replace(/\s/g, '');
+    // Yoga would run a mutation first, and only then find that it cannot answer.
+    if (!accept.split(',').some((type) => ANSWERABLE_TYPE.test(type))) throw NOT_ACCEPTABLE;
+    let isSubscription = false;
+    const onSubscription = (): void => {
+      isSubscription = true;
+    };
+    const init = { method: request.method, headers: { accept } };
+    const answer = await this.yoga.fetch('http://ebbcache/graphql', init, { sent, onSubscription });
+    if (answer.status === NOT_ACCEPTABLE.status) throw NOT_ACCEPTABLE;
+    const headers: OutgoingHttpHeaders = { 'cache-control': 'no-store' };
+    for (const name of ['content-type', 'allow']) {
+      const value = answer.headers.get(name);
+      if (value) headers[name] = value;
+    }
+    if (isSubscription && answer.body) await this.stream(answer.body, response.writeHead(answer.status, headers));
     else {
       const text = await answer.text();
       response.writeHead(answer.status, { ...headers, 'content-length': Buffer.byteLength(text) }).end(text);
@@ -66,34 +87,21 @@ export class HttpEndpoint {
 
   /** Pulls only as fast as the client reads, and cancels the subscription however the response ends. */
   private async stream(body: ReadableStream<Uint8Array>, response: ServerResponse): Promise<void> {
-    const ended = new AbortController();
-    const end = (): void => ended.abort();
-    ended.signal.onabort = () => body.cancel().catch(this.api.reportFault);
-    this.streams.add(end);
-    if (response.once('close', end).destroyed) end();
+    const subscription = new AbortController();
+    const { signal } = subscription;
+    const end = (): void => subscription.abort();
+    signal.onabort = () => body.cancel().catch(this.api.reportFault);
+    this.subscriptions.add(subscription);
+    if (response.once('close', end).destroyed || this.isStopping) end();
     try {
-      for await (const chunk of body) {
-        if (response.write(chunk)) continue;
-        const stalled = setTimeout(end, STALLED_READER_MS);
-        await once(response, 'drain', { signal: ended.signal }).finally(() => clearTimeout(stalled));
-      }
+      for await (const chunk of body) if (!response.write(chunk)) await once(response, 'drain', { signal });
     } catch (error) {
-      if (!ended.signal.aborted) throw error;
+      if (!signal.aborted) throw error;
     } finally {
-      this.streams.delete(end);
+      this.subscriptions.delete(subscription);
       response.off('close', end);
     }
-    if (ended.signal.aborted && response.writableNeedDrain) response.destroy();
+    if (signal.aborted && response.writableLength > 0) response.destroy();
     else response.end();
-  }
-
-  private fail(response: ServerResponse, error: unknown): void {
-    if (!(error instanceof Refusal)) this.api.reportFault(error);
-    if (response.headersSent) response.destroy();
-    else
-      refuse(
-        response,
-        error instanceof Refusal ? error : new Refusal(500, 'INTERNAL_SERVER_ERROR', 'Unexpected error.'),
-      );
   }
 }

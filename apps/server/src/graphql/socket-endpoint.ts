@@ -2,27 +2,30 @@ import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { LIMITS } from '@ebbcache/api';
 import { handleProtocols, type Server } from 'graphql-ws';
-import { WebSocketServer } from 'ws';
+import { type ServerOptions, WebSocketServer } from 'ws';
 import type { Api } from './api';
+import { dropWhenSilent } from './socket-liveness';
 import { createSocketServer } from './socket-operations';
 import { SocketSession } from './socket-session';
 
-const PING_INTERVAL_MS = 15_000;
+/** How long a client has to answer a close frame. */
+const CLOSE_TIMEOUT_MS = 1000;
+
+// @types/ws does not know closeTimeout yet.
+const UPGRADE_OPTIONS: ServerOptions & { closeTimeout: number } = {
+  noServer: true,
+  clientTracking: false,
+  maxPayload: LIMITS.requestBytes,
+  closeTimeout: CLOSE_TIMEOUT_MS,
+  handleProtocols,
+  verifyClient: ({ req }, answer) => answer(isSameOrigin(req), 403, 'Cross-origin access is not allowed.'),
+};
 
 /** /graphql over graphql-ws. */
 export class SocketEndpoint {
   private readonly protocol: Server<SocketSession>;
   private readonly sessions = new Set<SocketSession>();
-  private readonly upgrader = new WebSocketServer({
-    noServer: true,
-    clientTracking: false,
-    maxPayload: LIMITS.requestBytes,
-    handleProtocols,
-    verifyClient: ({ req }, answer) => answer(isSameOrigin(req), 403, 'Cross-origin access is not allowed.'),
-  });
-  private readonly pinging = setInterval(() => {
-    for (const session of this.sessions) session.checkAlive();
-  }, PING_INTERVAL_MS).unref();
+  private readonly upgrader = new WebSocketServer(UPGRADE_OPTIONS);
 
   constructor(private readonly api: Api) {
     this.protocol = createSocketServer(api);
@@ -33,12 +36,12 @@ export class SocketEndpoint {
       const session = new SocketSession(socket, connection);
       this.sessions.add(session);
       socket.once('close', () => this.sessions.delete(session));
+      dropWhenSilent(socket, connection, this.api.services.runtime);
       session.open(this.protocol, this.api.reportFault);
     });
   }
 
   stop(): void {
-    clearInterval(this.pinging);
     this.upgrader.close();
     for (const session of this.sessions) session.stop();
   }

@@ -8,7 +8,6 @@ import {
   LIMITS,
   oversizedResult,
   schema,
-  tooLarge,
 } from '@ebbcache/api';
 import {
   type ExecutionArgs,
@@ -52,6 +51,7 @@ export function createSocketServer(api: Api): Server<SocketSession> {
     // graphql-ws hands on the very object that onSubscribe returned.
     execute: (args) => run(api, args as SocketArgs),
     subscribe: (args) => (args as SocketArgs).session.track(() => subscribe(args)),
+    onComplete: ({ extra: session }) => session.finish(),
     onError: (_socket, _id, _payload, errors) => errors.map((error) => formatError(error, api.reportFault)),
     onNext: (_socket, _id, _payload, args, result) => present(api, args as SocketArgs, result as ExecutionResult),
   });
@@ -59,9 +59,6 @@ export function createSocketServer(api: Api): Server<SocketSession> {
 
 function admit(api: Api, session: SocketSession, payload: SubscribePayload): SocketArgs | readonly GraphQLError[] {
   const { query, operationName, variables } = payload;
-  if (session.messagesInFlight > LIMITS.operationsPerConnection) {
-    throw tooLarge(`A connection has at most ${LIMITS.operationsPerConnection} operations in flight.`);
-  }
   const overlong = findOverlongList(variables);
   if (overlong) throw overlong;
   const { ast, errors } = api.documents.prepare(query);
@@ -71,7 +68,7 @@ function admit(api: Api, session: SocketSession, payload: SubscribePayload): Soc
     const extensions = { code: 'OPERATION_RESOLUTION_FAILURE' };
     throw new GraphQLError('Could not determine what operation to execute.', { extensions });
   }
-  if (operation.operation === OperationTypeNode.SUBSCRIPTION) session.admitSubscription();
+  session.admit(operation.operation === OperationTypeNode.SUBSCRIPTION);
   const contextValue = createContext(api.services);
   return { schema, document: ast, operationName, variableValues: variables, contextValue, session, query };
 }

@@ -8,13 +8,16 @@ type Results = AsyncGenerator<ExecutionResult, void, void>;
 
 /** Past this many bytes of replies that the client has not taken, the connection runs nothing more until it has. */
 const MAX_UNSENT_BYTES = 8 * 1024 * 1024;
+/** Up to this many, nothing waits for a write, so that a reply and its `complete` share one. */
+const MAX_UNAWAITED_BYTES = 64 * 1024;
 const GOING_AWAY = 1001;
 const MESSAGE_TOO_BIG = 1009;
 
 /** One WebSocket connection, and all that it holds: bounded while it lives, and given back when it closes. */
 export class SocketSession {
   isAuthenticated = false;
-  messagesInFlight = 0;
+  private messagesInFlight = 0;
+  private operationCount = 0;
   private subscriptionCount = 0;
   private readonly subscriptions = new Set<Results>();
   /** Replies that are made and not yet written to the socket. */
@@ -22,7 +25,6 @@ export class SocketSession {
   private readonly waiting: (() => void)[] = [];
   private isCorked = false;
   private isStopping = false;
-  private hasAnswered = true;
 
   constructor(
     private readonly socket: WebSocket,
@@ -43,21 +45,11 @@ export class SocketSession {
     this.limitBytesBeforeCredential();
     // ws closes the connection itself after a bad or oversized frame.
     socket.on('error', () => undefined);
-    socket.on('pong', () => {
-      this.hasAnswered = true;
-    });
     socket.once('close', (code, reason) => {
       for (const results of this.subscriptions) results.return().catch(reportFault);
       this.waiting.length = 0;
       closed(code, String(reason)).catch(reportFault);
     });
-  }
-
-  /** Drops a client that has not answered since the last call: it has vanished, or stopped reading. */
-  checkAlive(): void {
-    if (this.hasAnswered) this.socket.ping();
-    else this.socket.terminate();
-    this.hasAnswered = false;
   }
 
   /** Closes once the queries and mutations in flight are answered. */
@@ -70,12 +62,21 @@ export class SocketSession {
     this.socket.terminate();
   }
 
-  /** Takes a place for a subscription, which `track` then gives back. */
-  admitSubscription(): void {
-    if (this.subscriptionCount >= LIMITS.subscriptionsPerConnection) {
+  /** Takes a place for an operation, which `finish` gives back, and one for a subscription, which `track` does. */
+  admit(isSubscription: boolean): void {
+    if (this.operationCount >= LIMITS.operationsPerConnection) {
+      throw tooLarge(`A connection has at most ${LIMITS.operationsPerConnection} operations in flight.`);
+    }
+    if (isSubscription && this.subscriptionCount >= LIMITS.subscriptionsPerConnection) {
       throw tooLarge(`A connection has at most ${LIMITS.subscriptionsPerConnection} subscriptions.`);
     }
-    this.subscriptionCount++;
+    this.operationCount++;
+    if (isSubscription) this.subscriptionCount++;
+  }
+
+  /** Call before the client is told, as it may start another operation at once. */
+  finish(): void {
+    this.operationCount--;
   }
 
   /** graphql-ws forgets a subscription whose id is used again at once, so the session keeps its own list. */
@@ -122,7 +123,7 @@ export class SocketSession {
   }
 
   private async receive(handle: () => Promise<void>, reportFault: (fault: unknown) => void): Promise<void> {
-    if (this.isStopping) return;
+    if (this.isStopping || this.socket.readyState !== this.socket.OPEN) return;
     this.messagesInFlight++;
     this.corkUntilIdle();
     try {
@@ -135,16 +136,20 @@ export class SocketSession {
     if (this.isStopping) this.stop();
   }
 
-  private send(data: string): Promise<void> {
-    // Refusals and pongs pile up too for a client that never reads.
-    if (this.socket.bufferedAmount > MAX_UNSENT_BYTES) this.socket.pause();
+  /** graphql-ws awaits this before it takes a subscription's next result, or sends the `complete` after a reply. */
+  private send(data: string): Promise<void> | undefined {
+    this.corkUntilIdle();
     // A failed write needs no handling here: the connection closes after it.
-    return new Promise((resolve) =>
+    const written = new Promise<void>((resolve) =>
       this.socket.send(data, () => {
         resolve();
         this.catchUp();
       }),
     );
+    const unsentBytes = this.socket.bufferedAmount;
+    // Refusals and pongs pile up too for a client that never reads.
+    if (unsentBytes > MAX_UNSENT_BYTES) this.socket.pause();
+    return unsentBytes > MAX_UNAWAITED_BYTES ? written : undefined;
   }
 
   /** The replies to one burst of messages leave in one write. */
@@ -177,9 +182,8 @@ export class SocketSession {
       this.connection.off('data', count);
       if (this.isAuthenticated) return;
       this.socket.close(MESSAGE_TOO_BIG, `Over ${LIMITS.requestBytesBeforeCredential} bytes before the credential.`);
-      // Left open, ws would go on gathering the oversized message.
+      // Until the close timed out, ws would go on gathering the oversized message.
       this.socket.pause();
-      setTimeout(() => this.socket.terminate(), 200).unref();
     };
     this.connection.prependListener('data', count);
   }

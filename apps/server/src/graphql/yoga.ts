@@ -22,6 +22,8 @@ import type { Api } from './api';
 export interface YogaRequestState {
   /** Read once, in front of both lanes. */
   sent: Params;
+  /** Called if the answer is a stream with no end of its own. */
+  onSubscription(): void;
   prepared?: PreparedDocument;
 }
 
@@ -70,7 +72,7 @@ function useDocuments({ documents }: Api): Plugin<YogaRequestState & { params: G
   };
 }
 
-function useSharedFormat({ reportFault }: Api): Plugin {
+function useSharedFormat({ reportFault }: Api): Plugin<object, YogaRequestState> {
   // The body is the shared formatter's. The errors left on the result only tell Yoga which status to send.
   function present(result: ExecutionResult): ExecutionResult & { stringify(): string } {
     const formatted = formatResult(result, reportFault);
@@ -83,9 +85,11 @@ function useSharedFormat({ reportFault }: Api): Plugin {
     return { errors, stringify: () => serializeResult(formatted) };
   }
   return {
-    onResultProcess({ result, setResult }) {
-      if (isAsyncIterable(result)) setResult(mapAsyncIterator(result, present));
-      else setResult(Array.isArray(result) ? result.map(present) : present(result));
+    onResultProcess({ result, setResult, serverContext }) {
+      if (isAsyncIterable(result)) {
+        serverContext.onSubscription();
+        setResult(mapAsyncIterator(result, present));
+      } else setResult(Array.isArray(result) ? result.map(present) : present(result));
     },
   };
 }

@@ -1,5 +1,5 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
-import { LIMITS } from '@ebbcache/api';
+import { LIMITS, type ReportFault } from '@ebbcache/api';
 
 export const JSON_TYPE = 'application/json; charset=utf-8';
 
@@ -18,6 +18,8 @@ export class Refusal extends Error {
   }
 }
 
+const UNEXPECTED = new Refusal(500, 'INTERNAL_SERVER_ERROR', 'Unexpected error.');
+
 export function sendJson(response: ServerResponse, status: number, contentType: string, json: string): void {
   // Some clients send queries by GET, and a cache's answer must not be cached again.
   response.writeHead(status, [
@@ -35,6 +37,13 @@ export function refuse(response: ServerResponse, { status, code, message, header
   for (const [name, value] of Object.entries(headers)) response.setHeader(name, value ?? '');
   sendJson(response, status, JSON_TYPE, JSON.stringify({ errors: [{ message, extensions: { code } }] }));
   discardBody(response.req);
+}
+
+/** Answers with a refusal as it is. Any other error is a fault: it is reported, and shown without its details. */
+export function fail(response: ServerResponse, error: unknown, reportFault: ReportFault): void {
+  if (!(error instanceof Refusal)) reportFault(error);
+  if (response.headersSent) response.destroy();
+  else refuse(response, error instanceof Refusal ? error : UNEXPECTED);
 }
 
 /** Throws away what is left of a body that will not be used: a small one whole, a larger one only for a moment. */

@@ -1,22 +1,28 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { type AddressInfo, Server as TcpServer } from 'node:net';
 import { LIMITS } from '@ebbcache/api';
 import type { Api } from '../graphql/api';
 import { HttpEndpoint } from '../graphql/http-endpoint';
 import { SocketEndpoint } from '../graphql/socket-endpoint';
 import { PATHS } from '../paths';
+import { Connections } from './connections';
 import { sendGraphiql } from './graphiql';
-import { discardBody, JSON_TYPE, sendJson } from './responses';
+import { discardBody, fail, JSON_TYPE, Refusal, refuse, sendJson } from './responses';
 import { staticFiles } from './static-files';
+import { WebSocketOnlyUpgrade } from './upgrade';
 
-export interface Address {
+export interface ListenOptions {
   host: string;
   port: number;
+  /** How long a client may take none of its reply, or send no first request, before it is dropped. */
+  stalledMs?: number;
 }
 
 export interface RunningServer {
   port: number;
+  /** Open HTTP connections, not counting WebSockets. */
+  connectionCount(): number;
   /** Takes no new connection, finishes the requests in flight, and ends the subscriptions. */
   stop(): Promise<void>;
 }
@@ -25,61 +31,75 @@ const GRAPHQL_PATH = /^\/graphql\/?(\?|$)/;
 const HEALTH_PATH = /^\/healthz\/?(\?|$)/;
 /** Longer than clients and load balancers keep an idle connection, so that none sends on one that is being closed. */
 const KEEP_ALIVE_MS = 65_000;
-const STOP_POLL_MS = 25;
+const STALLED_MS = 30_000;
 const STOP_DEADLINE_MS = 10_000;
 
+const TOO_MANY_IN_FLIGHT = new Refusal(
+  429,
+  'TOO_LARGE',
+  `A connection has at most ${LIMITS.operationsPerConnection} requests in flight.`,
+);
+
 /** Serves the API, the console, GraphiQL and /healthz on one port. */
-export async function listen(address: Address, api: Api): Promise<RunningServer> {
+export async function listen(options: ListenOptions, api: Api): Promise<RunningServer> {
   const http = new HttpEndpoint(api);
   const sockets = new SocketEndpoint(api);
   const serveConsole = staticFiles(PATHS.consoleDir);
-  let isStopping = false;
+  const server = createServer({
+    IncomingMessage: WebSocketOnlyUpgrade,
+    maxHeaderSize: LIMITS.requestBytesBeforeCredential,
+    keepAliveTimeout: KEEP_ALIVE_MS,
+  }).setTimeout(options.stalledMs ?? STALLED_MS);
+  const connections = new Connections(server);
 
-  const options = { maxHeaderSize: LIMITS.requestBytesBeforeCredential, keepAliveTimeout: KEEP_ALIVE_MS };
-  const server = createServer(options, (request, response) => {
-    if (isStopping) response.setHeader('connection', 'close');
-    const isGraphqlPath = GRAPHQL_PATH.test(request.url ?? '');
-    if (isGraphqlPath && !wantsPage(request)) {
-      http.handle(request, response);
-      return;
+  function route(request: IncomingMessage, response: ServerResponse): void {
+    const url = request.url ?? '';
+    const isGraphqlPath = GRAPHQL_PATH.test(url);
+    if (isGraphqlPath && !wantsPage(request)) http.handle(request, response);
+    else {
+      discardBody(request);
+      if (isGraphqlPath) sendGraphiql(response).catch((fault) => fail(response, fault, api.reportFault));
+      else if (HEALTH_PATH.test(url)) sendJson(response, 200, JSON_TYPE, '{"status":"ok"}');
+      else serveConsole(request, response);
     }
-    discardBody(request);
-    if (isGraphqlPath) sendGraphiql(response).catch((fault) => response.destroy(fault));
-    else if (HEALTH_PATH.test(request.url ?? '')) sendJson(response, 200, JSON_TYPE, '{"status":"ok"}');
-    else serveConsole(request, response);
+  }
+
+  server.on('request', (request, response) => {
+    if (connections.begin(response) > LIMITS.operationsPerConnection) refuse(response, TOO_MANY_IN_FLIGHT);
+    else if (response.socket) route(request, response);
+    // A pipelined request waits until the replies before it have left. Node would run them all, and hold every reply.
+    else response.once('socket', () => process.nextTick(route, request, response));
   });
   server.on('upgrade', (request, connection, head) => {
+    connections.release(connection);
     if (GRAPHQL_PATH.test(request.url ?? '')) sockets.upgrade(request, connection, head);
     else connection.on('error', () => undefined).end('HTTP/1.1 404 Not Found\r\n\r\n', () => connection.destroy());
   });
-  await bind(server, address);
+  await bind(server, options);
   server.on('error', api.reportFault);
 
   async function stop(): Promise<void> {
-    isStopping = true;
-    const closed = once(server.close(), 'close');
+    // Only stops listening. The HTTP server's own `close` would also call `closeIdleConnections`.
+    const closed = once(TcpServer.prototype.close.call(server), 'close');
+    connections.stop();
+    http.stop();
     sockets.stop();
-    const poll = setInterval(() => {
-      http.endStreams();
-      server.closeIdleConnections();
-    }, STOP_POLL_MS);
-    const deadline = setTimeout(() => {
-      server.closeAllConnections();
+    const cancelDeadline = api.services.runtime.after(STOP_DEADLINE_MS, () => {
+      connections.terminate();
       sockets.terminate();
-    }, STOP_DEADLINE_MS);
+    });
     await closed;
-    clearInterval(poll);
-    clearTimeout(deadline);
+    cancelDeadline();
   }
 
-  return { port: (server.address() as AddressInfo).port, stop };
+  return { port: (server.address() as AddressInfo).port, connectionCount: () => connections.count, stop };
 }
 
 function wantsPage({ method, headers }: IncomingMessage): boolean {
   return method === 'GET' && headers.authorization === undefined && headers.accept?.includes('text/html') === true;
 }
 
-async function bind(server: Server, { host, port }: Address): Promise<void> {
+async function bind(server: Server, { host, port }: ListenOptions): Promise<void> {
   try {
     await once(server.listen(port, host), 'listening');
   } catch (error) {

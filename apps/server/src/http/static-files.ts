@@ -22,13 +22,20 @@ export function staticFiles(directory: string): (request: IncomingMessage, respo
       response.setHeader('cache-control', path.startsWith(hashedFiles) ? 'max-age=31536000, immutable' : 'no-cache');
     },
   });
-  return (request, response) =>
-    serve(request, response, async (error) => {
+  return (request, response) => {
+    const next = async (error?: { statusCode: number }): Promise<void> => {
       if (response.headersSent) response.destroy();
       else if (error) response.writeHead(error.statusCode, { 'content-length': 0 }).end();
       else {
         const html = await readFile(join(directory, '404.html')).catch(() => 'Not found');
         response.writeHead(404, { ...pageHeaders(), 'content-type': 'text/html; charset=utf-8' }).end(html);
       }
-    });
+    };
+    try {
+      serve(request, response, next);
+    } catch {
+      // It throws on an address that url.parse refuses, such as http://[.
+      next({ statusCode: 400 });
+    }
+  };
 }
