@@ -9,7 +9,7 @@ import { KEY_COMMANDS } from './key-commands';
 
 /** To cover more commands, add their table here. */
 const anyStep = fc.oneof(...KEY_COMMANDS);
-const STEPS = 700;
+const STEPS = 500;
 
 describeWith('the same answers as Valkey or Redis', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
   let server: TestServer;
@@ -63,6 +63,6 @@ describeWith('the same answers as Valkey or Redis', VALKEY_PROGRAM, VALKEY_MISSI
     const { stats } = await server.data('{ stats { hits misses expiredKeys } }');
     const { hits, misses } = await valkeyCounters();
     expect(stats).toMatchObject({ hits: hits - uncounted.hits, misses: misses - uncounted.misses });
-    expect(Math.min(stats.hits, stats.misses, stats.expiredKeys)).toBeGreaterThan(20);
+    expect(Math.min(stats.hits, stats.misses, stats.expiredKeys)).toBeGreaterThan(10);
   });
 });

@@ -43,3 +43,9 @@ test('long and invalid documents are not kept, and compiled forms count', () => 
   thrice(documents, '{ get(key: "k") }');
   expect(documents.estimatedBytes).toBeGreaterThan(parsedBytes);
 });
+
+test('errors are located, except in a document so long that locating them would stall the server', () => {
+  const locations = (length: number) => new Documents().prepare('{ got }'.padEnd(length)).errors[0].locations;
+  expect(locations(100_000)).toEqual([{ line: 1, column: 3 }]);
+  expect(locations(100_001)).toBeUndefined();
+});

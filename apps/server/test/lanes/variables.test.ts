@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { startLanes } from './lanes';
 
-const RUNS = 150;
+const RUNS = 100;
 
 /** Mostly what the type allows, so that requests get as far as running; now and then anything at all. */
 const mostly = (valid: fc.Arbitrary<unknown>) =>

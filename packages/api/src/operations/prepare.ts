@@ -21,13 +21,15 @@ export interface PreparedDocument {
 }
 
 const MAX_VALIDATION_ERRORS = 20;
+/** graphql-js reads the text again to locate each error: 1,000 errors in a 10 MB document took 17 s. */
+const MAX_LOCATED_LENGTH = 100_000;
 const RULES = specifiedRules.filter((rule) => rule !== OverlappingFieldsCanBeMergedRule);
 
 /** Parses, measures and validates. Throws for text that does not parse or is over a limit. */
 export function prepareDocument(query: string): PreparedDocument {
   assertFewComments(query);
   try {
-    const ast = parse(query, { maxTokens: LIMITS.documentTokens });
+    const ast = parse(query, { maxTokens: LIMITS.documentTokens, noLocation: query.length > MAX_LOCATED_LENGTH });
     let conflict: GraphQLError | undefined;
     const fieldCount = measureDocument(ast, (first, other) => {
       conflict ??= findMergeConflict(first, other);
