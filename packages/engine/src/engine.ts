@@ -1,10 +1,27 @@
+import {
+  countMembers,
+  type NamedType,
+  pop,
+  push,
+  putMembers,
+  type Range,
+  readMember,
+  readMembers,
+  removeMembers,
+  trim,
+} from './commands/containers';
 import { inspect, type KeyInfo, type ScanPage, scan } from './commands/inspect';
 import { del, type ExpireOptions, expire, persist, pttl, ttl } from './commands/keys';
-import { type Entry, entry, get, incr, type SetOptions, set } from './commands/strings';
+import type { ReplyMeter } from './commands/reply-meter';
+import { type Entry, entry, get, getIfString, incr, type SetOptions, set } from './commands/strings';
+import type { Member, Side } from './containers/edit';
 import { Evictor } from './eviction/evictor';
 import { EXPIRY_MODES } from './expiry/modes';
+import { TimerWheel } from './expiry/timer-wheel';
+import type { ContainerType } from './key-type';
 import { Keyspace } from './keyspace';
 import { MemoryAccount } from './memory/account';
+import { Defragmenter } from './memory/defragmenter';
 import { type Random, randomBelow } from './random';
 import type { EngineSettings } from './settings';
 import { type EngineStats, readStats } from './stats';
@@ -23,23 +40,20 @@ export interface EngineOptions {
   ceiling?: MemoryAccount;
 }
 
-/** Shown each value of a reply as it is read, and throws to stop one that grows too large. */
-export interface ReplyMeter {
-  charge(text: string | null): void;
-}
-
 const NO_OPTIONS: SetOptions = {};
 
 /** One namespace's cache. Synchronous and free of I/O: the caller brings the clock, and runs the background steps. */
 export class Engine {
   readonly keyspace: Keyspace;
   private readonly evictor: Evictor;
+  private readonly defragmenter = new Defragmenter();
 
   constructor({ settings, clock, random, hashSeed, ceiling }: EngineOptions) {
     const probe = new Probe(hashSeed ?? [randomBelow(random, 2 ** 32), randomBelow(random, 2 ** 32)]);
     const account = new MemoryAccount(Number.POSITIVE_INFINITY, ceiling);
     this.keyspace = new Keyspace(settings, new Timeline(clock), random, account, probe);
     this.evictor = new Evictor(this.keyspace);
+    this.configure(settings);
   }
 
   get(key: string): string | null {
@@ -52,9 +66,9 @@ export class Engine {
 
   getMany(keys: readonly string[], meter?: ReplyMeter): (string | null)[] {
     for (const key of keys) assertName(key, 'key');
-    const keyspace = this.command();
+    const keyspace = this.command(keys.length);
     return keys.map((key) => {
-      const value = get(keyspace, key);
+      const value = getIfString(keyspace, key);
       meter?.charge(value);
       return value;
     });
@@ -92,6 +106,38 @@ export class Engine {
     return persist(this.command(), key);
   }
 
+  countMembers(key: string, type: ContainerType): number {
+    return countMembers(this.command(), key, type);
+  }
+
+  readMember(key: string, type: NamedType, name: string): string | number | null {
+    return readMember(this.command(), key, type, name);
+  }
+
+  readMembers(key: string, type: ContainerType, range: Range, meter?: ReplyMeter): Member[] {
+    return readMembers(this.command(), key, type, range, meter);
+  }
+
+  putMembers(key: string, type: NamedType, members: readonly Member[]): number {
+    return putMembers(this.command(), this.evictor, key, type, members);
+  }
+
+  removeMembers(key: string, type: NamedType, names: readonly string[]): number {
+    return removeMembers(this.command(), this.evictor, key, type, names);
+  }
+
+  push(key: string, side: Side, items: readonly string[]): number {
+    return push(this.command(), this.evictor, key, side, items);
+  }
+
+  pop(key: string, side: Side, meter?: ReplyMeter): string | null {
+    return pop(this.command(), this.evictor, key, side, meter);
+  }
+
+  trim(key: string, range: Range): void {
+    trim(this.command(), this.evictor, key, range);
+  }
+
   inspect(key: string): KeyInfo | null {
     return inspect(this.atNow(), key);
   }
@@ -110,8 +156,14 @@ export class Engine {
 
   /** Takes effect at once. After lowering `maxmemory`, call `shrinkStep` until it returns false. */
   configure(settings: EngineSettings): void {
-    this.keyspace.settings = settings;
+    const keyspace = this.atNow();
+    keyspace.settings = settings;
     this.evictor.reconfigure();
+    if (settings.expiry === 'TIMER') keyspace.wheel ??= new TimerWheel(keyspace);
+    else {
+      keyspace.wheel?.release();
+      keyspace.wheel = undefined;
+    }
   }
 
   shrinkStep(): boolean {
@@ -119,9 +171,21 @@ export class Engine {
     return this.evictor.shrinkStep();
   }
 
+  /** After loading, call until it returns false: loading heeds neither `maxmemory` nor the ceiling. */
+  fitStep(): boolean {
+    return this.shrinkStep() || this.evictor.ceilingStep();
+  }
+
   /** Call on each tick, and again while it returns true. */
   expiryStep(): boolean {
     return EXPIRY_MODES[this.keyspace.settings.expiry].backgroundStep(this.atNow());
+  }
+
+  /** As `expiryStep`, for freeing dropped containers and defragmenting. */
+  memoryStep(): boolean {
+    const { largeIfAny, settings } = this.keyspace;
+    largeIfAny?.probe.trim();
+    return largeIfAny?.freeDroppedStep() || (settings.activeDefrag && this.defragmenter.step(this.keyspace.arenas));
   }
 
   private atNow(): Keyspace {
@@ -129,8 +193,8 @@ export class Engine {
     return this.keyspace;
   }
 
-  private command(): Keyspace {
-    this.atNow().activity.counters.ops++;
+  private command(ops = 1): Keyspace {
+    this.atNow().activity.counters.ops += ops;
     return this.keyspace;
   }
 }

@@ -3,10 +3,12 @@ export type ErrorCode =
   | 'NAMESPACE_NOT_FOUND'
   | 'NAMESPACE_EXISTS'
   | 'BAD_USER_INPUT'
+  | 'WRONG_TYPE'
   | 'NOT_AN_INTEGER'
   | 'OUT_OF_MEMORY'
   | 'TOO_LARGE'
-  | 'STORAGE_FAILED';
+  | 'STORAGE_FAILED'
+  | 'UNSUPPORTED';
 
 /** A refusal whose code and message are meant for the caller. Any other error is a fault, and is masked. */
 export class CacheError extends Error {

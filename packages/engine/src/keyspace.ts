@@ -1,8 +1,14 @@
 import { Activity } from './activity';
+import type { LargeContainer } from './containers/large-container';
+import { LargeContainers, REFERENCE_BYTES } from './containers/large-containers';
+import { CacheError } from './errors';
+import type { TimerWheel } from './expiry/timer-wheel';
 import { decayed, INITIAL_FREQUENCY, incremented } from './frequency';
+import { isLargeForm, type KeyType, largeForm, typeOfForm } from './key-type';
 import type { MemoryAccount } from './memory/account';
+import type { Arena } from './memory/arena';
 import { blockBytesFor } from './memory/size-class';
-import type { KeyspaceObserver, RemovalCause } from './observer';
+import { Observers, type RemovalCause } from './observer';
 import type { Random } from './random';
 import type { EngineSettings } from './settings';
 import { ByteTable, FIRST_FREE_WORD } from './table/byte-table';
@@ -15,6 +21,9 @@ import type { Timeline } from './time';
 const STAMP = FIRST_FREE_WORD;
 const DEADLINE = FIRST_FREE_WORD + 2;
 const RECORD_WORDS = FIRST_FREE_WORD + 4;
+/** The flags hold the frequency in their low byte, and the form in their high one. */
+const FREQUENCY_MASK = 0xff;
+const FORM_SHIFT = 8;
 
 /** The deadline of a key with no expiry. */
 export const NEVER = Number.POSITIVE_INFINITY;
@@ -36,7 +45,10 @@ export class Keyspace {
   volatileBytes = 0;
   /** No key has a deadline before this, so until then there is no point in looking for expired keys. */
   deadlineFloorMs = NEVER;
-  observer: KeyspaceObserver | undefined;
+  readonly observers = new Observers();
+  /** Only while the expiry mode is TIMER. */
+  wheel: TimerWheel | undefined;
+  private largeContainers: LargeContainers | undefined;
 
   constructor(
     public settings: EngineSettings,
@@ -46,7 +58,7 @@ export class Keyspace {
     /** Holds the key of the latest `find`. */
     readonly probe: Probe,
   ) {
-    this.table = new ByteTable(RECORD_WORDS, account);
+    this.table = new ByteTable(RECORD_WORDS, account, 'short keys with flags');
     this.volatile = new SlotSet(account);
   }
 
@@ -68,12 +80,44 @@ export class Keyspace {
     const slot = this.find(key);
     if (slot === NO_SLOT) this.activity.counters.misses++;
     else this.activity.counters.hits++;
-    this.observer?.read(key, slot);
+    this.observers.read(key, slot);
     return slot;
   }
 
   costOf(slot: number): number {
-    return KEY_OVERHEAD_BYTES + this.table.blockBytesOf(slot);
+    return KEY_OVERHEAD_BYTES + this.table.blockBytesOf(slot) + (this.largeAt(slot)?.costBytes ?? 0);
+  }
+
+  formOf(slot: number): number {
+    return this.table.flagsOf(slot) >>> FORM_SHIFT;
+  }
+
+  typeOf(slot: number): KeyType {
+    return typeOfForm(this.formOf(slot));
+  }
+
+  assertType(slot: number, expected: KeyType): void {
+    const type = this.typeOf(slot);
+    if (type !== expected)
+      throw new CacheError('WRONG_TYPE', `The key holds a ${type}, and this command needs a ${expected}.`);
+  }
+
+  /** Made on first use. */
+  get large(): LargeContainers {
+    this.largeContainers ??= new LargeContainers(this.account, this.probe.seed);
+    return this.largeContainers;
+  }
+
+  get largeIfAny(): LargeContainers | undefined {
+    return this.largeContainers;
+  }
+
+  largeAt(slot: number): LargeContainer | undefined {
+    return isLargeForm(this.formOf(slot)) ? this.large.byReference(this.table.valueAt(slot)) : undefined;
+  }
+
+  get arenas(): Arena[] {
+    return [this.table, ...(this.largeContainers?.tables ?? [])].map(({ arena }) => arena);
   }
 
   deadlineOf(slot: number): number {
@@ -103,30 +147,66 @@ export class Keyspace {
   }
 
   frequencyOf(slot: number): number {
-    return decayed(this.table.flagsOf(slot), this.idleMsOf(slot), this.settings.lfuDecayTime);
+    return decayed(this.table.flagsOf(slot) & FREQUENCY_MASK, this.idleMsOf(slot), this.settings.lfuDecayTime);
   }
 
   /** Counts an access. Both measures are kept under every policy, so that a change of policy loses no history. */
   touch(slot: number): void {
-    this.table.setFlags(slot, incremented(this.frequencyOf(slot), this.settings.lfuLogFactor, this.random));
-    this.table.records.setFloat(slot, STAMP, this.time.nextStamp());
+    const frequency = incremented(this.frequencyOf(slot), this.settings.lfuLogFactor, this.random);
+    this.setHistory(slot, frequency, this.time.nextStamp());
+  }
+
+  /** The counter as of the last access, before any decay. */
+  storedFrequencyOf(slot: number): number {
+    return this.table.flagsOf(slot) & FREQUENCY_MASK;
+  }
+
+  setHistory(slot: number, frequency: number, stamp: number): void {
+    this.table.setFlags(slot, (this.table.flagsOf(slot) & ~FREQUENCY_MASK) | frequency);
+    this.table.records.setFloat(slot, STAMP, stamp);
   }
 
   /** What the tables would reserve for the probe's key. */
   get tableGrowthBytes(): number {
-    return this.table.growthBytesFor(this.probe) + this.volatile.rows.growthBytesAfter(this.table.count);
+    const rows = this.table.count + 1;
+    const wheelBytes = this.wheel?.links.growthBytesFor(rows) ?? 0;
+    return this.table.growthBytesFor(this.probe) + this.volatile.rows.growthBytesFor(rows) + wheelBytes;
   }
 
-  /** Stores a value under the probe's key, which is in `slot` or, with NO_SLOT, is new. The caller has made room. */
-  write(slot: number, value: string, valueBytes: number, deadlineMs: number): void {
-    const target = slot === NO_SLOT ? this.create(valueBytes) : this.resize(slot, valueBytes);
-    this.table.writeValue(target, value);
-    this.setDeadline(target, deadlineMs);
+  /**
+   * Gives the probe's key, which is in `slot` or with NO_SLOT is new, a block for a value that the caller then writes.
+   * Whatever it held is gone. Counts as an access, and returns the key's slot.
+   */
+  place(slot: number, form: number, valueBytes: number, deadlineMs: number): number {
+    const target = slot === NO_SLOT ? this.create(form, valueBytes) : this.replace(slot, form, valueBytes);
+    this.storeDeadline(target, deadlineMs);
+    return target;
+  }
+
+  /** As `place`, for a large container. */
+  placeLarge(slot: number, container: LargeContainer, deadlineMs: number): number {
+    // The deadline comes last, because setting it looks up the key's cost through the reference.
+    const target = this.place(
+      slot,
+      largeForm(container.type),
+      REFERENCE_BYTES,
+      slot === NO_SLOT ? NEVER : this.deadlineOf(slot),
+    );
+    this.table.writeValue(target, this.large.register(container));
+    this.charge(target, container.costBytes);
+    this.storeDeadline(target, deadlineMs);
+    return target;
+  }
+
+  /** Follows a change in the cost of a key. */
+  charge(slot: number, growthBytes: number): void {
+    this.usedBytes += growthBytes;
+    if (this.deadlineOf(slot) !== NEVER) this.volatileBytes += growthBytes;
   }
 
   setDeadline(slot: number, deadlineMs: number): void {
     this.storeDeadline(slot, deadlineMs);
-    this.observer?.written(slot);
+    this.observers.deadlineChanged(slot);
   }
 
   removeIfExpired(slot: number): boolean {
@@ -137,47 +217,59 @@ export class Keyspace {
 
   /** The one way out for a key. The last slot moves into the hole, so other slots in hand may go stale. */
   remove(slot: number, cause: RemovalCause): void {
-    this.observer?.removing(slot, cause);
+    this.observers.removing(slot, cause);
     if (cause === 'EXPIRED') this.activity.counters.expiredKeys++;
     else if (cause === 'EVICTED') this.activity.counters.evictedKeys++;
     this.storeDeadline(slot, NEVER);
     this.usedBytes -= this.costOf(slot);
+    this.dropLarge(slot);
     this.table.remove(slot);
     this.volatile.slotRemoved(slot, this.table.count);
+    this.wheel?.slotRemoved(slot, this.table.count);
   }
 
   flush(): void {
     this.table.clear();
     this.volatile.clear();
+    this.wheel?.restart();
+    this.largeContainers?.clear();
     this.usedBytes = 0;
     this.volatileBytes = 0;
     this.deadlineFloorMs = NEVER;
-    this.observer?.flushed();
+    this.observers.flushed();
   }
 
-  private create(valueBytes: number): number {
+  private create(form: number, valueBytes: number): number {
     // The arena comes last, as it sizes a new page to whatever headroom is left.
     this.volatile.slotCreated(this.table.count);
+    this.wheel?.slotCreated(this.table.count);
     const slot = this.table.insert(this.probe, valueBytes);
-    this.table.setFlags(slot, INITIAL_FREQUENCY);
+    this.table.setFlags(slot, (form << FORM_SHIFT) | INITIAL_FREQUENCY);
     this.table.records.setFloat(slot, STAMP, this.time.nextStamp());
     this.table.records.setFloat(slot, DEADLINE, NEVER);
-    this.usedBytes += this.costOf(slot);
+    this.usedBytes += entryCostBytes(this.probe.length, valueBytes);
     return slot;
   }
 
-  private resize(slot: number, valueBytes: number): number {
-    const growthBytes = entryCostBytes(this.probe.length, valueBytes) - this.costOf(slot);
+  private replace(slot: number, form: number, valueBytes: number): number {
+    this.charge(slot, entryCostBytes(this.probe.length, valueBytes) - this.costOf(slot));
+    this.dropLarge(slot);
     this.table.resizeValue(slot, this.probe, valueBytes);
-    this.usedBytes += growthBytes;
-    if (this.deadlineOf(slot) !== NEVER) this.volatileBytes += growthBytes;
+    this.table.setFlags(slot, (form << FORM_SHIFT) | this.storedFrequencyOf(slot));
     this.touch(slot);
     return slot;
   }
 
+  private dropLarge(slot: number): void {
+    const container = this.largeAt(slot);
+    if (container) this.large.drop(container);
+  }
+
   private storeDeadline(slot: number, deadlineMs: number): void {
+    if (deadlineMs === this.deadlineOf(slot)) return;
     const wasVolatile = this.deadlineOf(slot) !== NEVER;
     this.table.records.setFloat(slot, DEADLINE, deadlineMs);
+    this.wheel?.schedule(slot);
     if (deadlineMs < this.deadlineFloorMs) this.deadlineFloorMs = deadlineMs;
     if (wasVolatile === (deadlineMs !== NEVER)) return;
     if (wasVolatile) {

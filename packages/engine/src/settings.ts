@@ -8,7 +8,7 @@ export type EvictionPolicyName =
   | 'VOLATILE_RANDOM'
   | 'VOLATILE_TTL';
 
-export type ExpiryModeName = 'SAMPLED' | 'LAZY';
+export type ExpiryModeName = 'SAMPLED' | 'TIMER' | 'LAZY';
 
 /** What the engine obeys, under the API's names. The store declares the defaults and ranges, and checks them. */
 export interface EngineSettings {
@@ -26,4 +26,5 @@ export interface EngineSettings {
   readonly ttlJitter: number;
   /** Bytes. */
   readonly maxEntrySize: number;
+  readonly activeDefrag: boolean;
 }

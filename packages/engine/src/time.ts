@@ -33,6 +33,12 @@ export class Timeline {
     return this.lastStamp;
   }
 
+  /** Carries on from a stamp of an earlier run, so that the time a server was down counts as no idle time. */
+  resumeFrom(stamp: number): void {
+    this.elapsedMs = Math.max(this.elapsedMs, Math.floor(stamp));
+    this.lastStamp = Math.max(this.lastStamp, stamp);
+  }
+
   idleMsSince(stamp: number): number {
     return Math.max(0, this.elapsedMs - Math.floor(stamp));
   }

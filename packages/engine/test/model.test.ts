@@ -31,12 +31,11 @@ test.each([
   const random = seededRandom(seed + 100);
   const next = workload(random, keyCount, clock.nowMs);
   const model = new Model(clock.nowMs);
+  let mostLargeContainers = 0;
   let command: Command | undefined;
 
   // The only keys that the model gives up unasked are those that the engine had a right to remove.
-  keyspace.observer = {
-    read() {},
-    written() {},
+  keyspace.observers.add({
     flushed: () => model.entries.clear(),
     removing(slot, cause) {
       const key = keyspace.table.keyOf(slot);
@@ -47,18 +46,20 @@ test.each([
       assert.notEqual(key, command?.[1], 'a write evicted its own key');
       model.entries.delete(key);
     },
-  };
+  });
 
   function runCommand() {
     command = next.command();
     const before = { usedBytes: keyspace.usedBytes, evicted: keyspace.activity.counters.evictedKeys };
+    // A change to TIMER reserves its wheel, also past the ceiling.
+    const { headroomBytes } = ceiling;
     const actual = outcome(engine, command);
     const evicted = keyspace.activity.counters.evictedKeys - before.evicted;
     if (actual.refused === 'OUT_OF_MEMORY') assert.equal(evicted, 0, 'a refused write evicted');
     else assert.deepEqual(actual, outcome(model, command));
     const limitBytes = keyspace.settings.maxmemory || Number.POSITIVE_INFINITY;
     assert.ok(keyspace.usedBytes <= Math.max(limitBytes, before.usedBytes), 'over maxmemory');
-    assert.ok(ceiling.headroomBytes >= 0, 'over the ceiling');
+    assert.ok(ceiling.headroomBytes >= Math.min(0, headroomBytes), 'over the ceiling');
     command = undefined;
   }
 
@@ -66,18 +67,20 @@ test.each([
     const roll = random();
     if (roll < 0.95) runCommand();
     else if (roll < 0.97) clock.advance(next.clockJumpMs());
-    else if (roll < 0.98) engine.expiryStep();
+    else if (roll < 0.98) engine.expiryStep() || engine.memoryStep();
     else if (roll < 0.997) engine.shrinkStep();
     else if (roll < 0.99995) configure(next.settings());
     else engine.flush();
     model.defaultTtl = keyspace.settings.defaultTtl;
     if (step % 2000 === 0) checkInvariants(engine);
+    mostLargeContainers = Math.max(mostLargeContainers, keyspace.largeIfAny?.byId.size ?? 0);
   }
 
   const { keys } = engine.scan('*', Number.POSITIVE_INFINITY);
   const live = [...model.entries.keys()].filter((key) => model.live(key));
   expect(keys.map(({ key }) => key).sort()).toEqual(live.sort());
   const { expiredKeys, evictedKeys } = engine.stats();
+  expect(mostLargeContainers).toBeGreaterThan(1);
   expect(expiredKeys).toBeGreaterThan(100);
   if (keyCount >= 100) expect(evictedKeys).toBeGreaterThan(20);
 });

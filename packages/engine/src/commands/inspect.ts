@@ -1,8 +1,7 @@
 import { compileGlob } from '../glob';
+import type { KeyType } from '../key-type';
 import type { Keyspace } from '../keyspace';
 import { NO_SLOT } from '../table/hash-index';
-
-export type KeyType = 'STRING' | 'HASH' | 'LIST' | 'SET' | 'ZSET';
 
 export interface KeyInfo {
   key: string;
@@ -58,7 +57,7 @@ export function scan(keyspace: Keyspace, pattern: string, limit: number, cursor:
 function describe(keyspace: Keyspace, slot: number, key: string): KeyInfo {
   return {
     key,
-    type: 'STRING',
+    type: keyspace.typeOf(slot),
     bytes: keyspace.costOf(slot),
     expiresAtMs: keyspace.expiresAtMsOf(slot),
     idleMs: keyspace.idleMsOf(slot),

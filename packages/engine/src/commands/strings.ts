@@ -1,6 +1,7 @@
 import { badInput, CacheError } from '../errors';
 import type { Evictor } from '../eviction/evictor';
 import { countNamedExpiries, type WriteExpiry, writeDeadline } from '../expiry/deadline';
+import { STRING_FORM } from '../key-type';
 import { type Keyspace, NEVER } from '../keyspace';
 import { NO_SLOT } from '../table/hash-index';
 import { assertUnicode } from '../text';
@@ -23,13 +24,23 @@ const MAX_INTEGER_BYTES = String(Number.MIN_SAFE_INTEGER).length;
 export function get(keyspace: Keyspace, key: string): string | null {
   const slot = keyspace.findForRead(key);
   if (slot === NO_SLOT) return null;
+  keyspace.assertType(slot, 'STRING');
   keyspace.touch(slot);
   return keyspace.table.valueAt(slot);
+}
+
+/** As `get`, but a key of another type gives null. */
+export function getIfString(keyspace: Keyspace, key: string): string | null {
+  const slot = keyspace.findForRead(key);
+  if (slot === NO_SLOT) return null;
+  keyspace.touch(slot);
+  return keyspace.typeOf(slot) === 'STRING' ? keyspace.table.valueAt(slot) : null;
 }
 
 export function entry(keyspace: Keyspace, key: string): Entry {
   const slot = keyspace.findForRead(key);
   if (slot === NO_SLOT) return { value: null, expiresAtMs: null };
+  keyspace.assertType(slot, 'STRING');
   keyspace.touch(slot);
   return { value: keyspace.table.valueAt(slot), expiresAtMs: keyspace.expiresAtMsOf(slot) };
 }
@@ -49,7 +60,7 @@ export function set(keyspace: Keyspace, evictor: Evictor, key: string, value: st
   }
   if (options.persist) deadlineMs = NEVER;
   else if (options.keepTtl && slot !== NO_SLOT) deadlineMs = keyspace.deadlineOf(slot);
-  evictor.write(slot, value, valueBytes, deadlineMs);
+  store(keyspace, evictor, slot, value, valueBytes, deadlineMs);
   return true;
 }
 
@@ -59,8 +70,22 @@ export function incr(keyspace: Keyspace, evictor: Evictor, key: string, by: numb
   const count = (slot === NO_SLOT ? 0 : readInteger(keyspace, slot)) + by;
   if (!Number.isSafeInteger(count)) throw new CacheError('NOT_AN_INTEGER', 'The result would be outside ±(2^53 − 1).');
   const value = String(count);
-  evictor.write(slot, value, value.length, slot === NO_SLOT ? newKeyDeadlineMs : keyspace.deadlineOf(slot));
+  store(keyspace, evictor, slot, value, value.length, slot === NO_SLOT ? newKeyDeadlineMs : keyspace.deadlineOf(slot));
   return count;
+}
+
+function store(
+  keyspace: Keyspace,
+  evictor: Evictor,
+  found: number,
+  value: string,
+  valueBytes: number,
+  deadlineMs: number,
+): void {
+  const slot = keyspace.place(evictor.makeRoom(found, valueBytes), STRING_FORM, valueBytes, deadlineMs);
+  keyspace.table.writeValue(slot, value);
+  keyspace.observers.written(slot);
+  evictor.settle();
 }
 
 function assertCompatible(options: SetOptions): void {
@@ -82,13 +107,17 @@ function measure(keyspace: Keyspace, value: string): number {
   return valueBytes;
 }
 
-function conditionsHold({ table }: Keyspace, slot: number, { when, ifValue }: SetOptions): boolean {
+function conditionsHold(keyspace: Keyspace, slot: number, { when, ifValue }: SetOptions): boolean {
   if (slot === NO_SLOT) return when !== 'XX' && ifValue == null;
   if (ifValue == null) return when !== 'NX';
+  keyspace.assertType(slot, 'STRING');
+  const { table } = keyspace;
   return table.valueBytesOf(slot) === Buffer.byteLength(ifValue) && table.valueAt(slot) === ifValue;
 }
 
-function readInteger({ table }: Keyspace, slot: number): number {
+function readInteger(keyspace: Keyspace, slot: number): number {
+  keyspace.assertType(slot, 'STRING');
+  const { table } = keyspace;
   const text = table.valueBytesOf(slot) <= MAX_INTEGER_BYTES ? table.valueAt(slot) : '';
   if (!CANONICAL_INTEGER.test(text) || !Number.isSafeInteger(Number(text))) {
     throw new CacheError('NOT_AN_INTEGER', 'The value is not a plain decimal integer within ±(2^53 − 1).');

@@ -1,17 +1,31 @@
 import { CacheError } from '../errors';
 import { EXPIRY_MODES } from '../expiry/modes';
 import { entryCostBytes, KEY_OVERHEAD_BYTES, type Keyspace } from '../keyspace';
+import { blockBytesFor } from '../memory/size-class';
 import { NO_SLOT } from '../table/hash-index';
 import { POLICIES } from './policies';
 import { type EvictionPolicy, isCandidate } from './policy';
 
 const OOM = "OOM command not allowed when used memory > 'maxmemory'";
 
+/** What the members of a large container need, beside the key's own block. */
+export interface MemberDemand {
+  /** What all of them add to usedMemory after the write. */
+  costBytes: number;
+  /** The most that the write may have to reserve for them. */
+  reserveBytes: number;
+}
+
+const NO_MEMBERS: MemberDemand = { costBytes: 0, reserveBytes: 0 };
+
 /** Keeps a keyspace within its `maxmemory` and the server's ceiling: by expired keys first, then by the policy. */
 export class Evictor {
   private policy: EvictionPolicy;
   /** The key being written, which must stay. NO_SLOT if it is new. */
   private ownSlot = NO_SLOT;
+  private payloadBytes = 0;
+  private members = NO_MEMBERS;
+  private headroomBeforeBytes = 0;
 
   constructor(private readonly keyspace: Keyspace) {
     this.policy = POLICIES[keyspace.settings.policy]();
@@ -22,16 +36,33 @@ export class Evictor {
     this.policy = POLICIES[this.keyspace.settings.policy]();
   }
 
-  /** Makes room and stores a value under the key last looked up, which is in `slot`. Or refuses, and evicts nothing. */
-  write(slot: number, value: string, valueBytes: number, deadlineMs: number): void {
+  /**
+   * Makes room for the key last looked up, which is in `slot`, to hold a value of this size. Returns the slot that the
+   * key is in now. Or refuses, and evicts nothing.
+   */
+  makeRoom(slot: number, valueBytes: number, members: MemberDemand = NO_MEMBERS): number {
     const { keyspace } = this;
-    const costBytes = entryCostBytes(keyspace.probe.length, valueBytes);
+    const costBytes = entryCostBytes(keyspace.probe.length, valueBytes) + members.costBytes;
     const growthBytes = costBytes - (slot === NO_SLOT ? 0 : keyspace.costOf(slot));
+    this.headroomBeforeBytes = keyspace.account.headroomBytes;
+    if (growthBytes <= 0) return slot;
+
+    const { maxmemory } = keyspace.settings;
+    if (maxmemory > 0 && costBytes > maxmemory) {
+      this.refuse(`the value exceeds maxmemory (with its key it takes ${costBytes} bytes of ${maxmemory})`);
+    }
     this.ownSlot = slot;
-    if (growthBytes > 0) this.makeRoom(costBytes, growthBytes, keyspace.probe.length + valueBytes);
-    keyspace.write(this.ownSlot, value, valueBytes, deadlineMs);
-    // A smaller value may have opened a page at the ceiling. The larger block that it left pays for that.
-    while (growthBytes < 0 && keyspace.account.headroomBytes < 0 && keyspace.table.arena.squeeze());
+    this.payloadBytes = keyspace.probe.length + valueBytes;
+    this.members = members;
+    // Over a limit that was just lowered, a write pays only for its own growth.
+    this.freeDownTo(maxmemory === 0 ? Number.POSITIVE_INFINITY : Math.max(maxmemory, keyspace.usedBytes) - growthBytes);
+    return this.ownSlot;
+  }
+
+  /** Call after the write. If it opened a page at the ceiling, closing gaps pays for that. */
+  settle(): void {
+    const { account } = this.keyspace;
+    while (account.headroomBytes < Math.min(0, this.headroomBeforeBytes) && (this.freeDropped() || this.compact()));
   }
 
   /** One step down towards a lowered `maxmemory`. False once it is met, or no victim is left. */
@@ -41,48 +72,60 @@ export class Evictor {
     return maxmemory > 0 && this.keyspace.usedBytes > maxmemory && (this.reclaimExpired() || this.evict());
   }
 
-  private makeRoom(costBytes: number, growthBytes: number, payloadBytes: number): void {
+  /** As `shrinkStep`, towards a ceiling that loading went past. */
+  ceilingStep(): boolean {
+    this.ownSlot = NO_SLOT;
+    return this.keyspace.account.headroomBytes < 0 && this.giveBackMemory();
+  }
+
+  private freeDownTo(targetBytes: number): void {
     const { keyspace } = this;
-    const { maxmemory } = keyspace.settings;
-    if (maxmemory > 0 && costBytes > maxmemory) {
-      this.refuse(`the value exceeds maxmemory (with its key it takes ${costBytes} bytes of ${maxmemory})`);
-    }
-    // Over a limit that was just lowered, a write pays only for its own growth.
-    const targetBytes =
-      (maxmemory === 0 ? Number.POSITIVE_INFINITY : Math.max(maxmemory, keyspace.usedBytes)) - growthBytes;
-    const isShort = (): boolean => keyspace.usedBytes > targetBytes || this.bytesPastCeiling(payloadBytes) > 0;
-    if (!isShort()) return;
-
-    while (this.reclaimExpired()) if (!isShort()) return;
-    if (keyspace.usedBytes - this.evictableBytes() > targetBytes) this.refuse(this.whyTooLittleIsEvictable());
-    if (!this.couldFitUnderCeiling(payloadBytes)) this.refuseAtCeiling();
-
-    while (keyspace.usedBytes > targetBytes) this.evict();
-    const { arena } = keyspace.table;
-    while (this.bytesPastCeiling(payloadBytes) > 0) {
-      if (!(arena.mergePages() || this.evict() || arena.squeeze())) this.refuseAtCeiling();
+    while (keyspace.usedBytes > targetBytes || this.isPastCeiling()) {
+      if (this.reclaimExpired()) continue;
+      if (keyspace.usedBytes - this.evictableBytes() > targetBytes) this.refuse(this.whyTooLittleIsEvictable());
+      if (this.isPastCeiling() && !this.couldFitUnderCeiling()) this.refuseAtCeiling();
+      while (keyspace.usedBytes > targetBytes) this.evict();
+      while (this.isPastCeiling()) if (!this.giveBackMemory()) this.refuseAtCeiling();
     }
   }
 
-  private bytesPastCeiling(payloadBytes: number): number {
+  /** By the cheapest means that is left. Evicting comes before copying a whole page to gain a few blocks. */
+  private giveBackMemory(): boolean {
+    return (
+      this.freeDropped() || this.keyspace.arenas.some((arena) => arena.mergePages()) || this.evict() || this.compact()
+    );
+  }
+
+  private freeDropped(): boolean {
+    return this.keyspace.largeIfAny?.freeDroppedStep() ?? false;
+  }
+
+  private compact(): boolean {
+    return this.keyspace.arenas.some((arena) => arena.compact());
+  }
+
+  private isPastCeiling(): boolean {
     const { table, account } = this.keyspace;
-    const tableBytes = this.ownSlot === NO_SLOT ? this.keyspace.tableGrowthBytes : 0;
-    const neededBytes = table.arena.growthBytesFor(payloadBytes) + tableBytes;
-    return neededBytes === 0 ? 0 : neededBytes - account.headroomBytes;
+    const isNew = this.ownSlot === NO_SLOT;
+    const keepsItsBlock = !isNew && table.blockBytesOf(this.ownSlot) === blockBytesFor(this.payloadBytes);
+    const blockBytes = keepsItsBlock ? 0 : table.arena.growthBytesFor(this.payloadBytes);
+    const neededBytes = blockBytes + (isNew ? this.keyspace.tableGrowthBytes : 0) + this.members.reserveBytes;
+    return neededBytes > 0 && neededBytes > account.headroomBytes;
   }
 
   /** Whether the write would fit with every victim gone and every gap closed. */
-  private couldFitUnderCeiling(payloadBytes: number): boolean {
-    if (this.bytesPastCeiling(payloadBytes) <= 0) return true;
-    const { table, account, probe } = this.keyspace;
+  private couldFitUnderCeiling(): boolean {
+    const { table, account, probe, arenas, largeIfAny } = this.keyspace;
     const victims = this.evictableCount();
-    let neededBytes = entryCostBytes(payloadBytes, 0) - KEY_OVERHEAD_BYTES;
+    let neededBytes = blockBytesFor(this.payloadBytes) + this.members.reserveBytes;
     // A victim leaves its record to the new key, but most likely not its part of the index.
     if (this.ownSlot === NO_SLOT) {
       neededBytes += victims > 0 ? table.index.growthBytesFor(probe.hash) : this.keyspace.tableGrowthBytes;
     }
-    const victimBlockBytes = this.evictableBytes() - victims * KEY_OVERHEAD_BYTES;
-    return neededBytes <= account.headroomBytes + table.arena.freeBytes + victimBlockBytes;
+    const gapBytes = arenas.reduce((sum, arena) => sum + arena.freeBytes, largeIfAny?.droppedBlockBytes ?? 0);
+    // Of a large container's cost, only the blocks are sure to come back.
+    const overheadBytes = victims * KEY_OVERHEAD_BYTES + (largeIfAny?.overheadBytes ?? 0);
+    return neededBytes <= account.headroomBytes + gapBytes + Math.max(0, this.evictableBytes() - overheadBytes);
   }
 
   private get isOwnKeyCandidate(): boolean {

@@ -19,5 +19,10 @@ export const EXPIRY_MODES: Record<ExpiryModeName, ExpiryMode> = {
     backgroundStep: (keyspace) => reclaimSample(keyspace) > REPEAT_ABOVE_EXPIRED_SHARE,
     reclaimForWrite: sampleOnce,
   },
+  TIMER: {
+    backgroundStep: (keyspace) => keyspace.wheel?.step() ?? false,
+    // The wheel may be busy sorting keys that are not due, and a write cannot wait for all of that.
+    reclaimForWrite: (keyspace) => keyspace.wheel?.reclaimSome() || sampleOnce(keyspace),
+  },
   LAZY: { backgroundStep: () => false, reclaimForWrite: sampleOnce },
 };

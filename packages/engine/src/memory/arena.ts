@@ -6,6 +6,9 @@ const BLOCK_MASK = (1 << BLOCK_BITS) - 1;
 const MAX_PAGES = 1 << (31 - BLOCK_BITS);
 /** Kept for compaction and for overwrites that shrink, which cannot be refused. */
 const SPARE_PAGE_IDS = 4096;
+const ALL_BLOCKS = Number.POSITIVE_INFINITY;
+/** Moving a block, however small, takes about as long as copying this much. */
+const COST_OF_A_MOVE_BYTES = 1024;
 
 /**
  * A slab allocator for the bytes of keys and values. An address is (page, block) in 31 bits. Each block names its
@@ -14,6 +17,10 @@ const SPARE_PAGE_IDS = 4096;
 export class Arena {
   /** Bytes in blocks that are reserved and not in use. */
   freeBytes = 0;
+  liveBytes = 0;
+  /** A page that is being emptied, and takes no new block. */
+  private draining: Page | undefined;
+  private drainedBlocks = 0;
   private pages: (Page | undefined)[] = [];
   private unusedPageIds: number[] = [];
   private readonly classes = new Map<number, SizeClass>();
@@ -61,36 +68,51 @@ export class Arena {
 
   free(address: number): void {
     const page = this.pageOf(address);
-    const sizeClass = this.classes.get(page.blockBytes) as SizeClass;
-    if (page.liveBlocks === page.capacity) sizeClass.open(page);
-    this.giveBlock(sizeClass, page, address & BLOCK_MASK);
-    if (page.liveBlocks > 0) return;
-    sizeClass.close(page);
-    this.dropPage(sizeClass, page);
+    const sizeClass = this.classOf(page);
+    if (page !== this.draining) {
+      if (page.liveBlocks === page.capacity) sizeClass.open(page);
+      sizeClass.freeBlocks++;
+    }
+    page.give(address & BLOCK_MASK);
+    sizeClass.liveBlocks--;
+    this.liveBytes -= page.blockBytes;
+    this.freeBytes += page.blockBytes;
+    if (page.liveBlocks === 0) this.dropPage(sizeClass, page);
   }
 
   /** Gives back a page whose blocks fit into the gaps of others. False if there is none. */
   mergePages(): boolean {
+    if (this.draining) return this.drain(ALL_BLOCKS);
     for (const sizeClass of this.classes.values()) {
       // Spares the search while the gaps are smaller than an average page.
       if (sizeClass.freeBlocks * sizeClass.pageCount < sizeClass.liveBlocks + sizeClass.freeBlocks) continue;
       const page = sizeClass.emptiestPage();
       if (sizeClass.freeBlocks < page.capacity) continue;
-      this.evacuate(sizeClass, page);
-      return true;
+      this.startDraining(page);
+      return this.drain(ALL_BLOCKS);
     }
     return false;
   }
 
-  /** Gives back free blocks however few they are, at the cost of copying a page. False if there are none. */
-  squeeze(): boolean {
-    let worst: SizeClass | undefined;
-    for (const sizeClass of this.classes.values()) {
-      const freeBytes = sizeClass.freeBlocks * sizeClass.blockBytes;
-      if (freeBytes > (worst ? worst.freeBlocks * worst.blockBytes : 0)) worst = sizeClass;
+  /**
+   * Moves blocks out of the page that wastes most, up to a number of bytes, and gives the page back once it is empty.
+   * False if no block is free.
+   */
+  compact(maxBytes: number = ALL_BLOCKS): boolean {
+    if (!this.draining) {
+      let worst: SizeClass | undefined;
+      for (const sizeClass of this.classes.values()) {
+        if (sizeClass.freeBlocks * sizeClass.blockBytes > (worst ? worst.freeBlocks * worst.blockBytes : 0))
+          worst = sizeClass;
+      }
+      if (!worst) return false;
+      this.startDraining(worst.emptiestPage());
     }
-    if (worst) this.evacuate(worst, worst.emptiestPage());
-    return worst !== undefined;
+    return this.drain(maxBytes);
+  }
+
+  get isDraining(): boolean {
+    return this.draining !== undefined;
   }
 
   clear(): void {
@@ -101,6 +123,8 @@ export class Arena {
     this.pages = [];
     this.unusedPageIds = [];
     this.classes.clear();
+    this.draining = undefined;
+    this.liveBytes = 0;
     this.freeBytes = 0;
   }
 
@@ -108,25 +132,40 @@ export class Arena {
     return this.pages.filter((page) => page !== undefined);
   }
 
-  private evacuate(sizeClass: SizeClass, page: Page): void {
+  private classOf(page: Page): SizeClass {
+    return this.classes.get(page.blockBytes) as SizeClass;
+  }
+
+  private startDraining(page: Page): void {
+    const sizeClass = this.classOf(page);
     sizeClass.close(page);
-    const homelessBlocks = page.capacity - sizeClass.freeBlocks;
-    if (homelessBlocks > 0) this.addPage(sizeClass, homelessBlocks);
-    for (let block = 0; page.liveBlocks > 0; block++) {
+    sizeClass.freeBlocks -= page.capacity - page.liveBlocks;
+    this.draining = page;
+    this.drainedBlocks = 0;
+  }
+
+  private drain(maxBytes: number): true {
+    const page = this.draining as Page;
+    const sizeClass = this.classOf(page);
+    const { blockBytes } = page;
+    for (let movedBytes = 0; movedBytes < maxBytes && this.draining; ) {
+      const block = this.drainedBlocks++;
       if (!page.isLive(block)) continue;
+      // No larger than needed, so that compacting makes no new gap.
+      if (sizeClass.freeBlocks === 0) this.addPage(sizeClass, page.liveBlocks);
       const owner = page.ownerOf(block);
       const address = this.takeBlock(sizeClass, owner);
-      const start = block * page.blockBytes;
       page.bytes.copy(
         this.pageOf(address).bytes,
-        (address & BLOCK_MASK) * page.blockBytes,
-        start,
-        start + page.blockBytes,
+        (address & BLOCK_MASK) * blockBytes,
+        block * blockBytes,
+        (block + 1) * blockBytes,
       );
-      this.giveBlock(sizeClass, page, block);
+      this.free((page.id << BLOCK_BITS) | block);
       this.onRelocated(owner, address);
+      movedBytes += blockBytes + COST_OF_A_MOVE_BYTES;
     }
-    this.dropPage(sizeClass, page);
+    return true;
   }
 
   private takeBlock(sizeClass: SizeClass, owner: number): number {
@@ -135,15 +174,9 @@ export class Arena {
     if (page.liveBlocks === page.capacity) sizeClass.close(page);
     sizeClass.liveBlocks++;
     sizeClass.freeBlocks--;
+    this.liveBytes += page.blockBytes;
     this.freeBytes -= page.blockBytes;
     return (page.id << BLOCK_BITS) | block;
-  }
-
-  private giveBlock(sizeClass: SizeClass, page: Page, block: number): void {
-    page.give(block);
-    sizeClass.liveBlocks--;
-    sizeClass.freeBlocks++;
-    this.freeBytes += page.blockBytes;
   }
 
   private addPage(sizeClass: SizeClass, capacity: number): void {
@@ -159,7 +192,11 @@ export class Arena {
   private dropPage(sizeClass: SizeClass, page: Page): void {
     this.pages[page.id] = undefined;
     this.unusedPageIds.push(page.id);
-    sizeClass.freeBlocks -= page.capacity;
+    if (page === this.draining) this.draining = undefined;
+    else {
+      sizeClass.close(page);
+      sizeClass.freeBlocks -= page.capacity;
+    }
     if (--sizeClass.pageCount === 0) this.classes.delete(sizeClass.blockBytes);
     this.freeBytes -= page.sizeBytes;
     this.account.add(-page.sizeBytes);

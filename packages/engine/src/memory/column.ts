@@ -5,6 +5,10 @@ const CHUNK_ROWS = 1 << CHUNK_BITS;
 const ROW_MASK = CHUNK_ROWS - 1;
 const MIN_ROWS = 8;
 
+function grown(capacity: number): number {
+  return Math.max(MIN_ROWS, capacity + Math.min(capacity, CHUNK_ROWS));
+}
+
 /**
  * Rows of 32-bit words, held in chunks so that growing copies at most one small chunk. The first chunk doubles up to
  * the full size, so that a few rows cost a few bytes. In a row of an even width, a pair of words can hold a float.
@@ -47,22 +51,20 @@ export class Column {
     for (let word = 0; word < this.rowWords; word++) target[targetStart + word] = source[sourceStart + word];
   }
 
-  /** What one row more than `rows` would reserve. */
-  growthBytesAfter(rows: number): number {
-    return rows < this.capacity ? 0 : (this.grownCapacity() - this.capacity) * this.rowWords * 4;
+  /** What holding this many rows would reserve. */
+  growthBytesFor(rows: number): number {
+    let { capacity } = this;
+    while (capacity < rows) capacity = grown(capacity);
+    return (capacity - this.capacity) * this.rowWords * 4;
   }
 
   /** Holds at least this many rows. Shrinks late, so that a count that wavers does not reallocate. */
   fit(rows: number): void {
-    while (rows > this.capacity) this.resize(this.grownCapacity());
+    while (rows > this.capacity) this.resize(grown(this.capacity));
     if (rows === 0) this.resize(0);
     else if (this.capacity > CHUNK_ROWS) {
       if (rows <= this.capacity - CHUNK_ROWS * 1.5) this.resize(this.capacity - CHUNK_ROWS);
     } else if (this.capacity > MIN_ROWS && rows <= this.capacity / 4) this.resize(this.capacity / 2);
-  }
-
-  private grownCapacity(): number {
-    return Math.max(MIN_ROWS, this.capacity + Math.min(this.capacity, CHUNK_ROWS));
   }
 
   private resize(capacity: number): void {

@@ -16,6 +16,7 @@ export function blockBytesFor(payloadBytes: number): number {
 export class SizeClass {
   pageCount = 0;
   liveBlocks = 0;
+  /** Those in the open pages. */
   freeBlocks = 0;
   readonly openPages: Page[] = [];
 
@@ -24,7 +25,9 @@ export class SizeClass {
   /** A new page adds an eighth to the class, so that a small cache stays small and a large one has few pages. */
   nextPageBlocks(headroomBytes: number): number {
     const wantedBytes = Math.max(MIN_PAGE_BYTES, (this.liveBlocks * this.blockBytes) / 8);
-    const blocks = Math.floor(Math.min(wantedBytes, MAX_PAGE_BYTES, headroomBytes) / this.blockBytes);
+    // Past the ceiling, as while loading, pages of one block would only use up the addresses.
+    const allowedBytes = headroomBytes < this.blockBytes ? MAX_PAGE_BYTES : Math.min(MAX_PAGE_BYTES, headroomBytes);
+    const blocks = Math.floor(Math.min(wantedBytes, allowedBytes) / this.blockBytes);
     return Math.min(MAX_PAGE_BLOCKS, Math.max(1, blocks));
   }
 

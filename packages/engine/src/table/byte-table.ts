@@ -8,7 +8,7 @@ import type { Probe } from './probe';
 const HASH = 0;
 const ADDRESS = 1;
 const VALUE_BYTES = 2;
-/** The key's length in the low half; the high half is the owner's. */
+/** The key's length. Where keys are short, the high half holds flags for the owner. */
 const KEY_BYTES_AND_FLAGS = 3;
 /** The words of a record from here on are the owner's. */
 export const FIRST_FREE_WORD = 4;
@@ -23,7 +23,10 @@ export class ByteTable implements IndexedKeys {
   readonly arena: Arena;
   readonly index: HashIndex;
 
-  constructor(recordWords: number, account: MemoryAccount) {
+  private readonly keyBytesMask: number;
+
+  constructor(recordWords: number, account: MemoryAccount, layout: 'short keys with flags' | 'long keys') {
+    this.keyBytesMask = layout === 'long keys' ? -1 : 0xffff;
     this.records = new Column(recordWords, account);
     this.arena = new Arena(account, (slot, address) => this.records.set(slot, ADDRESS, address));
     this.index = new HashIndex(this, account);
@@ -38,7 +41,7 @@ export class ByteTable implements IndexedKeys {
   }
 
   keyBytesOf(slot: number): number {
-    return this.records.get(slot, KEY_BYTES_AND_FLAGS) & 0xffff;
+    return this.records.get(slot, KEY_BYTES_AND_FLAGS) & this.keyBytesMask;
   }
 
   valueBytesOf(slot: number): number {
@@ -57,12 +60,35 @@ export class ByteTable implements IndexedKeys {
     this.records.set(slot, KEY_BYTES_AND_FLAGS, (flags << 16) | this.keyBytesOf(slot));
   }
 
-  keyOf(slot: number): string {
-    return this.decode(slot, 0, this.keyBytesOf(slot));
+  keyOf(slot: number, skipBytes = 0): string {
+    return this.decode(slot, skipBytes, this.keyBytesOf(slot) - skipBytes);
   }
 
   valueAt(slot: number): string {
     return this.decode(slot, this.keyBytesOf(slot), this.valueBytesOf(slot));
+  }
+
+  /** The page that holds the slot's key and, right after it, its value. */
+  bytesOf(slot: number): Buffer {
+    return this.arena.pageOf(this.addressOf(slot)).bytes;
+  }
+
+  /** Where in `bytesOf` the key starts. */
+  offsetOf(slot: number): number {
+    const address = this.addressOf(slot);
+    return this.arena.offsetOf(this.arena.pageOf(address), address);
+  }
+
+  /** Orders two keys by their bytes. */
+  compareKeys(a: number, b: number): number {
+    const [startA, startB] = [this.offsetOf(a), this.offsetOf(b)];
+    return this.bytesOf(a).compare(
+      this.bytesOf(b),
+      startB,
+      startB + this.keyBytesOf(b),
+      startA,
+      startA + this.keyBytesOf(a),
+    );
   }
 
   holdsKey(slot: number, probe: Probe): boolean {
@@ -82,7 +108,7 @@ export class ByteTable implements IndexedKeys {
 
   /** What the records and the index would reserve for this new key. */
   growthBytesFor(probe: Probe): number {
-    return this.records.growthBytesAfter(this.count) + this.index.growthBytesFor(probe.hash);
+    return this.records.growthBytesFor(this.count + 1) + this.index.growthBytesFor(probe.hash);
   }
 
   /** Adds a key that is not there, with room for a value that the caller then writes. */

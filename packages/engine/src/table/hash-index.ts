@@ -8,6 +8,7 @@ export const INDEX_BYTES_PER_KEY = 8;
 
 const MIN_SEGMENT_CAPACITY = 16;
 const MAX_SEGMENT_CAPACITY = 4096;
+export const MAX_SEGMENT_BYTES = MAX_SEGMENT_CAPACITY * SEGMENT_ENTRY_BYTES;
 
 export interface IndexedKeys {
   hashOf(slot: number): number;
@@ -57,7 +58,7 @@ export class HashIndex {
   remove(hash: number, slot: number): void {
     const segment = this.segmentOf(hash);
     segment.remove(hash, slot);
-    if (segment.capacity > MIN_SEGMENT_CAPACITY && segment.count < segment.capacity / 4) {
+    if (segment.capacity > MIN_SEGMENT_CAPACITY && segment.count < segment.capacity / 3) {
       this.resize(hash, segment, segment.capacity / 2);
     }
   }

@@ -1,6 +1,9 @@
 /** 64 secret bits. Keys come from strangers, who must not be able to pick ones that collide. */
 export type HashSeed = readonly [number, number];
 
+export const MEMBER_PREFIX_BYTES = 4;
+
+const KEPT_BYTES = 32 * 1024;
 const FINAL_ROUNDS = 3;
 
 /** The key being looked up, as UTF-8 with its hash. One is reused for every lookup, so that a lookup allocates nothing. */
@@ -12,21 +15,47 @@ export class Probe {
   private readonly seedLow: number;
   private readonly seedHigh: number;
 
-  constructor(seed: HashSeed) {
+  constructor(readonly seed: HashSeed) {
     this.seedLow = seed[0] | 0;
     this.seedHigh = seed[1] | 0;
   }
 
   load(key: string): this {
     this.reserve(key.length * 3);
-    this.length = this.bytes.write(key);
+    return this.seal(this.bytes.write(key));
+  }
+
+  /** A member's name, behind one word that says whose member it is. */
+  loadMember(containerId: number, name: string): this {
+    this.reserve(MEMBER_PREFIX_BYTES + (name.length * 3 > KEPT_BYTES ? Buffer.byteLength(name) : name.length * 3));
+    this.words[0] = containerId;
+    return this.seal(MEMBER_PREFIX_BYTES + this.bytes.write(name, MEMBER_PREFIX_BYTES));
+  }
+
+  loadBytes(source: Buffer, start: number, length: number): this {
+    this.reserve(length);
+    for (let byte = 0; byte < length; byte++) this.bytes[byte] = source[start + byte];
+    return this.seal(length);
+  }
+
+  /** Lets go of the room that a very long member took. */
+  trim(): void {
+    if (this.bytes.length > KEPT_BYTES * 2) this.allocate(0);
+  }
+
+  private seal(length: number): this {
+    this.length = length;
     this.hash = this.halfSipHash();
     return this;
   }
 
   private reserve(byteCount: number): void {
-    if (byteCount + 4 <= this.bytes.length) return;
-    this.words = new Int32Array(Math.max(32, byteCount >>> 1));
+    // The hash reads the word after the last whole one.
+    if (byteCount + 4 > this.bytes.length) this.allocate(byteCount);
+  }
+
+  private allocate(byteCount: number): void {
+    this.words = new Int32Array((byteCount >>> 2) + 32);
     this.bytes = Buffer.from(this.words.buffer);
   }
 

@@ -13,6 +13,7 @@ export const BASE_SETTINGS: EngineSettings = {
   defaultTtl: 0,
   ttlJitter: 0,
   maxEntrySize: 8 * 1024 * 1024,
+  activeDefrag: true,
 };
 
 export class TestClock {

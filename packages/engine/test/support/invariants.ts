@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import type { Engine } from '../../src';
-import { KEY_OVERHEAD_BYTES, NEVER } from '../../src/keyspace';
+import { textBytesOf } from '../../src/containers/edit';
+import { CONTAINER_OVERHEAD_BYTES } from '../../src/containers/large-container';
+import { KEY_OVERHEAD_BYTES, type Keyspace, NEVER } from '../../src/keyspace';
 import type { ByteTable } from '../../src/table/byte-table';
 import type { Probe } from '../../src/table/probe';
 
@@ -9,17 +11,23 @@ const sum = (numbers: number[]) => numbers.reduce((total, number) => total + num
 /** Recounts everything that the engine keeps a running figure or a second reference for. */
 export function checkInvariants({ keyspace }: Engine): void {
   const { table, volatile } = keyspace;
-  const tableBytes = checkTable(table, keyspace.probe);
+  const { wheel } = keyspace;
+  const tableBytes = checkTable(table, keyspace.probe) + checkLargeContainers(keyspace) + (wheel?.links.sizeBytes ?? 0);
   let usedBytes = 0;
   let volatileBytes = 0;
   let volatileCount = 0;
   for (let slot = 0; slot < table.count; slot++) {
-    const costBytes = KEY_OVERHEAD_BYTES + table.arena.pageOf(table.addressOf(slot)).blockBytes;
+    const costBytes =
+      KEY_OVERHEAD_BYTES +
+      table.arena.pageOf(table.addressOf(slot)).blockBytes +
+      (keyspace.largeAt(slot)?.costBytes ?? 0);
     const isVolatile = keyspace.deadlineOf(slot) !== NEVER;
     usedBytes += costBytes;
     volatileBytes += isVolatile ? costBytes : 0;
     volatileCount += Number(isVolatile);
     assert.equal(volatile.has(slot), isVolatile, 'the expiry set holds just the keys with a deadline');
+    if (wheel && !wheel.isEnrolling)
+      assert.equal(wheel.holds(slot), isVolatile, 'the wheel holds just the keys with a deadline');
     assert.ok(keyspace.deadlineOf(slot) >= keyspace.deadlineFloorMs, 'no deadline is below the floor');
   }
   const members = new Set(Array.from({ length: volatile.count }, (_, position) => volatile.slotAt(position)));
@@ -29,14 +37,38 @@ export function checkInvariants({ keyspace }: Engine): void {
   assert.equal(keyspace.usedBytes, usedBytes, 'usedMemory');
   assert.equal(keyspace.volatileBytes, volatileBytes, 'the bytes of volatile keys');
   assert.equal(keyspace.account.reservedBytes, tableBytes + volatile.rows.sizeBytes, 'reservedMemory');
-  assert.ok(keyspace.account.reservedBytes >= usedBytes, 'what is used is reserved');
+  const heapBytes = (keyspace.largeIfAny?.byId.size ?? 0) * CONTAINER_OVERHEAD_BYTES;
+  assert.ok(keyspace.account.reservedBytes + heapBytes >= usedBytes, 'what is used is reserved');
+}
+
+/** Returns the bytes that the members' tables hold. */
+function checkLargeContainers(keyspace: Keyspace): number {
+  const large = keyspace.largeIfAny;
+  if (!large) return 0;
+  const owned = Array.from({ length: keyspace.table.count }, (_, slot) => keyspace.largeAt(slot) ?? []).flat();
+  const all = [...owned, ...large.dropped];
+  assert.equal(new Set(all).size, all.length, 'a container has one key, or is dropped');
+  assert.equal(large.byId.size, all.length, 'no container leaks');
+  for (const container of owned) {
+    const members = [...container.slice(0, container.type === 'LIST' ? container.size : Number.POSITIVE_INFINITY)];
+    assert.ok(members.length > 0 && members.length === container.size, "a container's size");
+    assert.equal(container.textBytes, sum(members.map(textBytesOf)), "a container's text");
+  }
+  assert.equal(sum(large.tables.map(({ count }) => count)), sum(all.map(({ size }) => size)), 'no member leaks');
+  assert.equal(sum(large.tables.map(({ arena }) => arena.liveBytes)), sum(all.map(({ blockBytes }) => blockBytes)));
+  assert.equal(large.droppedBlockBytes, sum(large.dropped.map(({ blockBytes }) => blockBytes)));
+  return sum(large.tables.map((table) => checkTable(table, large.probe)));
 }
 
 /** Returns the bytes that the table holds. */
 function checkTable(table: ByteTable, probe: Probe): number {
   const { arena, index } = table;
   for (let slot = 0; slot < table.count; slot++) {
-    assert.equal(index.find(probe.load(table.keyOf(slot))), slot, 'the index leads to each key');
+    assert.equal(
+      index.find(probe.loadBytes(table.bytesOf(slot), table.offsetOf(slot), table.keyBytesOf(slot))),
+      slot,
+      'the index leads to each key',
+    );
     assert.equal(arena.ownerOf(table.addressOf(slot)), slot, 'each block names its slot');
     assert.equal(arena.pageOf(table.addressOf(slot)).blockBytes, table.blockBytesOf(slot), 'each block fits its entry');
   }
@@ -55,5 +87,6 @@ function checkTable(table: ByteTable, probe: Probe): number {
     sum(pages.map((page) => (page.capacity - page.liveBlocks) * page.blockBytes)),
     'free bytes',
   );
+  assert.equal(arena.liveBytes, sum(pages.map((page) => page.liveBlocks * page.blockBytes)), 'live bytes');
   return table.records.sizeBytes + sum([...segments, ...pages].map(({ sizeBytes }) => sizeBytes));
 }

@@ -10,7 +10,10 @@ export type Command = [name: string, ...args: unknown[]];
 export function workload(random: Random, keyCount: number, nowMs: () => number) {
   const below = (bound: number) => Math.floor(random() * bound);
   const pick = <T>(...choices: T[]) => choices[below(choices.length)];
-  const key = () => `${pick('k', 'ключ:', 'a-longer-key-😀:')}${Math.floor(random() ** 2 * keyCount)}`;
+  const key = () =>
+    random() < 0.01
+      ? `${pick('HASH', 'SET', 'ZSET', 'LIST')}:${below(3)}`
+      : `${pick('k', 'ключ:', 'a-longer-key-😀:')}${Math.floor(random() ** 2 * keyCount)}`;
   const value = () =>
     pick(String(below(5)), String(below(5)), '', `${below(1e6)}é`.repeat(below(20)), 'x'.repeat(random() ** 8 * 6000));
   const ttlMs = () => 1 + below(pick(50, 5000, 60 * DAY_MS));
@@ -19,9 +22,33 @@ export function workload(random: Random, keyCount: number, nowMs: () => number) 
   const condition = () => pick({}, {}, {}, { when: 'NX' }, { when: 'XX' }, { ifValue: String(below(5)) });
   const set = (): Command => ['set', key(), value(), { ...expiry(), ...condition() }];
 
+  // Most container commands go to a few keys of the right type, so that these grow large and live long.
+  const keyFor = (type: string) => (random() < 0.9 ? `${type}:${below(3)}` : key());
+  const name = () => `${pick('m', '😀', '\uFFFD', '"\0')}${below(80)}${random() < 0.002 ? 'n'.repeat(3000) : ''}`;
+  const some = <T>(item: () => T) => Array.from({ length: pick(0, 1, 1, 1, 2, 5, below(90)) }, item);
+  const span = () => ({ start: pick(0, below(20), -below(200)), stop: pick(-1, -below(20), below(300)) });
+  const side = () => pick('left', 'right');
+  const payloads = { HASH: value, SET: () => '', ZSET: () => pick(below(3), random() * 2e9 - 1e9) };
+  const containerCommand = (): Command => {
+    const type = pick('HASH', 'SET', 'ZSET' as const) as keyof typeof payloads;
+    return pick<() => Command>(
+      () => ['putMembers', keyFor(type), type, some(() => [name(), payloads[type]()])],
+      () => ['removeMembers', keyFor(type), type, some(name)],
+      () => ['readMember', keyFor(type), type, name()],
+      () => ['countMembers', keyFor(type), type],
+      () => ['readMembers', keyFor(type), type, { ...span(), rev: pick(true, false) }],
+      () => ['readMembers', keyFor('LIST'), 'LIST', span()],
+      () => ['push', keyFor('LIST'), side(), some(value)],
+      () => (random() < 0.9 ? ['pop', keyFor('LIST'), side()] : ['trim', keyFor('LIST'), span()]),
+    )();
+  };
+
   return {
     command: (): Command =>
       pick<() => Command>(
+        containerCommand,
+        containerCommand,
+        containerCommand,
         set,
         set,
         set,
@@ -37,9 +64,10 @@ export function workload(random: Random, keyCount: number, nowMs: () => number) 
     settings: (): Partial<EngineSettings> =>
       pick<Partial<EngineSettings>>(
         { policy: pick(...(Object.keys(POLICIES) as EvictionPolicyName[])) },
-        { maxmemory: pick(0, 16_384, 16_384 + below(keyCount * 300)) },
+        { maxmemory: pick(0, 16_384, 16_384 + below(200_000 + keyCount * 300)) },
         { samples: pick(1, 5, 64), lfuLogFactor: pick(0, 10), lfuDecayTime: pick(0, 1) },
         { expiry: pick(...(Object.keys(EXPIRY_MODES) as ExpiryModeName[])), defaultTtl: pick(0, 0, 2) },
+        { activeDefrag: pick(true, false) },
       ),
   };
 }

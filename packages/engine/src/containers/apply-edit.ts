@@ -1,0 +1,104 @@
+import { CacheError } from '../errors';
+import type { Evictor } from '../eviction/evictor';
+import { type ContainerType, packedForm } from '../key-type';
+import type { Keyspace } from '../keyspace';
+import { NO_SLOT } from '../table/hash-index';
+import type { ContainerView, Edit } from './edit';
+import { type LargeContainer, MAX_MEMBERS } from './large-container';
+import { REFERENCE_BYTES } from './large-containers';
+import { editAdding, PackedContainer } from './packed';
+
+export type Container = PackedContainer | LargeContainer;
+
+/** The key last looked up, as a container. A missing key is an empty one. */
+export interface Target {
+  readonly slot: number;
+  readonly container: Container;
+}
+
+export function openContainer(keyspace: Keyspace, slot: number, type: ContainerType): Target {
+  if (slot === NO_SLOT) return { slot, container: new PackedContainer(type) };
+  keyspace.assertType(slot, type);
+  return { slot, container: keyspace.largeAt(slot) ?? PackedContainer.parse(type, keyspace.table.valueAt(slot)) };
+}
+
+/**
+ * Changes a container whole or, if a limit refuses, not at all. With no evictor, as in a replay, no limit applies.
+ * Returns how many members it has afterwards.
+ */
+export function applyEdit(
+  keyspace: Keyspace,
+  evictor: Evictor | undefined,
+  target: Target,
+  edit: Edit,
+  deadlineMs: number,
+): number {
+  const change = { ...target, keyspace, evictor, edit, deadlineMs };
+  const { container } = target;
+  const size =
+    container instanceof PackedContainer ? editPacked(change, container) : editLarge(change, container, edit);
+  if (size === 0 && target.slot !== NO_SLOT) keyspace.remove(target.slot, 'DELETED');
+  return size;
+}
+
+interface Change extends Target {
+  readonly keyspace: Keyspace;
+  readonly evictor: Evictor | undefined;
+  readonly edit: Edit;
+  readonly deadlineMs: number;
+}
+
+function editPacked(change: Change, before: PackedContainer): number {
+  const { keyspace, evictor, deadlineMs } = change;
+  const after = before.with(change.edit);
+  if (after.size === 0) return 0;
+  const json = after.pack();
+  if (json === undefined)
+    return editLarge(change, keyspace.large.draft(after.type), editAdding(after.type, after.members));
+
+  const valueBytes = Buffer.byteLength(json);
+  if (valueBytes > keyspace.settings.maxEntrySize) assertWithinEntrySize(change, after);
+  const found = evictor?.makeRoom(change.slot, valueBytes) ?? change.slot;
+  const slot = keyspace.place(found, packedForm(after.type), valueBytes, deadlineMs);
+  keyspace.table.writeValue(slot, json);
+  finish(change, slot);
+  return after.size;
+}
+
+/** `container` is the key's own, or a draft that `edit` fills to take the place of a packed one. */
+function editLarge(change: Change, container: LargeContainer, edit: Edit): number {
+  const { keyspace, evictor } = change;
+  const forecast = container.forecast(edit);
+  if (forecast.size === 0) return 0;
+  assertWithinEntrySize(change, forecast);
+  let slot = evictor?.makeRoom(change.slot, REFERENCE_BYTES, forecast) ?? change.slot;
+  keyspace.large.freeDroppedFor(forecast.size - container.size, forecast.costBytes - container.costBytes);
+
+  if (container === change.container) keyspace.touch(slot);
+  else slot = keyspace.placeLarge(slot, container, change.deadlineMs);
+  keyspace.charge(slot, forecast.costBytes - container.costBytes);
+  container.apply(edit);
+  finish(change, slot);
+  return container.size;
+}
+
+function finish({ keyspace, evictor, edit }: Change, slot: number): void {
+  keyspace.observers.edited(slot, edit);
+  evictor?.settle();
+}
+
+/** A container that is over a lowered limit can still shrink. */
+function assertWithinEntrySize(
+  { keyspace, evictor, container }: Change,
+  after: Pick<ContainerView, 'size' | 'textBytes'>,
+): void {
+  if (!evictor) return;
+  const { maxEntrySize } = keyspace.settings;
+  if (after.textBytes > maxEntrySize && after.textBytes > container.textBytes) {
+    throw new CacheError(
+      'TOO_LARGE',
+      `The members would take ${after.textBytes} bytes; maxEntrySize is ${maxEntrySize} bytes.`,
+    );
+  }
+  if (after.size > MAX_MEMBERS) throw new CacheError('TOO_LARGE', `A key holds at most ${MAX_MEMBERS} members.`);
+}

@@ -1,0 +1,91 @@
+import type { ContainerType } from '../key-type';
+import type { MemoryAccount } from '../memory/account';
+import type { ByteTable } from '../table/byte-table';
+import { type HashSeed, Probe } from '../table/probe';
+import { ChainedMembers } from './chained-members';
+import { LargeContainer } from './large-container';
+import { SortedMembers } from './sorted-members';
+
+/** A key refers to its large container by the id, as this many decimal digits. */
+export const REFERENCE_BYTES = 10;
+
+const MAX_ID = 2 ** 30;
+const MEMBERS_PER_STEP = 32;
+
+/** One namespace's large containers. Dropping one is O(1): its members are freed later, a few at a time. */
+export class LargeContainers {
+  readonly probe: Probe;
+  /** The dropped ones too, whose ids stay taken until their members are gone. */
+  readonly byId = new Map<number, LargeContainer>();
+  readonly dropped: LargeContainer[] = [];
+  /** What freeing all that is dropped will give back for certain. */
+  droppedBlockBytes = 0;
+  private readonly chained: ChainedMembers;
+  private readonly sorted: SortedMembers;
+  private nextId = 0;
+
+  constructor(account: MemoryAccount, seed: HashSeed) {
+    this.probe = new Probe(seed);
+    this.chained = new ChainedMembers(account, this.probe, this.byId);
+    this.sorted = new SortedMembers(account, this.probe, this.byId);
+  }
+
+  get tables(): ByteTable[] {
+    return [this.chained.table, this.sorted.table];
+  }
+
+  /** What all members cost beside their blocks. */
+  get overheadBytes(): number {
+    return [this.chained, this.sorted].reduce((sum, { table, overheadBytes }) => sum + table.count * overheadBytes, 0);
+  }
+
+  /** An empty container, which can make a forecast at once and take members after `register`. */
+  draft(type: ContainerType): LargeContainer {
+    do this.nextId = (this.nextId + 1) % MAX_ID;
+    while (this.byId.has(this.nextId));
+    return new LargeContainer(this.nextId, type, type === 'ZSET' ? this.sorted : this.chained);
+  }
+
+  /** Returns the reference for its key to hold. */
+  register(container: LargeContainer): string {
+    this.byId.set(container.id, container);
+    return String(container.id).padStart(REFERENCE_BYTES, '0');
+  }
+
+  byReference(reference: string): LargeContainer {
+    return this.byId.get(Number(reference)) as LargeContainer;
+  }
+
+  drop(container: LargeContainer): void {
+    this.dropped.push(container);
+    this.droppedBlockBytes += container.blockBytes;
+  }
+
+  /** Frees a few dropped members. False if there were none. */
+  freeDroppedStep(): boolean {
+    const container = this.dropped.at(-1);
+    if (!container) return false;
+    this.droppedBlockBytes -= container.blockBytes;
+    for (let freed = 0; freed < MEMBERS_PER_STEP && container.size > 0; freed++) container.removeAny();
+    this.droppedBlockBytes += container.blockBytes;
+    if (container.size === 0) {
+      this.dropped.pop();
+      this.byId.delete(container.id);
+    }
+    return true;
+  }
+
+  /** A write frees as much as it is about to add, so that dropped members cannot pile up faster than they go. */
+  freeDroppedFor(addedMembers: number, addedBytes: number): void {
+    const targetBytes = this.droppedBlockBytes - addedBytes;
+    let steps = addedMembers / MEMBERS_PER_STEP;
+    while ((steps-- > 0 || this.droppedBlockBytes > targetBytes) && this.freeDroppedStep());
+  }
+
+  clear(): void {
+    for (const table of this.tables) table.clear();
+    this.byId.clear();
+    this.dropped.length = 0;
+    this.droppedBlockBytes = 0;
+  }
+}

@@ -1,0 +1,90 @@
+import type { MemoryAccount } from '../memory/account';
+import { blockBytesFor } from '../memory/size-class';
+import { ByteTable } from '../table/byte-table';
+import { INDEX_BYTES_PER_KEY, MAX_SEGMENT_BYTES, NO_SLOT } from '../table/hash-index';
+import { MEMBER_PREFIX_BYTES, type Probe } from '../table/probe';
+import type { Member } from './edit';
+
+/** Where a container's members hang: the ends of its chain, or in `first` the root of its tree. */
+export interface Anchor {
+  readonly id: number;
+  first: number;
+  last: number;
+}
+
+/** A link that leads out to the container is negative, and never NO_SLOT. */
+export const linkToAnchor = (anchor: Anchor): number => -2 - anchor.id;
+
+/**
+ * The members of all large containers of one kind, in one table keyed by (container, name). Sharing it keeps a
+ * container's fixed cost small, and finds a member in O(1). A subclass links each container's members in order.
+ */
+export abstract class MemberTable {
+  readonly table: ByteTable;
+  /** What a member costs beside its block. */
+  readonly overheadBytes: number;
+
+  constructor(
+    recordWords: number,
+    account: MemoryAccount,
+    private readonly probe: Probe,
+    private readonly anchors: ReadonlyMap<number, Anchor>,
+  ) {
+    this.table = new ByteTable(recordWords, account, 'long keys');
+    this.overheadBytes = recordWords * 4 + INDEX_BYTES_PER_KEY;
+  }
+
+  abstract payloadAt(slot: number): string | number;
+  /** The slots from one position on, in order. The table must not change meanwhile. */
+  abstract slotsFrom(anchor: Anchor, position: number): Iterable<number>;
+  /** Stores the payload, and gives the member its place. */
+  protected abstract attach(anchor: Anchor, slot: number, payload: string | number, isNew: boolean): void;
+  protected abstract detach(slot: number): void;
+  /** Points the neighbours of the member that moved at its new slot. */
+  protected abstract moved(from: number, to: number): void;
+
+  find(anchor: Anchor, name: string): number {
+    return this.table.index.find(this.probe.loadMember(anchor.id, name));
+  }
+
+  memberAt(slot: number): Member {
+    return [this.table.keyOf(slot, MEMBER_PREFIX_BYTES), this.payloadAt(slot)];
+  }
+
+  /** The bytes of a member's name and payload. */
+  textBytesAt(slot: number): number {
+    return this.table.keyBytesOf(slot) - MEMBER_PREFIX_BYTES + this.table.valueBytesOf(slot);
+  }
+
+  blockBytesFor(textBytes: number): number {
+    return blockBytesFor(MEMBER_PREFIX_BYTES + textBytes);
+  }
+
+  /** About the most that the records and the index reserve for this many more members. */
+  growthBytesFor(added: number): number {
+    if (added === 0) return 0;
+    const { count, records } = this.table;
+    const segmentBytes = Math.min(MAX_SEGMENT_BYTES, (count + 16) * 2 * INDEX_BYTES_PER_KEY);
+    return records.growthBytesFor(count + added) + segmentBytes + added * 2 * INDEX_BYTES_PER_KEY;
+  }
+
+  /** Stores the payload under the name last looked up, which is in `found` or is new. Returns its slot. */
+  put(anchor: Anchor, found: number, payload: string | number): number {
+    const { table, probe } = this;
+    const valueBytes = typeof payload === 'string' ? Buffer.byteLength(payload) : 0;
+    if (found !== NO_SLOT) table.resizeValue(found, probe, valueBytes);
+    const slot = found === NO_SLOT ? table.insert(probe, valueBytes) : found;
+    this.attach(anchor, slot, payload, found === NO_SLOT);
+    return slot;
+  }
+
+  remove(slot: number): void {
+    this.detach(slot);
+    this.table.remove(slot);
+    if (slot !== this.table.count) this.moved(this.table.count, slot);
+  }
+
+  protected anchorOf(link: number): Anchor {
+    return this.anchors.get(-2 - link) as Anchor;
+  }
+}

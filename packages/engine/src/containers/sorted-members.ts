@@ -1,0 +1,126 @@
+import type { MemoryAccount } from '../memory/account';
+import { FIRST_FREE_WORD } from '../table/byte-table';
+import { NO_SLOT } from '../table/hash-index';
+import type { Probe } from '../table/probe';
+import { type Anchor, linkToAnchor, MemberTable } from './member-table';
+
+const SCORE = FIRST_FREE_WORD;
+const LEFT = FIRST_FREE_WORD + 2;
+const RIGHT = FIRST_FREE_WORD + 3;
+const PARENT = FIRST_FREE_WORD + 4;
+const SIZE = FIRST_FREE_WORD + 5;
+
+const otherSide = (side: number): number => LEFT + RIGHT - side;
+
+/**
+ * The members of sorted sets, each set's in a treap (Seidel and Aragon, 1996) whose nodes know their subtree's size:
+ * O(log n) to add, remove or find by rank. A member's keyed hash is its priority, so no client can unbalance it.
+ */
+export class SortedMembers extends MemberTable {
+  constructor(account: MemoryAccount, probe: Probe, anchors: ReadonlyMap<number, Anchor>) {
+    super(FIRST_FREE_WORD + 6, account, probe, anchors);
+  }
+
+  payloadAt(slot: number): number {
+    return this.table.records.getFloat(slot, SCORE);
+  }
+
+  *slotsFrom(anchor: Anchor, position: number): Iterable<number> {
+    const stillToCome: number[] = [];
+    let skip = position;
+    for (let slot = anchor.first; slot !== NO_SLOT || stillToCome.length > 0; ) {
+      if (slot === NO_SLOT) {
+        const next = stillToCome.pop() as number;
+        yield next;
+        slot = this.link(next, RIGHT);
+        continue;
+      }
+      const leftSize = this.sizeOf(this.link(slot, LEFT));
+      if (skip <= leftSize) stillToCome.push(slot);
+      const goesRight = skip > leftSize;
+      if (goesRight) skip -= leftSize + 1;
+      slot = this.link(slot, goesRight ? RIGHT : LEFT);
+    }
+  }
+
+  protected attach(anchor: Anchor, slot: number, score: string | number, isNew: boolean): void {
+    const { records } = this.table;
+    if (!isNew) this.detach(slot);
+    records.setFloat(slot, SCORE, Number(score));
+    records.set(slot, LEFT, NO_SLOT);
+    records.set(slot, RIGHT, NO_SLOT);
+    records.set(slot, SIZE, 1);
+
+    let parent = linkToAnchor(anchor);
+    let side = LEFT;
+    for (let next = anchor.first; next !== NO_SLOT; next = this.link(parent, side)) {
+      parent = next;
+      records.set(parent, SIZE, this.sizeOf(parent) + 1);
+      side = this.comesBefore(slot, parent) ? LEFT : RIGHT;
+    }
+    this.adopt(parent, side, slot);
+    while (this.link(slot, PARENT) >= 0 && this.outranks(slot, this.link(slot, PARENT))) this.rotateUp(slot);
+  }
+
+  protected detach(slot: number): void {
+    while (this.link(slot, LEFT) !== NO_SLOT && this.link(slot, RIGHT) !== NO_SLOT) {
+      const [left, right] = [this.link(slot, LEFT), this.link(slot, RIGHT)];
+      this.rotateUp(this.outranks(left, right) ? left : right);
+    }
+    const parent = this.link(slot, PARENT);
+    this.adopt(parent, this.sideOf(parent, slot), Math.max(this.link(slot, LEFT), this.link(slot, RIGHT)));
+    for (let above = parent; above >= 0; above = this.link(above, PARENT)) {
+      this.table.records.set(above, SIZE, this.sizeOf(above) - 1);
+    }
+  }
+
+  protected moved(from: number, to: number): void {
+    const parent = this.link(to, PARENT);
+    this.adopt(parent, this.sideOf(parent, from), to);
+    this.adopt(to, LEFT, this.link(to, LEFT));
+    this.adopt(to, RIGHT, this.link(to, RIGHT));
+  }
+
+  private link(slot: number, which: number): number {
+    return this.table.records.get(slot, which);
+  }
+
+  private sizeOf(slot: number): number {
+    return slot === NO_SLOT ? 0 : this.table.records.get(slot, SIZE);
+  }
+
+  private sideOf(parent: number, child: number): number {
+    return parent >= 0 && this.link(parent, RIGHT) === child ? RIGHT : LEFT;
+  }
+
+  private comesBefore(a: number, b: number): boolean {
+    const [scoreA, scoreB] = [this.payloadAt(a), this.payloadAt(b)];
+    return scoreA === scoreB ? this.table.compareKeys(a, b) < 0 : scoreA < scoreB;
+  }
+
+  private outranks(a: number, b: number): boolean {
+    return this.table.hashOf(a) > this.table.hashOf(b);
+  }
+
+  private adopt(parent: number, side: number, child: number): void {
+    if (parent < 0) this.anchorOf(parent).first = child;
+    else this.table.records.set(parent, side, child);
+    if (child !== NO_SLOT) this.table.records.set(child, PARENT, parent);
+  }
+
+  /** Swaps a node with its parent, and keeps the order. */
+  private rotateUp(slot: number): void {
+    const parent = this.link(slot, PARENT);
+    const grandparent = this.link(parent, PARENT);
+    const side = this.sideOf(parent, slot);
+    this.adopt(grandparent, this.sideOf(grandparent, parent), slot);
+    this.adopt(parent, side, this.link(slot, otherSide(side)));
+    this.adopt(slot, otherSide(side), parent);
+    this.table.records.set(slot, SIZE, this.sizeOf(parent));
+    this.table.records.set(
+      parent,
+      SIZE,
+      this.sizeOf(this.link(parent, LEFT)) + this.sizeOf(this.link(parent, RIGHT)) + 1,
+    );
+  }
+}

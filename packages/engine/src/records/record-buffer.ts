@@ -1,0 +1,135 @@
+import type { Edit, Member } from '../containers/edit';
+import type { LargeContainer } from '../containers/large-container';
+import { editAdding } from '../containers/packed';
+import { packedForm } from '../key-type';
+import type { Keyspace } from '../keyspace';
+import type { KeyspaceObserver } from '../observer';
+import { KIND, OFFSET, RECORD_HEADER_BYTES } from './layout';
+
+const INITIAL_BYTES = 1024;
+const KEPT_BYTES = 1024 * 1024;
+/** About how much of a large container goes into one record. */
+const UNITS_PER_EDIT = 64 * 1024;
+const UNITS_PER_MEMBER = 16;
+
+/** Gathers records: of whole keys when asked, and of each effect when it observes a keyspace. */
+export class RecordBuffer implements KeyspaceObserver {
+  private bytes: Buffer = Buffer.alloc(0);
+  private view: DataView = new DataView(new ArrayBuffer(0));
+  private end: number;
+
+  /** The first `prefixBytes` are left for whoever frames the records. */
+  constructor(
+    private readonly keyspace: Keyspace,
+    private readonly prefixBytes = 0,
+  ) {
+    this.end = prefixBytes;
+  }
+
+  get recordBytes(): number {
+    return this.end - this.prefixBytes;
+  }
+
+  /** The prefix and the records. Good until the next change. */
+  contents(): Buffer {
+    return this.bytes.subarray(0, this.end);
+  }
+
+  clear(): void {
+    this.end = this.prefixBytes;
+    if (this.bytes.length > KEPT_BYTES) this.use(Buffer.alloc(0));
+  }
+
+  written(slot: number): void {
+    this.append(KIND.PUT, slot, this.keyspace.table.valueBytesOf(slot));
+  }
+
+  edited(slot: number, edit: Edit): void {
+    const json = JSON.stringify(edit);
+    const bodyBytes = Buffer.byteLength(json);
+    this.append(KIND.EDIT, slot, bodyBytes);
+    this.bytes.write(json, this.end - bodyBytes, bodyBytes);
+  }
+
+  deadlineChanged(slot: number): void {
+    this.append(KIND.DEADLINE, slot, 0);
+  }
+
+  removing(slot: number): void {
+    this.append(KIND.DELETE, slot, 0);
+  }
+
+  flushed(): void {
+    const start = this.reserve(RECORD_HEADER_BYTES);
+    this.bytes.fill(0, start, this.end)[start + OFFSET.kind] = KIND.FLUSH;
+  }
+
+  touched(slot: number): void {
+    this.append(KIND.TOUCH, slot, 0);
+  }
+
+  /** Records that make the key what it is now, whatever came before. `spill` may empty the buffer between them. */
+  wholeKey(slot: number, spill: () => void): void {
+    const container = this.keyspace.largeAt(slot);
+    if (!container) {
+      this.written(slot);
+      return;
+    }
+    this.removing(slot);
+    for (const batch of batchesOf(container)) {
+      spill();
+      this.edited(slot, editAdding(container.type, batch));
+    }
+  }
+
+  private append(kind: number, slot: number, bodyBytes: number): void {
+    const { keyspace } = this;
+    const { table } = keyspace;
+    const keyBytes = table.keyBytesOf(slot);
+    const start = this.reserve(RECORD_HEADER_BYTES + keyBytes + bodyBytes);
+    const { view } = this;
+    view.setUint8(start + OFFSET.kind, kind);
+    view.setUint8(start + OFFSET.type, packedForm(keyspace.typeOf(slot)));
+    view.setUint8(start + OFFSET.frequency, keyspace.storedFrequencyOf(slot));
+    view.setUint16(start + OFFSET.keyBytes, keyBytes, true);
+    view.setUint32(start + OFFSET.bodyBytes, bodyBytes, true);
+    view.setFloat64(start + OFFSET.deadline, keyspace.deadlineOf(slot), true);
+    view.setFloat64(start + OFFSET.stamp, keyspace.stampOf(slot), true);
+    // The value lies right behind the key, in the block as in the record.
+    const from = table.offsetOf(slot);
+    table
+      .bytesOf(slot)
+      .copy(this.bytes, start + RECORD_HEADER_BYTES, from, from + keyBytes + (kind === KIND.PUT ? bodyBytes : 0));
+  }
+
+  /** Returns where the reserved bytes start. */
+  private reserve(byteCount: number): number {
+    const start = this.end;
+    this.end += byteCount;
+    if (this.end > this.bytes.length) {
+      const larger = Buffer.allocUnsafeSlow(Math.max(INITIAL_BYTES, this.end, this.bytes.length * 2));
+      this.bytes.copy(larger, 0, 0, start);
+      this.use(larger);
+    }
+    return start;
+  }
+
+  private use(bytes: Buffer): void {
+    this.bytes = bytes;
+    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  }
+}
+
+function* batchesOf(container: LargeContainer): Iterable<Member[]> {
+  let batch: Member[] = [];
+  let units = 0;
+  for (const member of container.slice(0, container.size)) {
+    batch.push(member);
+    units += UNITS_PER_MEMBER + member[0].length + (typeof member[1] === 'string' ? member[1].length : 0);
+    if (units < UNITS_PER_EDIT) continue;
+    yield batch;
+    batch = [];
+    units = 0;
+  }
+  if (batch.length > 0) yield batch;
+}

@@ -1,0 +1,57 @@
+import { applyEdit, openContainer } from '../containers/apply-edit';
+import { KEY_TYPES } from '../key-type';
+import type { Keyspace } from '../keyspace';
+import { NO_SLOT } from '../table/hash-index';
+import { MAX_KEY_BYTES } from '../text';
+import { KIND, OFFSET, RECORD_HEADER_BYTES } from './layout';
+
+/**
+ * Applies records. Nothing expires and no limit holds meanwhile, since a later record may persist or delete a key.
+ * Throws for bytes that are not records.
+ */
+export function replayRecords(keyspace: Keyspace, bytes: Buffer): void {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const { table, probe } = keyspace;
+  for (let start = 0; start < bytes.length; ) {
+    const kind = view.getUint8(start + OFFSET.kind);
+    const form = view.getUint8(start + OFFSET.type);
+    const frequency = view.getUint8(start + OFFSET.frequency);
+    const keyBytes = view.getUint16(start + OFFSET.keyBytes, true);
+    const bodyBytes = view.getUint32(start + OFFSET.bodyBytes, true);
+    const deadlineMs = view.getFloat64(start + OFFSET.deadline, true);
+    const stamp = view.getFloat64(start + OFFSET.stamp, true);
+    const bodyStart = start + RECORD_HEADER_BYTES + keyBytes;
+    const end = bodyStart + bodyBytes;
+    const type = KEY_TYPES[form];
+    if (end > bytes.length || keyBytes > MAX_KEY_BYTES || !type || !(deadlineMs >= 0) || !Number.isFinite(stamp)) {
+      throw new RangeError('A record is malformed.');
+    }
+
+    let slot = table.index.find(probe.loadBytes(bytes, bodyStart - keyBytes, keyBytes));
+    if (kind === KIND.PUT) {
+      slot = keyspace.place(slot, form, bodyBytes, deadlineMs);
+      bytes.copy(table.bytesOf(slot), table.offsetOf(slot) + keyBytes, bodyStart, end);
+    } else if (kind === KIND.EDIT && type !== 'STRING') {
+      const edit = JSON.parse(bytes.toString('utf8', bodyStart, end));
+      applyEdit(keyspace, undefined, openContainer(keyspace, slot, type), edit, deadlineMs);
+      slot = table.index.find(probe);
+    } else if (kind === KIND.DEADLINE) {
+      if (slot !== NO_SLOT) keyspace.setDeadline(slot, deadlineMs);
+    } else if (kind === KIND.DELETE) {
+      if (slot !== NO_SLOT) keyspace.remove(slot, 'DELETED');
+      slot = NO_SLOT;
+    } else if (kind === KIND.FLUSH) {
+      keyspace.flush();
+      slot = NO_SLOT;
+    } else if (kind === KIND.TOUCH) {
+      // The log may know of a later access.
+      if (slot !== NO_SLOT && keyspace.stampOf(slot) > stamp) slot = NO_SLOT;
+    } else throw new RangeError(`A record is of the unknown kind ${kind}.`);
+
+    if (slot !== NO_SLOT) {
+      keyspace.setHistory(slot, frequency, stamp);
+      keyspace.time.resumeFrom(stamp);
+    }
+    start = end;
+  }
+}

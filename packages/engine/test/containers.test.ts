@@ -1,0 +1,179 @@
+import { describe, expect, test } from 'vitest';
+import { type Engine, type Member, seededRandom } from '../src';
+import { COST, fill, range, refusalOf, setUp } from './support/harness';
+
+const ALL = { start: 0, stop: -1 };
+const names = (members: Member[]) => members.map(([name]) => name);
+const numbered = (count: number, payload: (n: number) => string | number = () => '') =>
+  range(0, count).map((n): Member => [`member:${n}`, payload(n)]);
+const settle = (engine: Engine) => {
+  let steps = 0;
+  while (engine.memoryStep()) steps++;
+  return steps;
+};
+
+describe.each([
+  ['packed', 3],
+  ['large', 300],
+])('a %s container', (_form, count) => {
+  test('of another type refuses a command and stays as it is, until a set replaces it', () => {
+    const { engine } = setUp();
+    engine.putMembers('k', 'SET', numbered(count));
+    for (const command of [
+      () => engine.get('k'),
+      () => engine.entry('k'),
+      () => engine.incr('k', 1),
+      () => engine.set('k', 'v', { ifValue: '' }),
+      () => engine.push('k', 'left', ['a']),
+      () => engine.putMembers('k', 'HASH', [['a', 'b']]),
+      () => engine.countMembers('k', 'ZSET'),
+    ]) {
+      expect(refusalOf(command).code).toBe('WRONG_TYPE');
+    }
+    expect([engine.getMany(['k']), engine.countMembers('k', 'SET'), engine.inspect('k')?.type]).toEqual([
+      [null],
+      count,
+      'SET',
+    ]);
+    engine.set('k', 'v');
+    expect(engine.get('k')).toBe('v');
+  });
+
+  test('takes the default TTL, keeps its expiry through writes, and loses it with its last member', () => {
+    const { engine, clock, configure } = setUp({ defaultTtl: 60 });
+    engine.putMembers('k', 'SET', numbered(1));
+    clock.advance(10_000);
+    engine.putMembers('k', 'SET', numbered(count));
+    expect(engine.ttl('k')).toBe(50);
+    configure({ defaultTtl: 0 });
+    expect(engine.removeMembers('k', 'SET', names(numbered(count)))).toBe(count);
+    expect(engine.stats()).toMatchObject({ keys: 0, usedMemory: 0 });
+    engine.putMembers('k', 'SET', numbered(1));
+    expect(engine.ttl('k')).toBe(-1);
+  });
+
+  test('that sorts does so by score, then by UTF-8 bytes', () => {
+    const { engine } = setUp();
+    const ties = ['😀', '\uFFFD', 'é', 'b', 'ab', 'a', ''];
+    engine.putMembers('k', 'ZSET', [...numbered(count, (n) => n + 1), ...ties.map((name): Member => [name, -0])]);
+    expect(engine.readMembers('k', 'ZSET', { start: 0, stop: 6 })).toEqual(ties.toReversed().map((name) => [name, 0]));
+    expect(names(engine.readMembers('k', 'ZSET', { start: -7, stop: -1, rev: true }))).toEqual(ties);
+  });
+
+  test('is refused whole past maxEntrySize, and can still shrink', () => {
+    const { engine, configure } = setUp();
+    const fields = numbered(count, () => 'v'.repeat(400));
+    engine.putMembers('k', 'HASH', fields);
+    const textBytes = fields.flat().join('').length;
+    configure({ maxEntrySize: textBytes + 4 });
+    expect(
+      refusalOf(() =>
+        engine.putMembers('k', 'HASH', [
+          ['a', 'b'],
+          ['c', 'é'],
+        ]),
+      ).code,
+    ).toBe('TOO_LARGE');
+    expect(
+      engine.putMembers('k', 'HASH', [
+        ['a', 'b'],
+        ['c', 'd'],
+      ]),
+    ).toBe(2);
+    configure({ maxEntrySize: 1024 });
+    expect([engine.putMembers('k', 'HASH', [['a', '']]), engine.removeMembers('k', 'HASH', ['c'])]).toEqual([0, 1]);
+  });
+
+  test('is refused whole for want of memory, and can still lose members', () => {
+    const { engine, configure } = setUp({ policy: 'NOEVICTION' });
+    engine.push('k', 'right', names(numbered(count)));
+    configure({ maxmemory: engine.stats().usedMemory });
+    expect(refusalOf(() => engine.push('k', 'left', ['a', 'b'.repeat(50)])).code).toBe('OUT_OF_MEMORY');
+    expect([engine.pop('k', 'left'), engine.countMembers('k', 'LIST')]).toEqual(['member:0', count - 1]);
+  });
+});
+
+test('a read, or a write of nothing, creates no key', () => {
+  const { engine } = setUp();
+  expect([engine.readMembers('k', 'HASH', ALL), engine.readMember('k', 'SET', 'a'), engine.pop('k', 'left')]).toEqual([
+    [],
+    null,
+    null,
+  ]);
+  expect([engine.putMembers('k', 'SET', []), engine.push('k', 'left', []), engine.trim('k', ALL)]).toEqual([
+    0,
+    0,
+    undefined,
+  ]);
+  expect(engine.stats()).toMatchObject({ keys: 0, misses: 2 });
+});
+
+test('a bad member refuses the whole command', () => {
+  const { engine } = setUp();
+  expect(
+    refusalOf(() =>
+      engine.putMembers('k', 'SET', [
+        ['a', ''],
+        ['\uD800', ''],
+      ]),
+    ).code,
+  ).toBe('BAD_USER_INPUT');
+  expect(refusalOf(() => engine.putMembers('k', 'ZSET', [['a', Number.POSITIVE_INFINITY]])).code).toBe(
+    'BAD_USER_INPUT',
+  );
+  expect(refusalOf(() => engine.putMembers('k', 'HASH', [['f'.repeat(8193), '']])).code).toBe('TOO_LARGE');
+  expect(engine.exists('k')).toBe(false);
+});
+
+test('members may be longer than keys', () => {
+  const { engine } = setUp();
+  const long = ['a', 'b'].map((last) => `${'é'.repeat(100_000)}${last}`);
+  engine.putMembers('k', 'ZSET', [
+    [long[1], 1],
+    [long[0], 1],
+  ]);
+  expect(names(engine.readMembers('k', 'ZSET', ALL))).toEqual(long);
+});
+
+test('a growing container evicts other keys, and is itself evicted whole', () => {
+  const { engine } = setUp({ maxmemory: 1000 * COST });
+  fill(engine, 0, 1000);
+  for (const member of numbered(1500, () => 'value')) engine.putMembers('k', 'HASH', [member]);
+  expect(engine.countMembers('k', 'HASH')).toBe(1500);
+  expect(engine.inspect('k')?.bytes).toBe(engine.stats().usedMemory - (engine.stats().keys - 1) * COST);
+  fill(engine, 1000, 4000);
+  expect(engine.countMembers('k', 'HASH')).toBe(0);
+});
+
+describe('with 100,000 members', () => {
+  test('a sorted set ranks them', () => {
+    const { engine } = setUp();
+    const random = seededRandom(3);
+    const members = numbered(100_000, () => random());
+    engine.putMembers('k', 'ZSET', members);
+    members.sort((a, b) => Number(a[1]) - Number(b[1]));
+    expect(engine.readMembers('k', 'ZSET', { start: 61_234, stop: 61_240 })).toEqual(members.slice(61_234, 61_241));
+    expect(engine.stats().fragmentationRatio).toBeLessThan(1.25);
+  });
+
+  test('removing the key frees no member at once, and all of them in steps', () => {
+    const { engine } = setUp();
+    engine.putMembers('k', 'SET', numbered(100_000));
+    const { reservedMemory } = engine.stats();
+    engine.del(['k']);
+    expect(engine.stats()).toMatchObject({ keys: 0, usedMemory: 0 });
+    expect(engine.stats().reservedMemory).toBeGreaterThan(reservedMemory - 2000);
+    expect(settle(engine)).toBeGreaterThan(1000);
+    expect(engine.stats().reservedMemory).toBe(0);
+  });
+});
+
+test('dropped members do not pile up when background work gets no turn', () => {
+  const { engine } = setUp();
+  const members = numbered(1000, () => 'v'.repeat(100));
+  for (const _round of range(0, 50)) {
+    engine.del(['k']);
+    engine.putMembers('k', 'HASH', members);
+  }
+  expect(engine.stats().fragmentationRatio).toBeLessThan(2);
+});

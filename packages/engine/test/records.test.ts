@@ -1,0 +1,113 @@
+import { expect, test } from 'vitest';
+import { CacheError, type Engine, RecordBuffer, replayRecords, seededRandom, Walk } from '../src';
+import { COST, fill, keyNumber, range, setUp, survivors } from './support/harness';
+import { workload } from './support/workload';
+
+/** Each live key with its deadline and content. Reads as no client does, so that it changes nothing. */
+function dump(engine: Engine) {
+  const { keyspace } = engine;
+  keyspace.advanceTime();
+  const live = range(0, keyspace.table.count).filter((slot) => !keyspace.isExpired(slot));
+  return new Map(live.map((slot) => [keyspace.table.keyOf(slot), stateOf(engine, slot)]));
+}
+
+function stateOf({ keyspace }: Engine, slot: number) {
+  const large = keyspace.largeAt(slot);
+  const hasPayloads = large?.type === 'HASH' || large?.type === 'ZSET';
+  const members = large && [...large.slice(0, large.size)].flatMap((member) => (hasPayloads ? member : [member[0]]));
+  return `${keyspace.typeOf(slot)} ${keyspace.deadlineOf(slot)} ${members ? JSON.stringify(members) : keyspace.table.valueAt(slot)}`;
+}
+
+function busyEngine(seed: number) {
+  const { engine, clock, configure } = setUp({}, { seed });
+  const random = seededRandom(seed);
+  const next = workload(random, 300, clock.nowMs);
+  function work(commands: number) {
+    for (const _command of range(0, commands)) {
+      const [name, ...args] = next.command();
+      try {
+        Reflect.apply(Reflect.get(engine, name), engine, args);
+      } catch (error) {
+        if (!(error instanceof CacheError)) throw error;
+      }
+      if (random() < 0.02) clock.advance(Math.abs(next.clockJumpMs()));
+      if (random() < 0.002) configure(next.settings());
+      if (random() < 0.0002) engine.flush();
+    }
+  }
+  function restoredFrom(records: RecordBuffer) {
+    const copy = setUp({ maxmemory: 16_384, maxEntrySize: 1024 });
+    copy.clock.wallMs = clock.wallMs;
+    copy.engine.stats();
+    replayRecords(copy.engine.keyspace, records.contents());
+    return copy.engine;
+  }
+  return { engine, work, restoredFrom };
+}
+
+test.each([1, 2, 3])('the effects, replayed under any limits, give the same keys (seed %i)', (seed) => {
+  const { engine, work, restoredFrom } = busyEngine(seed);
+  const log = new RecordBuffer(engine.keyspace);
+  engine.keyspace.observers.add(log);
+  for (const _check of range(0, 4)) {
+    work(3000);
+    expect(dump(restoredFrom(log))).toEqual(dump(engine));
+  }
+  expect(log.recordBytes).toBeGreaterThan(100_000);
+});
+
+test.each([4, 5, 6])(
+  'a walk beside traffic, with the effects that it misses, applies nothing twice (seed %i)',
+  (seed) => {
+    const { engine, work, restoredFrom } = busyEngine(seed);
+    work(2000);
+    for (const _rewrite of range(0, 12)) {
+      const log = new RecordBuffer(engine.keyspace);
+      const walk = new Walk(engine.keyspace);
+      const stop = engine.keyspace.observers.add(walk.missedEffects(log));
+      while (walk.next((slot) => log.wholeKey(slot, () => {}))) work(6);
+      work(100);
+      stop();
+      expect(dump(restoredFrom(log))).toEqual(dump(engine));
+    }
+  },
+);
+
+test('a walk alone saves each key in a state that it had, and misses none that lived through it', () => {
+  const { engine, work, restoredFrom } = busyEngine(7);
+  work(4000);
+  const had = new Set([...dump(engine)].map((entry) => entry.join()));
+  const stayed = new Set(dump(engine).keys());
+  const note = (slot: number) => void had.add([engine.keyspace.table.keyOf(slot), stateOf(engine, slot)].join());
+  const removing = (slot: number) => void stayed.delete(engine.keyspace.table.keyOf(slot));
+  engine.keyspace.observers.add({
+    written: note,
+    edited: note,
+    deadlineChanged: note,
+    removing,
+    flushed: () => stayed.clear(),
+  });
+  const snapshot = new RecordBuffer(engine.keyspace);
+  for (const walk = new Walk(engine.keyspace); walk.next((slot) => snapshot.wholeKey(slot, () => {})); ) work(2);
+
+  const restored = restoredFrom(snapshot);
+  expect([...dump(restored)].filter((entry) => !had.has(entry.join()))).toEqual([]);
+  const stillLive = dump(engine);
+  expect(stayed.size).toBeGreaterThan(20);
+  const { table, probe } = restored.keyspace;
+  expect([...stayed].filter((key) => stillLive.has(key) && table.index.find(probe.load(key)) < 0)).toEqual([]);
+});
+
+test.each(['ALLKEYS_LRU', 'ALLKEYS_LFU'] as const)('after a restart %s does not evict the hot keys first', (policy) => {
+  const { engine } = setUp();
+  fill(engine, 0, 1000);
+  for (const n of range(0, 2000)) engine.get(keyNumber((n % 100) * 10));
+  const snapshot = new RecordBuffer(engine.keyspace);
+  for (const walk = new Walk(engine.keyspace); walk.next((slot) => snapshot.written(slot)); );
+
+  const restarted = setUp({ policy, maxmemory: 1000 * COST }).engine;
+  replayRecords(restarted.keyspace, snapshot.contents());
+  fill(restarted, 1000, 1600);
+  expect(range(0, 100).filter((n) => survivors(restarted, n * 10, n * 10 + 1)).length).toBeGreaterThan(97);
+  expect(survivors(restarted, 1000, 1600)).toBeGreaterThan(590);
+});
