@@ -1,2 +1,9 @@
 export { type Database, openDatabase } from './database';
-export { DEFAULT_NAMESPACE, MAX_NAMESPACES, type Namespace, Namespaces, type OpenStore } from './namespaces';
+export {
+  DEFAULT_NAMESPACE,
+  type LoadProgress,
+  MAX_NAMESPACES,
+  type Namespace,
+  Namespaces,
+  type OpenStore,
+} from './namespaces';

@@ -1,18 +1,26 @@
 export {
   badInput,
   CacheError,
+  type ContainerType,
   type Entry,
   type ErrorCode,
   type ExpireCondition,
+  KEY_TYPES,
   type KeyInfo,
   type KeyType,
+  type Member,
   MemoryAccount,
+  type NamedType,
   type Random,
+  type Range,
   type ReplyMeter,
+  type Side,
 } from '@ebbcache/engine';
 export { type EmbeddedHost, EmbeddedStore } from './embedded/embedded-store';
 export { Scheduler } from './embedded/scheduler';
+export type { LoadOptions } from './persistence/load-file';
 export { type Cancel, type Runtime, systemRuntime } from './runtime';
+export { Serial } from './serial';
 export { formatByteSize, parseByteSize } from './settings/byte-size';
 export {
   DEFAULT_SETTINGS,
@@ -22,5 +30,14 @@ export {
   type SettingDefinition,
   type SettingName,
 } from './settings/definitions';
+export { PRESETS, type PresetName } from './settings/presets';
 export { applySettings, describeRange, formatSetting, type SettingsPatch } from './settings/validate';
-export { type Answer, type EntryInput, type KeyPage, mapAnswer, type Store, type StoreStats } from './store';
+export {
+  type Answer,
+  type EntryInput,
+  type KeyPage,
+  mapAnswer,
+  type Store,
+  type StoreIdentity,
+  type StoreStats,
+} from './store';

@@ -1,4 +1,18 @@
-import type { CacheError, EngineStats, Entry, ExpireOptions, KeyInfo, ReplyMeter, SetOptions } from '@ebbcache/engine';
+import type {
+  CacheError,
+  ContainerType,
+  EngineStats,
+  Entry,
+  ExpireOptions,
+  KeyInfo,
+  Member,
+  NamedType,
+  Range,
+  ReplyMeter,
+  SetOptions,
+  Side,
+} from '@ebbcache/engine';
+import type { LoadOptions } from './persistence/load-file';
 import type { NamespaceSettings } from './settings/definitions';
 
 /** A driver that has the answer at once returns it bare, so that the hot path makes no promise. */
@@ -24,8 +38,13 @@ export interface StoreStats extends EngineStats {
   sinceMs: number;
 }
 
-/** One namespace's data, wherever it lives. Each method is one atomic command, and refuses with a CacheError. */
-export interface Store {
+export interface StoreIdentity {
+  id: string;
+  name: string;
+}
+
+/** Each method is one atomic command, and refuses with a CacheError. */
+export interface KeyCommands {
   get(key: string): Answer<string | null>;
   entry(key: string): Answer<Entry>;
   getMany(keys: readonly string[], meter?: ReplyMeter): Answer<(string | null)[]>;
@@ -43,10 +62,38 @@ export interface Store {
   persist(key: string): Answer<boolean>;
   incr(key: string, by: number, ttlSeconds?: number | null): Answer<number>;
 
+  countMembers(key: string, type: ContainerType): Answer<number>;
+  /** Its payload, or null if it is not there. */
+  readMember(key: string, type: NamedType, name: string): Answer<string | number | null>;
+  readMembers(key: string, type: ContainerType, range: Range, meter?: ReplyMeter): Answer<Member[]>;
+  /** How many were new. */
+  putMembers(key: string, type: NamedType, members: readonly Member[]): Answer<number>;
+  /** How many were there. */
+  removeMembers(key: string, type: NamedType, names: readonly string[]): Answer<number>;
+  /** The list's new length. */
+  push(key: string, side: Side, items: readonly string[]): Answer<number>;
+  pop(key: string, side: Side, meter?: ReplyMeter): Answer<string | null>;
+  trim(key: string, range: Range): Answer<void>;
+}
+
+/** One namespace's data, wherever it lives. */
+export interface Store extends KeyCommands {
+  /** Reads what was saved, and changes none of it. A store whose data is unreadable refuses every command. */
+  load(options?: LoadOptions): Promise<void>;
+  /** After `load`, and before the first command. */
+  start(): Promise<void>;
+
   stats(): Answer<StoreStats>;
-  flush(): Answer<void>;
-  /** Takes effect at once, and resolves when memory is within the new limit or no victim is left. */
-  configure(settings: NamespaceSettings): Promise<void>;
-  /** Stops its background work and gives its memory back. */
+  /** Resolves when no crash can undo it. */
+  flush(): Promise<void>;
+  save(): Promise<void>;
+  /** Prepares for the settings, calls `commit` to record them, and takes them on if that succeeds. */
+  configure(settings: NamespaceSettings, commit: () => Promise<void>): Promise<void>;
+  /** Resolves when memory is within `maxmemory`, or no victim is left. */
+  shrink(): Promise<void>;
+
+  /** Saves what a clean stop saves, ends its background work and gives its memory back. */
   close(): Promise<void>;
+  /** As `close`, but deletes what was saved. */
+  destroy(): Promise<void>;
 }

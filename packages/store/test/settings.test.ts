@@ -1,5 +1,7 @@
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { SETTINGS_PAGE, withSettingsTables } from '../scripts/settings-page';
 import { applySettings, DEFAULT_SETTINGS, formatByteSize, parseByteSize } from '../src';
 
 describe('sizes', () => {
@@ -75,4 +77,10 @@ describe('settings', () => {
       }),
     );
   });
+});
+
+test('docs/settings.md is up to date (`npm run schema` rewrites it)', () => {
+  const page = readFileSync(SETTINGS_PAGE, 'utf8');
+  expect(page).toContain('| `maxmemory` | 256mb | 0, or 16kb or more |');
+  expect(page).toBe(withSettingsTables(page));
 });

@@ -1,6 +1,7 @@
 import type { Namespace } from '@ebbcache/control';
-import { mapAnswer } from '@ebbcache/store';
-import { builder } from './builder';
+import { PRESETS, type PresetName } from '@ebbcache/store';
+import { storeOf } from '../context';
+import { builder, namespaceArgs } from './builder';
 import { NamespaceConfig, NamespaceConfigInput } from './settings';
 import { StatsType, statsOf } from './stats';
 
@@ -11,6 +12,12 @@ const NamespaceType = builder.objectRef<Namespace>('Namespace').implement({
     config: t.expose('settings', { type: NamespaceConfig }),
     stats: t.field({ type: StatsType, nullable: true, resolve: statsOf }),
   }),
+});
+
+const Preset = builder.enumType('Preset', {
+  values: Object.fromEntries(
+    Object.entries(PRESETS).map(([name, { help }]) => [name, { description: help, value: name as PresetName }]),
+  ),
 });
 
 const nameArgs = builder.args((t) => ({ name: t.string({ required: true }) }));
@@ -36,11 +43,11 @@ builder.queryFields((t) => ({
 
 builder.mutationFields((t) => ({
   createNamespace: t.field({
-    description: '`config` overrides the defaults.',
+    description: '`config` overrides `preset`, which overrides the defaults.',
     type: NamespaceType,
     nullable: true,
-    args: { ...nameArgs, config: t.arg({ type: NamespaceConfigInput }) },
-    resolve: (_root, { name, config }, { services }) => services.namespaces.create(name, config ?? {}),
+    args: { ...nameArgs, preset: t.arg({ type: Preset }), config: t.arg({ type: NamespaceConfigInput }) },
+    resolve: (_root, { name, preset, config }, { services }) => services.namespaces.create(name, config ?? {}, preset),
   }),
   configureNamespace: t.field({
     description: 'Changes the given settings on the running namespace: all of them or none.',
@@ -53,10 +60,23 @@ builder.mutationFields((t) => ({
     description: 'Removes every key.',
     nullable: true,
     args: nameArgs,
-    resolve: (_root, { name }, { services }) => mapAnswer(services.namespaces.get(name).store.flush(), () => true),
+    resolve: (_root, { name }, { services }) =>
+      services.namespaces
+        .get(name)
+        .store.flush()
+        .then(() => true),
+  }),
+  save: t.boolean({
+    description: 'Writes a snapshot, or rewrites the log. Returns once it is on disk.',
+    nullable: true,
+    args: namespaceArgs,
+    resolve: (_root, args, context) =>
+      storeOf(context, args)
+        .save()
+        .then(() => true),
   }),
   deleteNamespace: t.boolean({
-    description: 'Removes the keys and the settings.',
+    description: 'Removes the keys, the settings and the files.',
     nullable: true,
     args: nameArgs,
     resolve: (_root, { name }, { services }) => services.namespaces.delete(name).then(() => true),

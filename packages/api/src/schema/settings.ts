@@ -13,14 +13,14 @@ import { type BuilderTypes, builder } from './builder';
 type NamedDefinition = SettingDefinition & { name: SettingName };
 
 interface FieldTypes {
-  output: EnumRef<BuilderTypes, string> | 'SafeInt' | 'Int';
-  input: EnumRef<BuilderTypes, string> | 'ByteSize' | 'Int';
+  output: EnumRef<BuilderTypes, string> | 'SafeInt' | 'Int' | 'Boolean';
+  input: EnumRef<BuilderTypes, string> | 'ByteSize' | 'Int' | 'Boolean';
 }
 
 const definitions = SETTING_NAMES.map((name): NamedDefinition => ({ name, ...SETTINGS[name] }));
 
 const fields = definitions.map((definition) => {
-  const range = definition.kind === 'CHOICE' ? '' : ` Range: ${describeRange(definition)}.`;
+  const range = 'min' in definition ? ` Range: ${describeRange(definition)}.` : '';
   const description = `${definition.help}${range} Default: ${formatSetting(definition, definition.default)}.`;
   return { name: definition.name, description, ...typesOf(definition) };
 });
@@ -31,6 +31,7 @@ function typesOf(definition: SettingDefinition): FieldTypes {
     const type = builder.enumType(definition.typeName, { values: Object.fromEntries(values) });
     return { output: type, input: type };
   }
+  if (definition.kind === 'BOOLEAN') return { output: 'Boolean', input: 'Boolean' };
   return definition.kind === 'BYTES' ? { output: 'SafeInt', input: 'ByteSize' } : { output: 'Int', input: 'Int' };
 }
 
@@ -49,7 +50,7 @@ export const NamespaceConfigInput = builder.inputRef<Record<string, unknown>>('N
     Object.fromEntries(fields.map(({ name, description, input }) => [name, t.field({ type: input, description })])),
 });
 
-const SettingKind = builder.enumType('SettingKind', { values: ['CHOICE', 'INTEGER', 'BYTES'] as const });
+const SettingKind = builder.enumType('SettingKind', { values: ['CHOICE', 'INTEGER', 'BYTES', 'BOOLEAN'] as const });
 
 const SettingChoice = builder.objectRef<[value: string, help: string]>('SettingChoice').implement({
   fields: (t) => ({

@@ -45,7 +45,7 @@ export const StatsType = builder.objectRef<Stats>('Stats').implement({
     rejectedWrites: t.expose('rejectedWrites', { type: 'SafeInt' }),
     expiredPerSecond: t.exposeFloat('expiredPerSecond'),
     evictedPerSecond: t.exposeFloat('evictedPerSecond'),
-    opsPerSecond: t.exposeFloat('opsPerSecond'),
+    opsPerSecond: t.exposeFloat('opsPerSecond', { description: 'Key commands; getMany and setMany count each key.' }),
   }),
 });
 
@@ -85,7 +85,8 @@ builder.subscriptionFields((t) => ({
       const all = namespaces.list();
       // Each reading is a response of its own.
       new ReplyBudget().chargeObjects(info, all.length);
-      return all.map(statsOf);
+      // As promises, so that a namespace that is unavailable costs only its own item.
+      return all.map(async (namespace) => statsOf(namespace));
     },
   }),
 }));

@@ -1,19 +1,13 @@
 import { randomInt } from 'node:crypto';
-import {
-  CacheError,
-  Engine,
-  type Entry,
-  type ExpireOptions,
-  type KeyInfo,
-  type MemoryAccount,
-  type Random,
-  type ReplyMeter,
-  type SetOptions,
-} from '@ebbcache/engine';
+import { join } from 'node:path';
+import { CacheError, Engine, type MemoryAccount, type Random, Walk } from '@ebbcache/engine';
+import { Disk } from '../persistence/disk';
+import type { LoadOptions } from '../persistence/load-file';
+import type { Log } from '../persistence/persistence';
 import type { Cancel, Runtime } from '../runtime';
 import type { NamespaceSettings } from '../settings/definitions';
-import type { EntryInput, KeyPage, Store, StoreStats } from '../store';
-import { decodeCursor, encodeCursor } from './cursor';
+import type { Answer, Store, StoreIdentity, StoreStats } from '../store';
+import { EngineCommands } from './commands';
 import type { Scheduler } from './scheduler';
 
 /** What all embedded namespaces of one process share. */
@@ -22,113 +16,162 @@ export interface EmbeddedHost {
   random: Random;
   scheduler: Scheduler;
   ceiling: MemoryAccount;
+  /** An existing folder for the namespaces' files. */
+  folder: string;
+  log: Log;
 }
 
-/** A namespace in this process: the engine, with its background work. */
-export class EmbeddedStore implements Store {
+const KEYS_PER_SWEEP_STEP = 256;
+
+/** A namespace in this process: the engine, its background work and its files. */
+export class EmbeddedStore extends EngineCommands implements Store {
   private readonly engine: Engine;
+  private readonly disk: Disk;
   private readonly sinceMs: number;
-  private readonly expiryStep = (): boolean => this.engine.expiryStep();
-  private stopTicking: Cancel;
+  private stopTicking: Cancel[] = [];
+  private isStarted = false;
+  /** Why its file could not be loaded. Every command is then refused with this. */
+  private failure: CacheError | undefined;
 
   constructor(
-    settings: NamespaceSettings,
+    { id, name }: StoreIdentity,
+    private settings: NamespaceSettings,
     private readonly host: EmbeddedHost,
   ) {
-    const { runtime, random, ceiling, scheduler } = host;
+    super();
+    const { runtime, random, ceiling, scheduler, log } = host;
     const hashSeed = [randomInt(2 ** 32), randomInt(2 ** 32)] as const;
     this.engine = new Engine({ settings, clock: runtime, random, hashSeed, ceiling });
     this.sinceMs = runtime.nowMs();
-    this.stopTicking = scheduler.repeat(settings.hz, this.expiryStep);
+    // With part of the id, so that a new namespace never finds the files of a deleted one of the same name.
+    const pathStem = join(host.folder, `${name}-${id.slice(0, 8)}`);
+    const site = {
+      name,
+      pathStem,
+      keyspace: this.engine.keyspace,
+      runtime,
+      scheduler,
+      log,
+      fsync: () => this.settings.fsync,
+    };
+    this.disk = new Disk(site, settings.persistence);
   }
 
-  get(key: string): string | null {
-    return this.engine.get(key);
+  async load(options: LoadOptions = {}): Promise<void> {
+    await this.disk.load(options).catch((error) => this.fail(error));
   }
 
-  entry(key: string): Entry {
-    return this.engine.entry(key);
-  }
-
-  getMany(keys: readonly string[], meter?: ReplyMeter): (string | null)[] {
-    return this.engine.getMany(keys, meter);
-  }
-
-  exists(key: string): boolean {
-    return this.engine.exists(key);
-  }
-
-  ttl(key: string): number {
-    return this.engine.ttl(key);
-  }
-
-  pttl(key: string): number {
-    return this.engine.pttl(key);
-  }
-
-  inspect(key: string): KeyInfo | null {
-    return this.engine.inspect(key);
-  }
-
-  scan(pattern: string, limit: number, cursor?: string | null): KeyPage {
-    const page = this.engine.scan(pattern, limit, cursor == null ? undefined : decodeCursor(cursor));
-    return { keys: page.keys, cursor: encodeCursor(page.cursor), hasMore: page.cursor > 0 };
-  }
-
-  set(key: string, value: string, options?: SetOptions): boolean {
-    return this.engine.set(key, value, options);
-  }
-
-  setMany(entries: readonly EntryInput[]): (boolean | CacheError)[] {
-    return entries.map((entry) => {
-      try {
-        return this.engine.set(entry.key, entry.value, entry);
-      } catch (error) {
-        if (error instanceof CacheError) return error;
-        throw error;
-      }
-    });
-  }
-
-  del(keys: readonly string[]): number {
-    return this.engine.del(keys);
-  }
-
-  expire(key: string, options: ExpireOptions): boolean {
-    return this.engine.expire(key, options);
-  }
-
-  persist(key: string): boolean {
-    return this.engine.persist(key);
-  }
-
-  incr(key: string, by: number, ttlSeconds?: number | null): number {
-    return this.engine.incr(key, by, ttlSeconds);
+  async start(): Promise<void> {
+    if (!this.failure) await this.disk.resume().catch((error) => this.fail(error));
+    if (this.failure) return;
+    this.isStarted = true;
+    // Only now, so that the log records these removals too.
+    if (this.engine.keyspace.table.count > 0) {
+      await this.dropExpiredKeys();
+      await this.inBackground(() => this.engine.fitStep());
+    }
+    this.startTicking();
   }
 
   stats(): StoreStats {
-    return { ...this.engine.stats(), sinceMs: this.sinceMs };
+    return { ...this.forRead().stats(), sinceMs: this.sinceMs };
   }
 
-  flush(): void {
-    this.engine.flush();
+  async flush(): Promise<void> {
+    this.forWrite().flush();
+    await this.disk.flushed();
   }
 
-  configure(settings: NamespaceSettings): Promise<void> {
-    this.engine.configure(settings);
-    this.stopTicking();
-    this.stopTicking = this.host.scheduler.repeat(settings.hz, this.expiryStep);
-    return new Promise((resolve) => {
-      this.host.scheduler.run(() => {
-        const hasMore = this.engine.shrinkStep();
-        if (!hasMore) resolve();
-        return hasMore;
-      });
+  async save(): Promise<void> {
+    this.forRead();
+    await this.disk.save();
+  }
+
+  async configure(settings: NamespaceSettings, commit: () => Promise<void>): Promise<void> {
+    const engine = this.forRead();
+    await this.disk.changeMode(settings.persistence, async () => {
+      await commit();
+      this.settings = settings;
+      engine.configure(settings);
+      this.startTicking();
     });
   }
 
-  async close(): Promise<void> {
-    this.stopTicking();
+  shrink(): Promise<void> {
+    return this.inBackground(() => this.engine.shrinkStep());
+  }
+
+  close(): Promise<void> {
+    // Before it has started, its keys may be only part of what its file holds.
+    return this.end(() => (this.isStarted ? this.disk.stop() : this.disk.abandon()));
+  }
+
+  destroy(): Promise<void> {
+    return this.end(() => this.disk.destroy());
+  }
+
+  protected forRead(): Engine {
+    if (this.failure) throw this.failure;
+    return this.engine;
+  }
+
+  protected forWrite(): Engine {
+    this.disk.assertWritable();
+    return this.forRead();
+  }
+
+  /** A key that a client has seen missing must not come back after a crash. */
+  protected read<T>(result: T): T {
+    this.disk.catchUp();
+    return result;
+  }
+
+  protected written<T>(result: T): Answer<T> {
+    return this.disk.commit()?.then(() => result) ?? result;
+  }
+
+  private startTicking(): void {
+    const { engine, disk, host } = this;
+    const tickDisk = (): boolean => {
+      disk.tick();
+      return false;
+    };
+    for (const stop of this.stopTicking) stop();
+    this.stopTicking = [() => engine.expiryStep(), () => engine.memoryStep(), tickDisk].map((step) =>
+      host.scheduler.repeat(this.settings.hz, step),
+    );
+  }
+
+  private async inBackground(step: () => boolean): Promise<void> {
+    await this.host.scheduler.finish(step);
+    this.disk.catchUp();
+  }
+
+  private dropExpiredKeys(): Promise<void> {
+    const { keyspace } = this.engine;
+    const walk = new Walk(keyspace);
+    return this.inBackground(() => {
+      keyspace.advanceTime();
+      let hasMore = keyspace.mayHoldExpiredKeys;
+      for (let keys = 0; keys < KEYS_PER_SWEEP_STEP && hasMore; keys++) hasMore = walk.next();
+      return hasMore;
+    });
+  }
+
+  private fail(error: unknown): void {
+    if (!(error instanceof CacheError)) throw error;
+    this.failure = error;
     this.engine.flush();
+    this.host.log.error(error.message);
+  }
+
+  private async end(finishFiles: () => Promise<void>): Promise<void> {
+    for (const stop of this.stopTicking) stop();
+    try {
+      await finishFiles();
+    } finally {
+      this.isStarted = false;
+      this.engine.flush();
+    }
   }
 }

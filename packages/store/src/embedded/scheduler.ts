@@ -5,6 +5,7 @@ export type Step = () => boolean;
 
 const SLICE_MS = 1;
 const REST_PER_WORK = 3;
+const HURRIED_SLICE_MS = 50;
 
 /**
  * Runs the background work of all namespaces: round-robin, in slices of about 1 ms, each followed by three times as
@@ -15,6 +16,7 @@ export class Scheduler {
   private readonly ready = new Set<Step>();
   /** One timer for each rate, however many namespaces tick at it. */
   private readonly tickers = new Map<number, { steps: Set<Step>; cancel: Cancel }>();
+  private hurryCount = 0;
   private isSliceDue = false;
   private restUntilMs = 0;
 
@@ -24,6 +26,27 @@ export class Scheduler {
   run(step: Step): void {
     this.ready.add(step);
     this.requestSlice();
+  }
+
+  /** As `run`, and resolves at the end, or rejects with what the step throws. */
+  finish(step: Step): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.run(() => {
+        try {
+          if (step()) return true;
+          resolve();
+        } catch (error) {
+          reject(error);
+        }
+        return false;
+      });
+    });
+  }
+
+  /** Takes no rests during the task: for starting and stopping, when there are no requests to make way for. */
+  async hurry(task: () => Promise<void>): Promise<void> {
+    this.hurryCount++;
+    await task().finally(() => this.hurryCount--);
   }
 
   /** As `run`, `hz` times a second. */
@@ -56,15 +79,16 @@ export class Scheduler {
 
   private runSlice(): void {
     const startMs = this.runtime.monotonicMs();
+    const isHurried = this.hurryCount > 0;
     let endMs = startMs;
     // A Set's iterator reaches what is added while it runs, so a step with more to do comes round again.
     for (const step of this.ready) {
       this.ready.delete(step);
       if (step()) this.ready.add(step);
       endMs = this.runtime.monotonicMs();
-      if (endMs - startMs >= SLICE_MS) break;
+      if (endMs - startMs >= (isHurried ? HURRIED_SLICE_MS : SLICE_MS)) break;
     }
-    this.restUntilMs = endMs + (endMs - startMs) * REST_PER_WORK;
+    this.restUntilMs = isHurried ? endMs : endMs + (endMs - startMs) * REST_PER_WORK;
     this.isSliceDue = false;
     this.requestSlice();
   }

@@ -1,7 +1,12 @@
 import type { EngineSettings } from '@ebbcache/engine';
 
+export type PersistenceName = 'NONE' | 'WARM_RESTART' | 'SNAPSHOT' | 'AOF';
+export type FsyncName = 'ALWAYS' | 'EVERYSEC' | 'NO';
+
 export interface NamespaceSettings extends EngineSettings {
   readonly hz: number;
+  readonly persistence: PersistenceName;
+  readonly fsync: FsyncName;
 }
 
 export type SettingName = keyof NamespaceSettings;
@@ -31,9 +36,18 @@ export interface NumberSetting extends Described {
   unit?: string;
 }
 
-export type SettingDefinition = ChoiceSetting | NumberSetting;
+export interface BooleanSetting extends Described {
+  kind: 'BOOLEAN';
+  default: boolean;
+}
 
-type DefinitionOf<Value> = [Value] extends [string] ? ChoiceSetting<Value> : NumberSetting;
+export type SettingDefinition = ChoiceSetting | NumberSetting | BooleanSetting;
+
+type DefinitionOf<Value> = [Value] extends [string]
+  ? ChoiceSetting<Value>
+  : [Value] extends [boolean]
+    ? BooleanSetting
+    : NumberSetting;
 
 const KB = 1024;
 const MB = 1024 * KB;
@@ -102,6 +116,7 @@ export const SETTINGS: { [Name in SettingName]: DefinitionOf<NamespaceSettings[N
     default: 'SAMPLED',
     choices: {
       SAMPLED: 'Samples the keys that have an expiry, hz times a second.',
+      TIMER: 'Removes each key on the first tick after its deadline.',
       LAZY: 'Does no background work.',
     },
   },
@@ -141,6 +156,40 @@ export const SETTINGS: { [Name in SettingName]: DefinitionOf<NamespaceSettings[N
     default: 8 * MB,
     min: KB,
     max: 512 * MB,
+  },
+  activeDefrag: {
+    kind: 'BOOLEAN',
+    label: 'Active defragmentation',
+    group: 'Limits',
+    help: 'Closes the gaps that removed keys leave, in the background, and gives the memory back.',
+    default: true,
+  },
+  persistence: {
+    kind: 'CHOICE',
+    typeName: 'Persistence',
+    label: 'Persistence',
+    group: 'Persistence',
+    help: 'What the namespace keeps across a restart or a crash.',
+    default: 'WARM_RESTART',
+    choices: {
+      NONE: 'Starts empty every time.',
+      WARM_RESTART: 'Kept across a clean stop; empty after a crash, so nothing deleted ever returns.',
+      SNAPSHOT: 'Saved periodically. A crash goes back to the last save, and undoes deletes since.',
+      AOF: 'Every write is logged before it is answered.',
+    },
+  },
+  fsync: {
+    kind: 'CHOICE',
+    typeName: 'Fsync',
+    label: 'Log sync',
+    group: 'Persistence',
+    help: 'Under AOF, when the log reaches the disk. Only a power cut tells these apart.',
+    default: 'EVERYSEC',
+    choices: {
+      ALWAYS: 'Before each write is answered. A power cut loses no answered write.',
+      EVERYSEC: 'Once a second. A power cut may lose about the last second.',
+      NO: 'When the operating system sees fit.',
+    },
   },
 };
 

@@ -30,14 +30,20 @@ export function describeRange(definition: NumberSetting): string {
   return `${zeroTurnsOff ? '0, or ' : ''}${formatSetting(definition, min)} ${upTo}`;
 }
 
-function readSetting(name: SettingName, value: unknown): string | number {
+function readSetting(name: SettingName, value: unknown): string | number | boolean {
   const definition: SettingDefinition = SETTINGS[name];
   try {
+    if (definition.kind === 'BOOLEAN') return readBoolean(value);
     return definition.kind === 'CHOICE' ? readChoice(definition, value) : readNumber(definition, value);
   } catch (error) {
     if (!(error instanceof CacheError)) throw error;
     throw new CacheError(error.code, `${name}: ${error.message}`, { setting: name });
   }
+}
+
+function readBoolean(value: unknown): boolean {
+  if (typeof value === 'boolean') return value;
+  throw badInput(`${JSON.stringify(value)} is not true or false.`);
 }
 
 /** Also takes Redis's spelling, such as allkeys-lru. */

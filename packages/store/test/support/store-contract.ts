@@ -1,4 +1,4 @@
-import { afterEach, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { DEFAULT_SETTINGS, type NamespaceSettings, type Store } from '../../src';
 
 export interface DriverUnderTest {
@@ -8,22 +8,19 @@ export interface DriverUnderTest {
 }
 
 /** What every driver must do. A driver joins with one call. */
-export function describeStoreContract(name: string, open: (settings: NamespaceSettings) => DriverUnderTest): void {
-  const opened: Store[] = [];
-  function setUp(change: Partial<NamespaceSettings> = {}) {
-    const settings = { ...DEFAULT_SETTINGS, ...change };
-    const driver = open(settings);
-    opened.push(driver.store);
-    return { ...driver, settings };
+export function describeStoreContract(
+  name: string,
+  open: (settings: NamespaceSettings) => Promise<DriverUnderTest>,
+): void {
+  async function setUp() {
+    return { ...(await open(DEFAULT_SETTINGS)), settings: DEFAULT_SETTINGS };
   }
   const entries = (count: number, extra = {}) =>
     Array.from({ length: count }, (_, n) => ({ key: `key:${n}`, value: 'v'.repeat(200), ...extra }));
 
   describe(`the ${name} store`, () => {
-    afterEach(() => Promise.all(opened.splice(0).map((store) => store.close())));
-
     test('stores, reads, counts and deletes', async () => {
-      const { store } = setUp();
+      const { store } = await setUp();
       expect([await store.set('a', '007'), await store.incr('n', 5)]).toEqual([true, 5]);
       expect(await store.getMany(['a', 'none', 'n'])).toEqual(['007', null, '5']);
       expect(await store.entry('a')).toEqual({ value: '007', expiresAtMs: null });
@@ -34,14 +31,45 @@ export function describeStoreContract(name: string, open: (settings: NamespaceSe
     });
 
     test('gives and takes away an expiry', async () => {
-      const { store } = setUp();
+      const { store } = await setUp();
       await store.set('k', 'v');
       expect([await store.expire('k', { ttl: 100 }), await store.ttl('k')]).toEqual([true, 100]);
       expect([await store.persist('k'), await store.pttl('k')]).toEqual([true, -1]);
     });
 
+    test('keeps hashes, lists, sets and sorted sets', async () => {
+      const { store } = await setUp();
+      const all = { start: 0, stop: -1 };
+      expect(
+        await store.putMembers('hash', 'HASH', [
+          ['a', '1'],
+          ['a', '2'],
+        ]),
+      ).toBe(1);
+      expect(await store.readMember('hash', 'HASH', 'a')).toBe('2');
+      expect([await store.push('list', 'left', ['a', 'b', 'c']), await store.pop('list', 'right')]).toEqual([3, 'a']);
+      await store.trim('list', { start: 1, stop: 1 });
+      expect(await store.readMembers('list', 'LIST', all)).toEqual([['b', '']]);
+      await store.putMembers('set', 'SET', [
+        ['a', ''],
+        ['b', ''],
+      ]);
+      expect([await store.removeMembers('set', 'SET', ['a', 'x']), await store.countMembers('set', 'SET')]).toEqual([
+        1, 1,
+      ]);
+      await store.putMembers('sorted', 'ZSET', [
+        ['a', 2],
+        ['b', 1],
+      ]);
+      expect(await store.readMembers('sorted', 'ZSET', all)).toEqual([
+        ['b', 1],
+        ['a', 2],
+      ]);
+      await expect(async () => store.get('set')).rejects.toMatchObject({ code: 'WRONG_TYPE' });
+    });
+
     test('goes on past a refused entry of setMany', async () => {
-      const { store } = setUp();
+      const { store } = await setUp();
       const results = await store.setMany([
         { key: 'a', value: '1' },
         { key: 'b', value: '2', ttl: 0 },
@@ -52,7 +80,7 @@ export function describeStoreContract(name: string, open: (settings: NamespaceSe
     });
 
     test('pages through the keys, and refuses a cursor that it did not make', async () => {
-      const { store } = setUp();
+      const { store } = await setUp();
       await store.setMany(entries(250));
       const seen = new Set<string>();
       for (let page = await store.scan('key:1*', 10); ; page = await store.scan('key:1*', 10, page.cursor)) {
@@ -64,16 +92,17 @@ export function describeStoreContract(name: string, open: (settings: NamespaceSe
     });
 
     test('reclaims expired keys that nobody reads', async () => {
-      const { store, pass } = setUp();
+      const { store, pass } = await setUp();
       await store.setMany(entries(1000, { ttlMs: 50 }));
       await pass(500);
       expect(await store.stats()).toMatchObject({ keys: 0, expiredKeys: 1000 });
     });
 
-    test('is within a lowered limit when configure resolves', async () => {
-      const { store, pass, settings } = setUp();
+    test('is within a lowered limit when shrink resolves', async () => {
+      const { store, pass, settings } = await setUp();
       await store.setMany(entries(10_000));
-      const seen = store.configure({ ...settings, maxmemory: 1_500_000 }).then(() => store.stats());
+      await store.configure({ ...settings, maxmemory: 1_500_000 }, async () => {});
+      const seen = store.shrink().then(() => store.stats());
       await pass(100);
       expect((await seen).usedMemory).toBeLessThanOrEqual(1_500_000);
       expect((await seen).keys).toBeGreaterThan(0);

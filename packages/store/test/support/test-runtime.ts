@@ -18,6 +18,11 @@ export class TestRuntime implements Runtime {
     return () => void this.timers.delete(timer);
   }
 
+  /** As the end of a process does. */
+  dropTimers() {
+    this.timers.clear();
+  }
+
   /** Time that passes inside a callback. */
   spend(ms: number) {
     this.elapsedMs += ms;

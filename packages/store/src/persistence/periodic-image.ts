@@ -1,0 +1,62 @@
+import { Serial } from '../serial';
+import { writeImage } from './image';
+import { type Site, storageFailed } from './persistence';
+import { removeDurably } from './record-file';
+
+const INTERVAL_MS = 60_000;
+/** So that saving takes at most 5% of the time. */
+const PAUSE_PER_SAVE = 19;
+
+/** A file that is written anew now and then, if `version` has moved since. One write runs at a time. */
+export class PeriodicImage {
+  private readonly turns = new Serial();
+  private readonly abandoned = new AbortController();
+  private savedVersion = 0;
+  private dueAtMs: number;
+
+  constructor(
+    private readonly site: Site,
+    private readonly path: string,
+    private readonly content: 'keys' | 'recency',
+    private readonly version: () => number,
+  ) {
+    this.dueAtMs = site.runtime.monotonicMs() + INTERVAL_MS;
+  }
+
+  /** Resolves once the file holds all that happened before the call. */
+  readonly save = this.turns.shared(async () => {
+    const { site, path, content } = this;
+    const version = this.version();
+    const startMs = site.runtime.monotonicMs();
+    try {
+      await writeImage(site, path, { content, signal: this.abandoned.signal });
+      this.savedVersion = version;
+    } catch (error) {
+      throw storageFailed(`Cannot write ${path}`, error);
+    } finally {
+      const endMs = site.runtime.monotonicMs();
+      this.dueAtMs = Math.max(startMs + INTERVAL_MS, endMs + (endMs - startMs) * PAUSE_PER_SAVE);
+    }
+  });
+
+  /** After any write that is under way, which could otherwise bring the file back. */
+  readonly remove = this.turns.shared(() =>
+    removeDurably(this.path).catch((error) => {
+      throw storageFailed(`Cannot remove ${this.path}`, error);
+    }),
+  );
+
+  get isStale(): boolean {
+    return this.version() !== this.savedVersion;
+  }
+
+  tick(): void {
+    if (!this.isStale || !this.turns.isIdle || this.site.runtime.monotonicMs() < this.dueAtMs) return;
+    this.save().catch((error: Error) => this.abandoned.signal.aborted || this.site.log.error(error.message));
+  }
+
+  abandon(): Promise<void> {
+    this.abandoned.abort(new Error('the namespace is closing, or its persistence has changed'));
+    return this.turns.run(() => undefined);
+  }
+}

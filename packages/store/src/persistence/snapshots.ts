@@ -1,0 +1,57 @@
+import { type LoadOptions, loadFile } from './load-file';
+import { PeriodicImage } from './periodic-image';
+import type { Persistence, Site } from './persistence';
+
+/** Saves the keys now and then. A crash goes back to the last save. */
+export class Snapshots implements Persistence {
+  readonly paths: readonly [string];
+  private readonly image: PeriodicImage;
+  private changes = 0;
+  private stopObserving: (() => void) | undefined;
+
+  constructor(private readonly site: Site) {
+    this.paths = [`${site.pathStem}.snapshot`];
+    this.image = new PeriodicImage(site, this.paths[0], 'keys', () => this.changes);
+  }
+
+  async load(options: LoadOptions): Promise<void> {
+    await loadFile(this.paths[0], this.site.keyspace, options);
+  }
+
+  async resume(): Promise<void> {
+    const count = (): number => this.changes++;
+    this.stopObserving = this.site.keyspace.observers.add({
+      written: count,
+      edited: count,
+      deadlineChanged: count,
+      removing: count,
+    });
+  }
+
+  async begin(): Promise<void> {
+    await this.resume();
+    await this.image.save();
+  }
+
+  tick(): void {
+    this.image.tick();
+  }
+
+  flushed(): Promise<void> {
+    return this.image.remove();
+  }
+
+  save(): Promise<void> {
+    return this.image.save();
+  }
+
+  /** Even with no change, as reads have moved the keys' recency. */
+  stop(): Promise<void> {
+    return this.image.save();
+  }
+
+  abandon(): Promise<void> {
+    this.stopObserving?.();
+    return this.image.abandon();
+  }
+}
