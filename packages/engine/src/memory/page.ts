@@ -1,13 +1,11 @@
+import { allocateBuffer, releaseBuffer } from './buffers';
+
 /** Each block starts with one word: its owner if in use, or else the next free block, stored negative. */
 export const BLOCK_HEADER_BYTES = 4;
 
 const NO_BLOCK = -1;
 
-/**
- * Shrinking a resizable buffer returns its memory to the system at once, which dropping a plain one does not.
- * But each takes one of the process's few memory mappings, so only large pages get one.
- */
-const RESIZABLE_FROM_BYTES = 256 * 1024;
+const RETURNABLE_FROM_BYTES = 256 * 1024;
 
 /** One buffer, cut into blocks of one size. */
 export class Page {
@@ -26,7 +24,7 @@ export class Page {
     readonly capacity: number,
   ) {
     const size = this.sizeBytes;
-    this.buffer = size >= RESIZABLE_FROM_BYTES ? new ArrayBuffer(size, { maxByteLength: size }) : new ArrayBuffer(size);
+    this.buffer = allocateBuffer(size, size >= RETURNABLE_FROM_BYTES);
     this.bytes = Buffer.from(this.buffer, 0, size);
     this.words = new Int32Array(this.buffer, 0, size / 4);
   }
@@ -63,6 +61,6 @@ export class Page {
   }
 
   release(): void {
-    if (this.buffer.resizable) this.buffer.resize(0);
+    releaseBuffer(this.buffer);
   }
 }
