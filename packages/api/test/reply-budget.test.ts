@@ -1,15 +1,10 @@
-import { Namespaces } from '@ebbcache/control';
-import { EmbeddedStore, MemoryAccount, Scheduler } from '@ebbcache/store';
 import { graphql } from 'graphql';
 import { expect, test } from 'vitest';
-import { MemoryDatabase } from '../../control/test/memory-database';
-import { TestRuntime } from '../../store/test/support/test-runtime';
+import { openNamespaces } from '../../control/test/open-namespaces';
 import { createContext, formatResult, LIMITS, schema } from '../src';
 
 test("setMany's errors count toward the response, so that aliases cannot multiply them without end", async () => {
-  const runtime = new TestRuntime();
-  const host = { runtime, random: () => 0.5, scheduler: new Scheduler(runtime), ceiling: new MemoryAccount(2 ** 30) };
-  const namespaces = await Namespaces.open(new MemoryDatabase(), (settings) => new EmbeddedStore(settings, host));
+  const { namespaces, runtime } = await openNamespaces();
   const contextValue = createContext({ namespaces, runtime });
   contextValue.budget.spentBytes = LIMITS.responseBytes - 100;
 

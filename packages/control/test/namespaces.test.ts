@@ -1,14 +1,10 @@
-import { DEFAULT_SETTINGS, EmbeddedStore, MemoryAccount, Scheduler } from '@ebbcache/store';
+import { DEFAULT_SETTINGS } from '@ebbcache/store';
 import { expect, test } from 'vitest';
-import { TestRuntime } from '../../store/test/support/test-runtime';
-import { Namespaces } from '../src/namespaces';
 import { MemoryDatabase } from './memory-database';
+import { openNamespaces } from './open-namespaces';
 
-async function open(database = new MemoryDatabase()) {
-  const runtime = new TestRuntime();
-  const ceiling = new MemoryAccount(Number.POSITIVE_INFINITY);
-  const host = { runtime, random: () => 0.5, scheduler: new Scheduler(runtime), ceiling };
-  const namespaces = await Namespaces.open(database, (settings) => new EmbeddedStore(settings, host));
+async function open(given?: MemoryDatabase) {
+  const { namespaces, database, runtime, ceiling } = await openNamespaces(given);
   /** Lets background work run until the change is done. */
   async function settled<T>(change: Promise<T>): Promise<T> {
     const ticking = setInterval(() => runtime.advance(1));
@@ -95,4 +91,10 @@ test('a stored row takes the default for a setting that it lacks', async () => {
   await database.insertNamespace({ id: '1', name: 'old', settings: { samples: 9 } });
   const { namespaces } = await open(database);
   expect(namespaces.get('old').settings).toEqual({ ...DEFAULT_SETTINGS, samples: 9 });
+});
+
+test('config overrides a preset, which overrides the defaults', async () => {
+  const { namespaces } = await open();
+  const { settings } = await namespaces.create('a', { defaultTtl: 5, policy: null }, 'SESSIONS');
+  expect(settings).toEqual({ ...DEFAULT_SETTINGS, policy: 'VOLATILE_TTL', defaultTtl: 5 });
 });

@@ -8,6 +8,7 @@ import { SocketEndpoint } from '../graphql/socket-endpoint';
 import { PATHS } from '../paths';
 import { Connections } from './connections';
 import { sendGraphiql } from './graphiql';
+import type { Readiness } from './readiness';
 import { discardBody, fail, JSON_TYPE, Refusal, refuse, sendJson } from './responses';
 import { staticFiles } from './static-files';
 import { WebSocketOnlyUpgrade } from './upgrade';
@@ -29,6 +30,7 @@ export interface RunningServer {
 
 const GRAPHQL_PATH = /^\/graphql\/?(\?|$)/;
 const HEALTH_PATH = /^\/healthz\/?(\?|$)/;
+const READY_PATH = /^\/readyz\/?(\?|$)/;
 /** Longer than clients and load balancers keep an idle connection, so that none sends on one that is being closed. */
 const KEEP_ALIVE_MS = 65_000;
 const STALLED_MS = 30_000;
@@ -40,8 +42,8 @@ const TOO_MANY_IN_FLIGHT = new Refusal(
   `A connection has at most ${LIMITS.operationsPerConnection} requests in flight.`,
 );
 
-/** Serves the API, the console, GraphiQL and /healthz on one port. */
-export async function listen(options: ListenOptions, api: Api): Promise<RunningServer> {
+/** Serves the API, the console, GraphiQL, /healthz and /readyz on one port. */
+export async function listen(options: ListenOptions, readiness: Readiness, api: Api): Promise<RunningServer> {
   const http = new HttpEndpoint(api);
   const sockets = new SocketEndpoint(api);
   const serveConsole = staticFiles(PATHS.consoleDir);
@@ -55,11 +57,14 @@ export async function listen(options: ListenOptions, api: Api): Promise<RunningS
   function route(request: IncomingMessage, response: ServerResponse): void {
     const url = request.url ?? '';
     const isGraphqlPath = GRAPHQL_PATH.test(url);
-    if (isGraphqlPath && !wantsPage(request)) http.handle(request, response);
-    else {
+    if (isGraphqlPath && !wantsPage(request)) {
+      if (readiness.isReady) http.handle(request, response);
+      else readiness.hold(request.socket, () => http.handle(request, response));
+    } else {
       discardBody(request);
       if (isGraphqlPath) sendGraphiql(response).catch((fault) => fail(response, fault, api.reportFault));
       else if (HEALTH_PATH.test(url)) sendJson(response, 200, JSON_TYPE, '{"status":"ok"}');
+      else if (READY_PATH.test(url)) readiness.answer(response);
       else serveConsole(request, response);
     }
   }
@@ -72,8 +77,10 @@ export async function listen(options: ListenOptions, api: Api): Promise<RunningS
   });
   server.on('upgrade', (request, connection, head) => {
     connections.release(connection);
-    if (GRAPHQL_PATH.test(request.url ?? '')) sockets.upgrade(request, connection, head);
-    else connection.on('error', () => undefined).end('HTTP/1.1 404 Not Found\r\n\r\n', () => connection.destroy());
+    if (!GRAPHQL_PATH.test(request.url ?? '')) {
+      connection.on('error', () => undefined).end('HTTP/1.1 404 Not Found\r\n\r\n', () => connection.destroy());
+    } else if (readiness.isReady) sockets.upgrade(request, connection, head);
+    else readiness.hold(connection, () => sockets.upgrade(request, connection, head));
   });
   await bind(server, options);
   server.on('error', api.reportFault);
@@ -81,6 +88,7 @@ export async function listen(options: ListenOptions, api: Api): Promise<RunningS
   async function stop(): Promise<void> {
     // Only stops listening. The HTTP server's own `close` would also call `closeIdleConnections`.
     const closed = once(TcpServer.prototype.close.call(server), 'close');
+    readiness.dropWaiting();
     connections.stop();
     http.stop();
     sockets.stop();

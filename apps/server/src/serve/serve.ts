@@ -1,11 +1,13 @@
+import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { Documents } from '@ebbcache/api';
-import { Namespaces, openDatabase } from '@ebbcache/control';
+import { type Database, type LoadProgress, Namespaces, openDatabase } from '@ebbcache/control';
 import { EmbeddedStore, MemoryAccount, Scheduler, systemRuntime } from '@ebbcache/store';
-import { destination, pino } from 'pino';
+import { destination, type Logger, pino } from 'pino';
 import { authenticator, ensureAdminToken } from '../admin-token';
 import { localUrl } from '../cli/options';
+import { Readiness } from '../http/readiness';
 import { listen } from '../http/server';
 import { PATHS } from '../paths';
 import { banner } from './banner';
@@ -18,45 +20,80 @@ export interface ServeOptions {
   memoryCeiling: number;
 }
 
+const PROGRESS_INTERVAL_MS = 1000;
+
 /** Runs the server until SIGTERM or SIGINT. */
 export async function serve(options: ServeOptions): Promise<void> {
+  const stopping = new AbortController();
   // Later signals are ignored: under npm, one Ctrl-C arrives twice.
-  const stopRequested = new Promise((stop) => process.on('SIGTERM', stop).on('SIGINT', stop));
-  const log = pino({ base: undefined }, destination({ dest: 2, sync: true }));
-  const dataDir = makeDataDir(options.dataDir);
+  for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => stopping.abort());
+  const dataDir = makeFolder(options.dataDir);
   const database = await openDatabase({
     dataDir,
     migrationsDir: PATHS.migrationsDir,
     workerFile: PATHS.databaseWorkerFile,
   });
   try {
-    const token = ensureAdminToken(dataDir);
-    const runtime = systemRuntime;
-    const ceiling = new MemoryAccount(options.memoryCeiling);
-    const host = { runtime, random: Math.random, scheduler: new Scheduler(runtime), ceiling };
-    const namespaces = await Namespaces.open(database, (settings) => new EmbeddedStore(settings, host));
-    const server = await listen(options, {
-      services: { namespaces, runtime },
-      documents: new Documents(),
-      authenticate: authenticator(token.value),
-      reportFault: (fault) => log.error({ err: fault }, 'A request failed unexpectedly.'),
-    });
-    console.log(banner(localUrl(options.host, server.port), token));
-
-    await stopRequested;
-    await server.stop();
-    await namespaces.close();
+    await run({ ...options, dataDir }, database, stopping.signal);
   } finally {
     await database.close();
   }
 }
 
-function makeDataDir(path: string): string {
-  const dataDir = resolve(path);
+async function run(options: ServeOptions, database: Database, stopSignal: AbortSignal): Promise<void> {
+  const log = createLog();
+  const token = ensureAdminToken(options.dataDir);
+  const runtime = systemRuntime;
+  const scheduler = new Scheduler(runtime);
+  const ceiling = new MemoryAccount(options.memoryCeiling);
+  const folder = makeFolder(join(options.dataDir, 'namespaces'));
+  const host = { runtime, random: Math.random, scheduler, ceiling, folder, log };
+  const namespaces = new Namespaces(database, (identity, settings) => new EmbeddedStore(identity, settings, host));
+
+  // Before loading, so that a busy port leaves the warm snapshots where they are.
+  const readiness = new Readiness();
+  const server = await listen(options, readiness, {
+    services: { namespaces, runtime },
+    documents: new Documents(),
+    authenticate: authenticator(token.value),
+    reportFault: (fault) => log.error({ err: fault }, 'A request failed unexpectedly.'),
+  });
   try {
-    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    await scheduler.hurry(() => namespaces.load(stopSignal, progressReporter(readiness, log)));
+    readiness.becomeReady();
+    console.log(banner(localUrl(options.host, server.port), token));
+    if (!stopSignal.aborted) await once(stopSignal, 'abort');
   } catch (error) {
-    throw new Error(`Cannot use ${dataDir} as the data directory: ${(error as Error).message}`);
+    if (error !== stopSignal.reason) throw error;
+  } finally {
+    await server.stop();
+    await scheduler.hurry(() => namespaces.close());
   }
-  return dataDir;
+}
+
+function createLog(): Logger {
+  // The log may be on the very disk that is full, which must not end the server. Up to 1 MB waits for it.
+  const standardError = destination({ dest: 2, sync: true, maxLength: 1_000_000 }).on('error', () => undefined);
+  return pino({ base: undefined }, standardError);
+}
+
+function progressReporter(readiness: Readiness, log: Logger): (progress: LoadProgress) => void {
+  let logAtMs = performance.now() + PROGRESS_INTERVAL_MS;
+  return (progress) => {
+    readiness.progress = progress;
+    if (performance.now() < logAtMs) return;
+    logAtMs = performance.now() + PROGRESS_INTERVAL_MS;
+    const percent = Math.floor((100 * progress.loadedBytes) / progress.totalBytes);
+    log.info(progress, `Loading "${progress.namespace}": ${percent}%`);
+  };
+}
+
+function makeFolder(path: string): string {
+  const folder = resolve(path);
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    throw new Error(`Cannot use ${folder} as the data directory: ${(error as Error).message}`);
+  }
+  return folder;
 }

@@ -1,11 +1,11 @@
 import { Documents } from '@ebbcache/api';
-import { Namespaces } from '@ebbcache/control';
-import { EmbeddedStore, MemoryAccount, Scheduler } from '@ebbcache/store';
+import { type EmbeddedStore, Scheduler } from '@ebbcache/store';
 import { expect, onTestFinished } from 'vitest';
-import { MemoryDatabase } from '../../../../packages/control/test/memory-database';
+import { openNamespaces } from '../../../../packages/control/test/open-namespaces';
 import { TestRuntime } from '../../../../packages/store/test/support/test-runtime';
 import { type Answer, TEST_TOKEN } from '../../../../test/support/server';
 import { authenticator } from '../../src/admin-token';
+import { Readiness } from '../../src/http/readiness';
 import { listen } from '../../src/http/server';
 
 export type InProcess = Awaited<ReturnType<typeof serveInProcess>>;
@@ -21,22 +21,18 @@ export async function serveInProcess({
   documents?: Documents;
   stalledMs?: number;
 } = {}) {
-  const runtime = new TestRuntime();
   // The stores' ticks have a runtime of their own, so that every timer of `runtime` is a connection's.
   const scheduler = new Scheduler({ ...new TestRuntime(), after: (delayMs, run) => runSoon(delayMs, run) });
-  const host = { runtime, random: () => 0.5, scheduler, ceiling: new MemoryAccount(Number.POSITIVE_INFINITY) };
-  const database = new MemoryDatabase();
-  const namespaces = await Namespaces.open(database, (settings) => new EmbeddedStore(settings, host));
+  const { namespaces, database, runtime } = await openNamespaces(undefined, scheduler);
+  const readiness = new Readiness();
+  readiness.becomeReady();
   const faults: unknown[] = [];
-  const { port, stop, connectionCount } = await listen(
-    { host: '127.0.0.1', port: 0, stalledMs },
-    {
-      services: { namespaces, runtime },
-      documents,
-      authenticate: authenticator(TEST_TOKEN),
-      reportFault: (fault) => faults.push(fault),
-    },
-  );
+  const { port, stop, connectionCount } = await listen({ host: '127.0.0.1', port: 0, stalledMs }, readiness, {
+    services: { namespaces, runtime },
+    documents,
+    authenticate: authenticator(TEST_TOKEN),
+    reportFault: (fault) => faults.push(fault),
+  });
   let stopping: Promise<void> | undefined;
   const stopOnce = () => (stopping ??= stop());
   onTestFinished(async () => {
