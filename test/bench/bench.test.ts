@@ -64,5 +64,13 @@ describeWith('the benchmark', findProgram('valkey-server', 'redis-server'), 'no 
     const servers = [...running.stdout().matchAll(/^\| (\S+).*?\| [1-9][\d,]* +\|.* ms +\|$/gm)];
     expect(servers.map(([, name]) => name)).toEqual(['ebbcache', 'Yoga', 'node:http,']);
     expect(running.stdout()).toMatch(/ebbcache is at \d+\.\d\d× of Yoga .*target 5×/);
+    expect(running.stdout().match(/^[a-z-]+(?=: )/gm)).toEqual([
+      'http-get',
+      'load',
+      'timer-expiry',
+      'fragmentation',
+      'containers',
+    ]);
+    expect(running.stdout()).not.toMatch(/NaN|undefined/);
   });
 });

@@ -3,12 +3,22 @@ import { Argument, Command } from 'commander';
 import { wholeNumber } from '../../apps/server/src/cli/options';
 import type { Plan } from './measure';
 import { Processes } from './processes';
+import { containers } from './scenarios/containers';
+import { fragmentation } from './scenarios/fragmentation';
 import { httpGet } from './scenarios/http-get';
+import { load } from './scenarios/load';
+import { timerExpiry } from './scenarios/timer-expiry';
 
 /** Starts what it needs in `processes`, measures, and returns its report. */
 type Scenario = (processes: Processes, plan: Plan) => Promise<string>;
 
-const SCENARIOS: Record<string, Scenario> = { 'http-get': httpGet };
+const SCENARIOS: Record<string, Scenario> = {
+  'http-get': httpGet,
+  load,
+  'timer-expiry': timerExpiry,
+  fragmentation,
+  containers,
+};
 
 async function runScenarios(names: string[], plan: Plan): Promise<void> {
   console.log(`Node ${process.version} on ${process.platform}, ${cpus().length} × ${cpus()[0]?.model}`);
@@ -27,6 +37,7 @@ const program = new Command('npm run bench --')
   .addArgument(new Argument('[scenario...]', 'which to run; all if omitted').choices(Object.keys(SCENARIOS)))
   .option('--runs <count>', 'measured runs of each server', wholeNumber(1, 100), 5)
   .option('--seconds <count>', 'the length of a run, and of the warm-up', wholeNumber(1, 600), 5)
+  .option('--keys <count>', 'how many keys fill a cache', wholeNumber(1000, 50_000_000), 1_000_000)
   .action(runScenarios);
 
 try {

@@ -4,6 +4,8 @@ import pidusage from 'pidusage';
 export interface Plan {
   runs: number;
   seconds: number;
+  /** For the scenarios that fill a cache. */
+  keys: number;
 }
 
 export interface Contender {

@@ -6,6 +6,10 @@ import { findProgram } from '../support/requirements';
 export interface Server {
   port: number;
   pid: number;
+  /** From starting the process until it said that it was ready. */
+  startMs: number;
+  /** A clean stop. The next server of its kind finds its files. */
+  stop(): Promise<void>;
 }
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
@@ -59,9 +63,14 @@ export class Processes {
 
   /** `ready` captures the port. */
   private async start(program: string, args: string[], env: Record<string, string>, ready: RegExp): Promise<Server> {
+    const spawnedAtMs = performance.now();
     const running = launch(program, args, { NODE_ENV: 'production', ...env });
     this.started.push(running);
     const [, port] = await printed(running, ready);
-    return { port: Number(port), pid: Number(running.child.pid) };
+    const stop = async (): Promise<void> => {
+      running.child.kill('SIGTERM');
+      if ((await running.exited) !== 0) throw new Error(`${program} did not stop cleanly: ${running.stderr()}`);
+    };
+    return { port: Number(port), pid: Number(running.child.pid), startMs: performance.now() - spawnedAtMs, stop };
   }
 }

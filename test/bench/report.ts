@@ -2,7 +2,7 @@ import type { Contender, Measurements, Run } from './measure';
 
 const HEADINGS = ['Server', 'Requests per CPU-second', 'Lowest to highest', 'Requests per second', 'p50', 'p99'];
 
-const whole = (number: number): string => Math.round(number).toLocaleString('en-US');
+export const whole = (number: number): string => Math.round(number).toLocaleString('en-US');
 
 export function median(numbers: number[]): number {
   const sorted = numbers.toSorted((a, b) => a - b);
@@ -24,8 +24,16 @@ export function table(measurements: Measurements): string {
       `${medianOf('p99Ms').toFixed(2)} ms`,
     ];
   });
-  const widths = HEADINGS.map((_, column) => Math.max(...[HEADINGS, ...rows].map((row) => row[column].length)));
-  return [HEADINGS, widths.map((width) => '-'.repeat(width)), ...rows]
+  return markdown(HEADINGS, rows);
+}
+
+export function verdict(target: string, isMet: boolean): string {
+  return `(target ${target}: ${isMet ? 'met' : 'MISSED'})`;
+}
+
+export function markdown(headings: string[], rows: string[][]): string {
+  const widths = headings.map((_, column) => Math.max(...[headings, ...rows].map((row) => row[column].length)));
+  return [headings, widths.map((width) => '-'.repeat(width)), ...rows]
     .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`)
     .join('\n');
 }
@@ -35,6 +43,6 @@ export function comparison(measurements: Measurements, ours: Contender, peer: Co
   const medianOf = (contender: Contender): number =>
     median(measurements.get(contender)?.map((run) => run.requestsPerCpuSecond) ?? []);
   const ratio = medianOf(ours) / medianOf(peer);
-  const verdict = target === undefined ? '' : ` (target ${target}× or more: ${ratio >= target ? 'met' : 'MISSED'})`;
-  return `${ours.name} is at ${ratio.toFixed(2)}× of ${peer.name}${verdict}.`;
+  const outcome = target === undefined ? '' : ` ${verdict(`${target}× or more`, ratio >= target)}`;
+  return `${ours.name} is at ${ratio.toFixed(2)}× of ${peer.name}${outcome}.`;
 }
