@@ -1,9 +1,23 @@
+const MIN_RETURNABLE_BYTES = 16 * 1024;
+const LARGE_BYTES = 256 * 1024;
+/** Linux gives a process 65,530 mappings. Small buffers may take only some, as large ones return more for theirs. */
+const MAX_MAPPINGS = 40_000;
+const MAX_MAPPINGS_FOR_SMALL = 15_000;
+
+let mappingCount = 0;
+const unmapped = new FinalizationRegistry(() => mappingCount--);
+
 /**
- * Shrinking a resizable buffer returns its memory to the system at once, which dropping a plain one does not.
- * But each takes one of the process's few memory mappings, so only large structures ask for one.
+ * Shrinking a resizable buffer returns its memory to the system at once, which dropping a plain one does not. But each
+ * holds a memory mapping until it is collected, so a buffer is plain if it is tiny or the mappings are running out.
  */
-export function allocateBuffer(bytes: number, isReturnable: boolean): ArrayBuffer {
-  return isReturnable ? new ArrayBuffer(bytes, { maxByteLength: bytes }) : new ArrayBuffer(bytes);
+export function allocateBuffer(bytes: number): ArrayBuffer {
+  const maxMappings = bytes >= LARGE_BYTES ? MAX_MAPPINGS : MAX_MAPPINGS_FOR_SMALL;
+  if (bytes < MIN_RETURNABLE_BYTES || mappingCount >= maxMappings) return new ArrayBuffer(bytes);
+  const buffer = new ArrayBuffer(bytes, { maxByteLength: bytes });
+  mappingCount++;
+  unmapped.register(buffer, undefined);
+  return buffer;
 }
 
 export function releaseBuffer(buffer: ArrayBuffer): void {

@@ -5,8 +5,6 @@ const CHUNK_BITS = 12;
 const CHUNK_ROWS = 1 << CHUNK_BITS;
 const ROW_MASK = CHUNK_ROWS - 1;
 const MIN_ROWS = 8;
-/** Chunks after these go back to the system as soon as they are dropped. */
-const PLAIN_CHUNKS = 8;
 
 function grown(capacity: number): number {
   return Math.max(MIN_ROWS, capacity + Math.min(capacity, CHUNK_ROWS));
@@ -75,7 +73,7 @@ export class Column {
     const chunkWords = Math.min(capacity, CHUNK_ROWS) * this.rowWords;
     const old: Int32Array | undefined = this.words[chunkCount - 1];
     if (chunkCount > 0 && old?.length !== chunkWords) {
-      const chunk = new Int32Array(allocateBuffer(chunkWords * 4, chunkCount > PLAIN_CHUNKS), 0, chunkWords);
+      const chunk = new Int32Array(allocateBuffer(chunkWords * 4), 0, chunkWords);
       if (old) chunk.set(old.subarray(0, chunkWords));
       this.words[chunkCount - 1] = chunk;
       this.floats[chunkCount - 1] = new Float64Array(chunk.buffer, 0, chunkWords / 2);

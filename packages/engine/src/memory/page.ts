@@ -5,8 +5,6 @@ export const BLOCK_HEADER_BYTES = 4;
 
 const NO_BLOCK = -1;
 
-const RETURNABLE_FROM_BYTES = 256 * 1024;
-
 /** One buffer, cut into blocks of one size. */
 export class Page {
   readonly bytes: Buffer;
@@ -24,7 +22,7 @@ export class Page {
     readonly capacity: number,
   ) {
     const size = this.sizeBytes;
-    this.buffer = allocateBuffer(size, size >= RETURNABLE_FROM_BYTES);
+    this.buffer = allocateBuffer(size);
     this.bytes = Buffer.from(this.buffer, 0, size);
     this.words = new Int32Array(this.buffer, 0, size / 4);
   }

@@ -30,7 +30,7 @@ export function replayRecords(keyspace: Keyspace, bytes: Buffer): void {
     let slot = table.index.find(probe.loadBytes(bytes, bodyStart - keyBytes, keyBytes));
     if (kind === KIND.PUT) {
       slot = keyspace.place(slot, form, bodyBytes, deadlineMs);
-      bytes.copy(table.bytesOf(slot), table.offsetOf(slot) + keyBytes, bodyStart, end);
+      table.copyEntryFrom(slot, bytes, view, bodyStart - keyBytes);
     } else if (kind === KIND.EDIT && type !== 'STRING') {
       const edit = JSON.parse(bytes.toString('utf8', bodyStart, end));
       applyEdit(keyspace, undefined, openContainer(keyspace, slot, type), edit, deadlineMs);

@@ -1,9 +1,14 @@
+import { endianness } from 'node:os';
 import type { MemoryAccount } from '../memory/account';
 import { Arena } from '../memory/arena';
 import { Column } from '../memory/column';
 import { blockBytesFor } from '../memory/size-class';
 import { HashIndex, type IndexedKeys } from './hash-index';
 import type { Probe } from './probe';
+
+/** Up to here a loop beats the fixed cost of a native copy. */
+const MAX_LOOP_COPY_BYTES = 256;
+const IS_LITTLE_ENDIAN = endianness() === 'LE';
 
 const HASH = 0;
 const ADDRESS = 1;
@@ -137,6 +142,22 @@ export class ByteTable implements IndexedKeys {
     const address = this.addressOf(slot);
     const page = this.arena.pageOf(address);
     page.bytes.write(value, this.arena.offsetOf(page, address) + this.keyBytesOf(slot), this.valueBytesOf(slot));
+  }
+
+  /** Fills the slot's block from a copy of its key and value, which starts at `start`. */
+  copyEntryFrom(slot: number, source: Buffer, view: DataView, start: number): void {
+    const address = this.addressOf(slot);
+    const page = this.arena.pageOf(address);
+    const offset = this.arena.offsetOf(page, address);
+    const byteCount = this.keyBytesOf(slot) + this.valueBytesOf(slot);
+    if (byteCount > MAX_LOOP_COPY_BYTES) {
+      source.copy(page.bytes, offset, start, start + byteCount);
+      return;
+    }
+    let done = 0;
+    for (; done + 4 <= byteCount; done += 4)
+      page.words[(offset + done) >>> 2] = view.getInt32(start + done, IS_LITTLE_ENDIAN);
+    for (; done < byteCount; done++) page.bytes[offset + done] = source[start + done];
   }
 
   /** Afterwards the entry that was last, if it is another, is in this slot. */

@@ -10,6 +10,8 @@ const MIN_SEGMENT_CAPACITY = 16;
 const MAX_SEGMENT_CAPACITY = 4096;
 export const MAX_SEGMENT_BYTES = MAX_SEGMENT_CAPACITY * SEGMENT_ENTRY_BYTES;
 
+const splitHashes = new Int32Array(MAX_SEGMENT_CAPACITY);
+
 export interface IndexedKeys {
   hashOf(slot: number): number;
   holdsKey(slot: number, probe: Probe): boolean;
@@ -101,7 +103,11 @@ export class HashIndex {
     const splitBit = 1 << (31 - old.depth);
     const low = new Segment(old.capacity, old.depth + 1);
     const high = new Segment(old.capacity, old.depth + 1);
-    old.copyInto((slot) => (this.keys.hashOf(slot) & splitBit ? high : low));
+    // In a loop of their own, where the processor can wait for many of these cache misses at once.
+    for (let position = 0; position < old.capacity; position++) {
+      if (old.entries[position] !== 0) splitHashes[position] = this.keys.hashOf(old.entries[position] - 1);
+    }
+    old.copyInto((position) => (splitHashes[position] & splitBit ? high : low));
     this.install(hash & ~splitBit, low);
     this.install(hash | splitBit, high);
     this.account.add(-old.sizeBytes);

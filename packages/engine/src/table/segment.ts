@@ -56,11 +56,11 @@ export class Segment {
     this.count--;
   }
 
-  /** Inserts each entry into the segment that `targetOf` picks for its slot. */
-  copyInto(targetOf: (slot: number) => Segment): void {
+  /** Inserts each entry into the segment that `targetOf` picks for its position. */
+  copyInto(targetOf: (position: number) => Segment): void {
     for (let position = 0; position < this.capacity; position++) {
       const slot = this.entries[position] - 1;
-      if (slot >= 0) targetOf(slot).insert(this.tags[position], slot);
+      if (slot >= 0) targetOf(position).insert(this.tags[position], slot);
     }
   }
 

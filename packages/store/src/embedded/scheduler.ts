@@ -88,7 +88,9 @@ export class Scheduler {
       endMs = this.runtime.monotonicMs();
       if (endMs - startMs >= (isHurried ? HURRIED_SLICE_MS : SLICE_MS)) break;
     }
-    this.restUntilMs = isHurried ? endMs : endMs + (endMs - startMs) * REST_PER_WORK;
+    // Timers fire late. Counting from when the slice was due gives that time back, up to one rest.
+    const dueMs = Math.max(this.restUntilMs, startMs - SLICE_MS * REST_PER_WORK);
+    this.restUntilMs = isHurried ? endMs : dueMs + (endMs - startMs) * (1 + REST_PER_WORK);
     this.isSliceDue = false;
     this.requestSlice();
   }
