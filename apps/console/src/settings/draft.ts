@@ -11,7 +11,8 @@ export interface Problem {
   message: string;
 }
 
-type Parsed = { value: string | number } | { problem: string };
+type SettingValue = string | number | boolean;
+type Parsed = { value: SettingValue } | { problem: string };
 
 function parseInteger(text: string, { label, min, max }: Definition): Parsed {
   const value = /^-?\d+$/.test(text) ? Number(text) : Number.NaN;
@@ -22,6 +23,7 @@ function parseInteger(text: string, { label, min, max }: Definition): Parsed {
 
 const PARSERS: Record<SettingKind, (text: string, definition: Definition) => Parsed> = {
   CHOICE: (text) => ({ value: text }),
+  BOOLEAN: (text) => ({ value: text === 'true' }),
   INTEGER: parseInteger,
   // Sent as typed: the server alone decides what a size means.
   BYTES: (text) => ({ value: text }),
@@ -51,7 +53,7 @@ export function configInput(
   definitions: readonly Definition[],
   changes: SettingTexts,
 ): { config: NamespaceConfigInput } | { problem: Problem } {
-  const config: Record<string, string | number> = {};
+  const config: Record<string, SettingValue> = {};
   for (const definition of definitions) {
     const text = changes[definition.name];
     if (text === undefined) continue;
