@@ -1,5 +1,6 @@
 import { appendFileSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { FILE_HEADER_BYTES } from '../src/persistence/format';
 import { machine } from './support/embedded';
 
 const AOF = { persistence: 'AOF' } as const;
@@ -39,6 +40,29 @@ test('zeros at the end of a log count as a torn record', async () => {
   const { open, path } = await withLog();
   appendFileSync(path('aof'), Buffer.alloc(4096));
   expect((await open(AOF)).store.stats().keys).toBe(3);
+});
+
+test.each([
+  ['header', 506],
+  ['payload', 400],
+])('zeros from a sector that starts in the %s of a record count as torn', async (_where, intactBytes) => {
+  const { open, path, logged } = machine();
+  const first = await open(AOF);
+  first.store.set('kept', '');
+  const emptyRecordBytes = statSync(path('aof')).size - FILE_HEADER_BYTES;
+  first.store.set('kept', 'v'.repeat(intactBytes - FILE_HEADER_BYTES - 2 * emptyRecordBytes));
+  first.store.set('torn', 'v'.repeat(1000));
+  first.store.set('unwritten', 'v');
+  await first.close();
+  const log = readFileSync(path('aof'));
+
+  writeFileSync(path('aof'), Buffer.from(log).fill(0, 512, log.length - 1));
+  const damaged = await open(AOF);
+  expect(() => damaged.store.stats()).toThrow(`damaged from byte ${intactBytes}`);
+
+  writeFileSync(path('aof'), log.fill(0, 512));
+  expect((await open(AOF)).store.stats().keys).toBe(1);
+  expect(logged.at(-1)).toContain(`torn last record of ${log.length - intactBytes} bytes`);
 });
 
 test('a flipped bit in any byte makes the namespace unavailable, and leaves the file alone', async () => {

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, rmdirSync, statSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
-import { type EmbeddedStore, type Member, MemoryAccount } from '../src';
+import { describe, expect, test, vi } from 'vitest';
+import { type EmbeddedStore, type Member, MemoryAccount, Scheduler } from '../src';
 import { machine } from './support/embedded';
 
 const ALL = { start: 0, stop: -1 };
@@ -134,7 +134,36 @@ describe('after a crash', () => {
   );
 });
 
+test('a save that follows a flush keeps its file, also if it shares a turn with an earlier save', async () => {
+  const { open, settled, until, path } = machine();
+  const { store } = await open({ persistence: 'SNAPSHOT' });
+  store.setMany(entries(2000));
+  const running = store.save();
+  await until(() => existsSync(path('snapshot.draft')));
+  const waiting = [store.save(), store.flush()];
+  store.set('after', 'v');
+  await settled(Promise.all([running, ...waiting, store.save()]));
+  expect(keysOf((await open({ persistence: 'SNAPSHOT' })).store)).toEqual(['after']);
+});
+
 describe('the log', () => {
+  test('finishes a rewrite while a large write comes before each of its steps', async () => {
+    const { open, settled } = machine();
+    const { store } = await open({ persistence: 'AOF' });
+    store.setMany(entries(200));
+    const maxWrites = 100;
+    let writes = 0;
+    const { finish } = Scheduler.prototype;
+    const spy = vi.spyOn(Scheduler.prototype, 'finish').mockImplementation(function (this: Scheduler, step) {
+      return finish.call(this, () => {
+        if (writes++ < maxWrites) store.set('large', 'v'.repeat(140_000));
+        return step();
+      });
+    });
+    await settled(store.save()).finally(() => spy.mockRestore());
+    expect(writes).toBeLessThan(maxWrites);
+  });
+
   test('rewrites itself once it has doubled, beside writes', async () => {
     const { open, runtime, until, path } = machine();
     const { store } = await open({ persistence: 'AOF' });

@@ -36,6 +36,8 @@ export async function writeImage(site: Site, path: string, { content, signal, in
   function step(): boolean {
     signal?.throwIfAborted();
     keyspace.advanceTime();
+    // The effects of other writes must not use up the step, or under heavy traffic the walk would never move.
+    spill();
     for (let keys = 0; keys < KEYS_PER_STEP && hasMore && !spill(); keys++) hasMore = walk.next(visit);
     return hasMore && draft.sizeBytes < syncAtBytes;
   }

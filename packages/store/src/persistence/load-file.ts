@@ -16,6 +16,7 @@ export interface LoadedFile {
 }
 
 const READ_BYTES = 1024 * 1024;
+const SECTOR_BYTES = 512;
 
 /** Replays a file into the keyspace, and changes nothing on disk. Undefined if there is no such file. */
 export async function loadFile(
@@ -50,11 +51,11 @@ async function replayFrames(reader: Reader, keyspace: Keyspace): Promise<LoadedF
     const frameBytes = frameBytesOf(
       reader.held(position, FRAME_HEADER_BYTES) ?? (await reader.read(position, FRAME_HEADER_BYTES)),
     );
-    // After a power cut, a file system may show zeros where it had not yet written.
-    if (frameBytes === undefined && (await reader.isZeroFrom(position))) break;
+    if (frameBytes === undefined && (await endsInZeros(reader, position, FRAME_HEADER_BYTES))) break;
     if (frameBytes === undefined) throw damage();
     if (position + frameBytes > fileBytes) break;
     const payload = payloadOf(reader.held(position, frameBytes) ?? (await reader.read(position, frameBytes)));
+    if (!payload && (await endsInZeros(reader, position, frameBytes))) break;
     if (!payload) throw damage();
     try {
       replayRecords(keyspace, payload);
@@ -65,6 +66,15 @@ async function replayFrames(reader: Reader, keyspace: Keyspace): Promise<LoadedF
   }
   if (position < sealedBytes) throw damage();
   return { sealedBytes, intactBytes: position, tornBytes: fileBytes - position };
+}
+
+/**
+ * After a power cut, a file system may show zeros where it had not yet written: from the end of an earlier write, or
+ * from the start of a sector. True if such a run starts within these bytes and goes on to the end of the file.
+ */
+function endsInZeros(reader: Reader, position: number, length: number): Promise<boolean> {
+  const lastByte = position + length - 1;
+  return reader.isZeroFrom(Math.max(position, lastByte - (lastByte % SECTOR_BYTES)));
 }
 
 /** A window onto the file, so that small frames share one read. What it returns is good until the next read. */

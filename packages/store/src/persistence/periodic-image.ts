@@ -12,6 +12,9 @@ export class PeriodicImage {
   private readonly turns = new Serial();
   private readonly abandoned = new AbortController();
   private savedVersion = 0;
+  private savesBegun = 0;
+  /** Which of those saves wrote the file. */
+  private lastFinishedSave = 0;
   private dueAtMs: number;
 
   constructor(
@@ -27,10 +30,12 @@ export class PeriodicImage {
   readonly save = this.turns.shared(async () => {
     const { site, path, content } = this;
     const version = this.version();
+    const thisSave = ++this.savesBegun;
     const startMs = site.runtime.monotonicMs();
     try {
       await writeImage(site, path, { content, signal: this.abandoned.signal });
       this.savedVersion = version;
+      this.lastFinishedSave = thisSave;
     } catch (error) {
       throw storageFailed(`Cannot write ${path}`, error);
     } finally {
@@ -39,12 +44,16 @@ export class PeriodicImage {
     }
   });
 
-  /** After any write that is under way, which could otherwise bring the file back. */
-  readonly remove = this.turns.shared(() =>
-    removeDurably(this.path).catch((error) => {
-      throw storageFailed(`Cannot remove ${this.path}`, error);
-    }),
-  );
+  /** Resolves once no file from before the call is left or under way. One that was begun since then stays. */
+  remove(): Promise<void> {
+    const { savesBegun } = this;
+    return this.turns.run(async () => {
+      if (this.lastFinishedSave > savesBegun) return;
+      await removeDurably(this.path).catch((error) => {
+        throw storageFailed(`Cannot remove ${this.path}`, error);
+      });
+    });
+  }
 
   get isStale(): boolean {
     return this.version() !== this.savedVersion;
