@@ -1,7 +1,16 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startServer, type TestServer } from '../support/server';
 import { CONNECTION_ERRORS, describeInChromium, PATIENTLY } from './support/browser';
-import { button, createNamespace, expectConnection, expectVisible, heading, serverForTest } from './support/console';
+import {
+  button,
+  configOf,
+  createNamespace,
+  expectConnection,
+  expectVisible,
+  heading,
+  serverForTest,
+  setting,
+} from './support/console';
 
 describeInChromium('namespaces', (visit) => {
   let server: TestServer;
@@ -43,6 +52,40 @@ describeInChromium('namespaces', (visit) => {
         .toBe(refusal.errors?.[0]?.message);
       expect(await field.getAttribute('aria-invalid')).toBe('true');
     }
+  });
+
+  test('a preset decides the policy, even one chosen before it, and leaves the memory limit open', async () => {
+    const page = await visit(server);
+    await button(page, 'New namespace').click();
+    await page.getByLabel('Name', { exact: true }).fill('carts');
+    await setting(page, 'policy').selectOption('NOEVICTION');
+    await page.getByLabel('Preset').selectOption('SESSIONS');
+    await expectVisible(page.getByText('with a default TTL of 30 minutes'));
+    expect(await setting(page, 'policy').count()).toBe(0);
+    await setting(page, 'maxmemory').fill('1mb');
+
+    await button(page, 'Create namespace').click();
+    await expectVisible(heading(page, 'carts'));
+    expect(await configOf(server, 'carts')).toMatchObject({
+      policy: 'VOLATILE_TTL',
+      defaultTtl: 1800,
+      maxmemory: 1024 ** 2,
+    });
+  });
+
+  test('a page shows the memory reserved, and its ratio to the memory used', async () => {
+    await createNamespace(server, 'roomy');
+    const page = await visit(server, '/namespace/?name=roomy');
+    const tile = (label: string): Promise<string> => page.locator(`dt:text-is("${label}") + dd`).innerText();
+    await expectConnection(page, 'Live');
+    expect(await tile('Fragmentation')).toBe('–');
+
+    await server.data('mutation ($value: String!) { set(namespace: "roomy", key: "a", value: $value) }', {
+      value: 'x'.repeat(200_000),
+    });
+    const { stats } = await server.data('{ stats(namespace: "roomy") { reservedMemory fragmentationRatio } }');
+    await expect.poll(() => tile('Fragmentation'), PATIENTLY).toBe(`${stats.fragmentationRatio.toFixed(2)}×`);
+    expect(await tile('Reserved memory')).toBe(`${Math.round(stats.reservedMemory / 1024)} KB`);
   });
 
   test('flushing asks first, then removes the keys and keeps the namespace', async () => {

@@ -46,7 +46,7 @@ describeInChromium('the settings form', (visit) => {
     await button(page, 'Save changes').click();
 
     const form = page.getByRole('form', { name: 'Settings' });
-    expect(await form.getByRole('alert').innerText()).toBe(refusal.errors?.[0]?.message);
+    expect(`maxmemory: ${await form.getByRole('alert').innerText()}`).toBe(refusal.errors?.[0]?.message);
     await expectVisible(form.locator('[name="maxmemory"][aria-invalid="true"]:focus'));
     expect(await configOf(server, 'typo')).toEqual(before);
 
@@ -54,6 +54,28 @@ describeInChromium('the settings form', (visit) => {
     await button(page, 'Save changes').click();
     await expect.poll(() => setting(page, 'maxmemory').inputValue(), PATIENTLY).toBe('1.5 GB');
     expect(await configOf(server, 'typo')).toMatchObject({ maxmemory: 1.5 * 1024 ** 3, samples: 7 });
+  });
+
+  test('changes the expiry mode, defragmentation and persistence, and explains each choice', async () => {
+    await createNamespace(server, 'tuned');
+    const page = await visit(server, '/namespace/?name=tuned');
+    await setting(page, 'expiry').selectOption('TIMER');
+    await page.getByRole('switch', { name: 'Active defragmentation' }).uncheck();
+    await setting(page, 'persistence').selectOption('AOF');
+    await setting(page, 'fsync').selectOption('ALWAYS');
+    await expectVisible(page.getByText('Every write is logged before it is answered.'));
+    await expectVisible(page.getByText('was on'));
+
+    await button(page, 'Save changes').click();
+    await expectVisible(page.getByText('Settings saved'));
+    expect(await configOf(server, 'tuned')).toMatchObject({
+      expiry: 'TIMER',
+      activeDefrag: false,
+      persistence: 'AOF',
+      fsync: 'ALWAYS',
+    });
+    await page.reload();
+    expect(await page.getByRole('switch').isChecked()).toBe(false);
   });
 
   test('a number out of range is explained, and Discard puts the saved one back', async () => {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { changedTexts, configInput, type Definition, settingTexts } from '../src/settings/draft';
+import { ApiError } from '../src/api/api-error';
+import { changedTexts, configInput, type Definition, problemFrom, settingTexts } from '../src/settings/draft';
 
 const plain = { help: '', group: '', defaultValue: '', min: null, max: null, unit: null, choices: null };
 const DEFINITIONS: Definition[] = [
@@ -32,4 +33,17 @@ test.each(['', '0', '65', '1.5', '1e1', '0x10', 'five'])('"%s" is refused as an 
   expect(configInput(DEFINITIONS, { samples })).toEqual({
     problem: { setting: 'samples', message: 'Samples must be a whole number from 1 to 64.' },
   });
+});
+
+test('a switch reads the same from a stored value and from a default, and is sent as a boolean', () => {
+  const switches: Definition[] = [{ ...plain, name: 'activeDefrag', label: 'Defragment', kind: 'BOOLEAN' }];
+  const texts = [true, 'true', false, 'false'].map((activeDefrag) => settingTexts(switches, { activeDefrag }));
+  expect(texts.map(({ activeDefrag }) => activeDefrag)).toEqual(['on', 'on', 'off', 'off']);
+  expect(configInput(switches, { activeDefrag: 'off' })).toEqual({ config: { activeDefrag: false } });
+});
+
+test("a refusal keeps the setting's name only where no field stands for it", () => {
+  const refusalOf = (setting: string): ApiError => new ApiError(`${setting}: 0 is out of range.`, { setting });
+  expect(problemFrom(DEFINITIONS, refusalOf('samples'))).toEqual({ setting: 'samples', message: '0 is out of range.' });
+  expect(problemFrom(DEFINITIONS, refusalOf('hz'))).toEqual({ message: 'hz: 0 is out of range.' });
 });

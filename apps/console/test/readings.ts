@@ -11,6 +11,8 @@ export function readingAt(atMs: number, figures: Partial<ReadingFragment> = {}):
     keysWithTtl: 0,
     usedMemory: 0,
     maxmemory: 1024,
+    reservedMemory: 0,
+    fragmentationRatio: null,
     hits: 0,
     misses: 0,
     hitRate: null,

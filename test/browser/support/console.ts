@@ -20,7 +20,9 @@ export async function createNamespace(server: TestServer, name: string, config: 
 }
 
 export async function configOf(server: TestServer, name: string): Promise<Record<string, unknown>> {
-  const query = 'query ($name: String!) { namespace(name: $name) { config { policy maxmemory samples hz } } }';
+  const query = `query ($name: String!) {
+    namespace(name: $name) { config { policy maxmemory samples hz expiry defaultTtl activeDefrag persistence fsync } }
+  }`;
   return (await server.data(query, { name })).namespace.config;
 }
 

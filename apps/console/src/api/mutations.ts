@@ -7,6 +7,7 @@ import {
   DeleteNamespaceDocument,
   FlushNamespaceDocument,
   type NamespaceFragment,
+  SaveNamespaceDocument,
 } from '../generated/operations';
 import { queryKeys } from './queries';
 import { useRequest } from './use-request';
@@ -25,8 +26,8 @@ export function useCreateNamespace(): Change<CreateNamespaceMutationVariables> {
   const client = useQueryClient();
   return useMutation({
     mutationFn: async (variables) => {
-      const { createNamespace } = await request(CreateNamespaceDocument, variables);
-      await remember(client, variables.name, createNamespace);
+      const { data } = await request(CreateNamespaceDocument, variables);
+      await remember(client, variables.name, data.createNamespace);
     },
   });
 }
@@ -36,8 +37,8 @@ export function useConfigureNamespace(): Change<ConfigureNamespaceMutationVariab
   const client = useQueryClient();
   return useMutation({
     mutationFn: async (variables) => {
-      const { configureNamespace } = await request(ConfigureNamespaceDocument, variables);
-      await remember(client, variables.name, configureNamespace);
+      const { data } = await request(ConfigureNamespaceDocument, variables);
+      await remember(client, variables.name, data.configureNamespace);
     },
   });
 }
@@ -47,6 +48,15 @@ export function useFlushNamespace(): Change<string> {
   return useMutation({
     mutationFn: async (name) => {
       await request(FlushNamespaceDocument, { name });
+    },
+  });
+}
+
+export function useSaveNamespace(): Change<string> {
+  const request = useRequest();
+  return useMutation({
+    mutationFn: async (name) => {
+      await request(SaveNamespaceDocument, { name });
     },
   });
 }

@@ -4,6 +4,8 @@ import {
   type NamespaceFragment,
   type NamespaceSummaryFragment,
   NamespacesDocument,
+  type Preset,
+  PresetsDocument,
   type SettingDefinitionFragment,
   SettingDefinitionsDocument,
 } from '../generated/operations';
@@ -13,29 +15,50 @@ import { useRequest } from './use-request';
 /** No subscription tells of a setting that someone else changed. */
 const SETTINGS_POLL_MS = 10_000;
 
+interface Availability {
+  /** The server's account of why the namespace cannot serve, as when its file is damaged. */
+  whyUnavailable?: string;
+}
+
+export type Namespace = NamespaceFragment & Availability;
+export type NamespaceSummary = NamespaceSummaryFragment & Availability;
+
+export interface PresetChoice {
+  name: Preset;
+  help: string | null;
+}
+
 export const queryKeys = {
   namespaces: ['namespaces'],
   namespace: (name: string): string[] => ['namespace', name],
   settingDefinitions: ['settingDefinitions'],
+  presets: ['presets'],
 };
 
-export function useNamespaces(): UseQueryResult<NamespaceSummaryFragment[]> {
+export function useNamespaces(): UseQueryResult<NamespaceSummary[]> {
   const request = useRequest();
   return useQuery({
     queryKey: queryKeys.namespaces,
-    queryFn: async () => (await request(NamespacesDocument, {})).namespaces ?? [],
+    queryFn: async () => {
+      const { data, failures } = await request(NamespacesDocument, {}, { optionalField: 'stats' });
+      return (data.namespaces ?? []).map((namespace, index) => ({
+        ...namespace,
+        whyUnavailable: failures.get(`namespaces.${index}.stats`),
+      }));
+    },
     refetchInterval: SETTINGS_POLL_MS,
   });
 }
 
 /** The data is null when there is no such namespace. */
-export function useNamespace(name: string): UseQueryResult<NamespaceFragment | null> {
+export function useNamespace(name: string): UseQueryResult<Namespace | null> {
   const request = useRequest();
   return useQuery({
     queryKey: queryKeys.namespace(name),
     queryFn: async () => {
       try {
-        return (await request(NamespaceByNameDocument, { name })).namespace;
+        const { data, failures } = await request(NamespaceByNameDocument, { name }, { optionalField: 'stats' });
+        return data.namespace && { ...data.namespace, whyUnavailable: failures.get('namespace.stats') };
       } catch (error) {
         if (hasCode(error, 'NAMESPACE_NOT_FOUND')) return null;
         throw error;
@@ -49,7 +72,20 @@ export function useSettingDefinitions(): UseQueryResult<SettingDefinitionFragmen
   const request = useRequest();
   return useQuery({
     queryKey: queryKeys.settingDefinitions,
-    queryFn: async () => (await request(SettingDefinitionsDocument, {})).settingDefinitions ?? [],
+    queryFn: async () => (await request(SettingDefinitionsDocument, {})).data.settingDefinitions ?? [],
+    staleTime: Number.POSITIVE_INFINITY,
+  });
+}
+
+export function usePresets(): UseQueryResult<PresetChoice[]> {
+  const request = useRequest();
+  return useQuery({
+    queryKey: queryKeys.presets,
+    queryFn: async () => {
+      const values = (await request(PresetsDocument, {})).data.__type?.enumValues ?? [];
+      // Introspection types a name as any string, but these are the values of Preset.
+      return values.map(({ name, description }) => ({ name: name as Preset, help: description }));
+    },
     staleTime: Number.POSITIVE_INFINITY,
   });
 }

@@ -4,9 +4,26 @@ import { ApiError } from './api-error';
 export const API_PATH = '/graphql';
 const TIMEOUT_MS = 30_000;
 
+interface FieldError {
+  message: string;
+  path?: (string | number)[];
+  extensions?: { code?: string; setting?: string };
+}
+
 interface Answer<Result> {
   data?: Result | null;
-  errors?: { message: string; extensions?: { code?: string; setting?: string } }[];
+  errors?: FieldError[];
+}
+
+export interface Outcome<Result> {
+  data: Result;
+  /** Why an optional field is null, by its path, such as `namespaces.2.stats`. */
+  failures: ReadonlyMap<string, string>;
+}
+
+export interface RequestOptions {
+  /** The name of a field that may fail without failing the request. */
+  optionalField?: string;
 }
 
 function headersFor(token: string): Headers {
@@ -30,12 +47,14 @@ export async function request<Result, Variables>(
   token: string,
   document: TypedDocumentString<Result, Variables>,
   variables: NoInfer<Variables>,
-): Promise<Result> {
+  { optionalField }: RequestOptions = {},
+): Promise<Outcome<Result>> {
   const response = await post(headersFor(token), JSON.stringify({ query: document.toString(), variables }));
   // A proxy in front of the server may answer with a page of its own.
   const answer: Answer<Result> | null = await response.json().catch(() => null);
-  const error = answer?.errors?.[0];
+  const errors = answer?.errors ?? [];
+  const error = errors.find(({ path }) => !path || path.at(-1) !== optionalField);
   if (error) throw new ApiError(error.message, error.extensions);
   if (!answer?.data) throw new ApiError(`The server answered HTTP ${response.status} with no data.`);
-  return answer.data;
+  return { data: answer.data, failures: new Map(errors.map(({ path = [], message }) => [path.join('.'), message])) };
 }

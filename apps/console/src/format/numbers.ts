@@ -23,6 +23,11 @@ export function formatPercent(fraction: number): string {
   return `${tenths.format(fraction < 1 ? Math.min(fraction * 100, 99.9) : fraction * 100)}%`;
 }
 
+/** "1.08×". A nearly empty namespace can reach hundreds, where decimals say nothing. */
+export function formatRatio(ratio: number): string {
+  return `${ratio < 10 ? ratio.toFixed(2) : formatCount(ratio)}×`;
+}
+
 /** The figure, or a dash where there is none. */
 export function figure(value: number | null | undefined, format: (value: number) => string): string {
   return value === null || value === undefined ? NO_FIGURE : format(value);

@@ -2,7 +2,8 @@ import type { ReactNode } from 'react';
 import { ChartCard } from '../charts/chart-card';
 import type { ChartSpec } from '../charts/chart-spec';
 import { BYTES_AXIS, FRACTION_AXIS, RATE_AXIS } from '../charts/value-axes';
-import { figure, formatCount, formatRate } from '../format/numbers';
+import { formatBytes } from '../format/bytes';
+import { figure, formatCount, formatRate, formatRatio } from '../format/numbers';
 import { formatMoment } from '../format/time';
 import type { ReadingFragment } from '../generated/operations';
 import { currentReading, useLive } from '../live/live-provider';
@@ -49,6 +50,8 @@ function tilesFor(reading: ReadingFragment | undefined): Tile[] {
     { label: 'Operations', value: figure(reading?.opsPerSecond, formatRate), note: 'per second' },
     { label: 'Reads', value: figure(reading && reading.hits + reading.misses, formatCount), note: since },
     { label: 'Refused writes', value: figure(reading?.rejectedWrites, formatCount), note: since },
+    { label: 'Reserved memory', value: figure(reading?.reservedMemory, formatBytes), note: 'from the system' },
+    { label: 'Fragmentation', value: figure(reading?.fragmentationRatio, formatRatio), note: 'reserved ÷ used' },
   ];
 }
 

@@ -3,7 +3,7 @@ import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
 import { hasCode } from '../api/api-error';
 import { useCreateNamespace } from '../api/mutations';
-import { useSettingDefinitions } from '../api/queries';
+import { type PresetChoice, useSettingDefinitions } from '../api/queries';
 import type { Definition } from '../settings/draft';
 import { SettingField } from '../settings/setting-field';
 import { useDraft } from '../settings/use-draft';
@@ -12,12 +12,15 @@ import { Field, TextInput } from '../ui/field';
 import { Modal, ModalForm } from '../ui/modal';
 import { useToast } from '../ui/toast';
 import { namespaceAddress } from './address';
+import { PresetField } from './preset-field';
 
 /** The rest start at their defaults, and are tuned on the namespace's page. */
 const FIRST_SETTINGS = ['policy', 'maxmemory'];
+/** A preset brings its own policy. */
+const FIRST_SETTINGS_WITH_PRESET = ['maxmemory'];
 
 export function CreateDialog(): ReactNode {
-  const definitions = useSettingDefinitions().data?.filter(({ name }) => FIRST_SETTINGS.includes(name)) ?? [];
+  const definitions = useSettingDefinitions().data ?? [];
   const trigger = (
     <Button variant="primary">
       <Plus />
@@ -26,13 +29,16 @@ export function CreateDialog(): ReactNode {
   );
   return (
     <Modal trigger={trigger} title="New namespace" description="A separate set of keys, with its own limit and policy.">
-      {() => <CreateForm definitions={definitions} />}
+      {() => <CreateForm allDefinitions={definitions} />}
     </Modal>
   );
 }
 
-function CreateForm({ definitions }: { definitions: Definition[] }): ReactNode {
+function CreateForm({ allDefinitions }: { allDefinitions: Definition[] }): ReactNode {
   const [typedName, setTypedName] = useState('');
+  const [preset, setPreset] = useState<PresetChoice>();
+  const asked = preset ? FIRST_SETTINGS_WITH_PRESET : FIRST_SETTINGS;
+  const definitions = allDefinitions.filter(({ name }) => asked.includes(name));
   const draft = useDraft(definitions, Object.fromEntries(definitions.map((each) => [each.name, each.defaultValue])));
   const create = useCreateNamespace();
   const router = useRouter();
@@ -44,7 +50,7 @@ function CreateForm({ definitions }: { definitions: Definition[] }): ReactNode {
   function submit(): void {
     const name = typedName.trim();
     void draft.submit(async (config) => {
-      await create.mutateAsync({ name, config });
+      await create.mutateAsync({ name, preset: preset?.name, config });
       showToast({ text: `Created ${name}` });
       router.push(namespaceAddress(name));
     });
@@ -66,6 +72,7 @@ function CreateForm({ definitions }: { definitions: Definition[] }): ReactNode {
           <TextInput {...control} value={typedName} onChange={(event) => setTypedName(event.target.value)} />
         )}
       </Field>
+      <PresetField chosen={preset} onChange={setPreset} />
       {definitions.map((definition) => (
         <SettingField key={definition.name} definition={definition} draft={draft} />
       ))}

@@ -11,7 +11,7 @@ export function DeleteDialog({ name, trigger }: { name: string; trigger: ReactNo
     <Modal
       trigger={trigger}
       title={`Delete ${name}?`}
-      description="Its keys and settings are removed for good, and requests that name it will fail."
+      description="Its keys, its settings and its files on disk are removed for good, and requests that name it will fail."
     >
       {() => <DeleteForm name={name} />}
     </Modal>

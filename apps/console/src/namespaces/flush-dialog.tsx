@@ -9,7 +9,7 @@ export function FlushDialog({ name, trigger }: { name: string; trigger: ReactNod
     <Modal
       trigger={trigger}
       title={`Flush ${name}?`}
-      description="Every key is removed, and reads miss until it is written again. The settings stay."
+      description="Every key is removed, from memory and from disk, so no restart brings one back. The settings stay."
     >
       {(close) => <FlushForm name={name} onFlushed={close} />}
     </Modal>

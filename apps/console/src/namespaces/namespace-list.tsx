@@ -1,10 +1,11 @@
-import { Eraser, Trash2 } from 'lucide-react';
+import { CircleAlert, Eraser, Trash2 } from 'lucide-react';
 import Link from 'next/link';
 import { memo, type ReactNode } from 'react';
+import type { NamespaceSummary } from '../api/queries';
 import { Sparkline } from '../charts/sparkline';
 import { formatBytes } from '../format/bytes';
 import { figure, formatCount, formatPercent, formatRate } from '../format/numbers';
-import type { NamespaceSummaryFragment, ReadingFragment } from '../generated/operations';
+import type { ReadingFragment } from '../generated/operations';
 import { currentReading, useLive } from '../live/live-provider';
 import { Button } from '../ui/button';
 import { namespaceAddress } from './address';
@@ -16,7 +17,7 @@ const ROW = 'grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-6 px-4 lg:gr
 const FIGURES = 'grid grid-cols-3 items-center gap-x-4 gap-y-3 lg:grid-cols-[2.2fr_1fr_1fr_1fr_1fr_2fr]';
 const HEADINGS = ['Keys', 'Hit rate', 'Evicted/s', 'Expired/s', 'Operations/s'];
 
-export function NamespaceList({ namespaces }: { namespaces: readonly NamespaceSummaryFragment[] }): ReactNode {
+export function NamespaceList({ namespaces }: { namespaces: readonly NamespaceSummary[] }): ReactNode {
   return (
     <div className="card overflow-hidden">
       <div
@@ -34,16 +35,22 @@ export function NamespaceList({ namespaces }: { namespaces: readonly NamespaceSu
         </div>
       </div>
       <ul aria-label="Namespaces" className="divide-y divide-line">
-        {namespaces.map(({ name, config }) => (
-          <Row key={name} name={name} policy={config.policy} />
+        {namespaces.map(({ name, config, whyUnavailable }) => (
+          <Row key={name} name={name} policy={config.policy} whyUnavailable={whyUnavailable} />
         ))}
       </ul>
     </div>
   );
 }
 
+interface RowProps {
+  name: string;
+  policy: string;
+  whyUnavailable: string | undefined;
+}
+
 // Memoised, so that a reading redraws only the figures.
-const Row = memo(function Row({ name, policy }: { name: string; policy: string }): ReactNode {
+const Row = memo(function Row({ name, policy, whyUnavailable }: RowProps): ReactNode {
   return (
     <li className={`${ROW} skip-offscreen relative gap-y-3 py-3.5 transition-colors hover:bg-subtle/60`}>
       <div className="min-w-0">
@@ -56,16 +63,18 @@ const Row = memo(function Row({ name, policy }: { name: string; policy: string }
         </Link>
         <p className="mt-0.5 text-muted text-xs">{policy}</p>
       </div>
-      <Figures name={name} />
+      {whyUnavailable ? <Unavailable reason={whyUnavailable} /> : <Figures name={name} />}
       <div className="relative -mr-2 flex justify-end">
-        <FlushDialog
-          name={name}
-          trigger={
-            <Button variant="quiet" aria-label={`Flush ${name}`} title="Flush">
-              <Eraser />
-            </Button>
-          }
-        />
+        {!whyUnavailable && (
+          <FlushDialog
+            name={name}
+            trigger={
+              <Button variant="quiet" aria-label={`Flush ${name}`} title="Flush">
+                <Eraser />
+              </Button>
+            }
+          />
+        )}
         <DeleteDialog
           name={name}
           trigger={
@@ -78,6 +87,15 @@ const Row = memo(function Row({ name, policy }: { name: string; policy: string }
     </li>
   );
 });
+
+function Unavailable({ reason }: { reason: string }): ReactNode {
+  return (
+    <div className="flex gap-2 text-[13px] max-lg:order-last max-lg:col-span-2">
+      <CircleAlert className="mt-0.5 size-4 shrink-0 text-danger" />
+      <p className="wrap-anywhere min-w-0 leading-5">{reason}</p>
+    </div>
+  );
+}
 
 function Figures({ name }: { name: string }): ReactNode {
   const live = useLive();

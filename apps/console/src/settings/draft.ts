@@ -1,3 +1,4 @@
+import type { ApiError } from '../api/api-error';
 import { formatExactBytes } from '../format/bytes';
 import type { NamespaceConfigInput, SettingDefinitionFragment, SettingKind } from '../generated/operations';
 
@@ -11,6 +12,8 @@ export interface Problem {
   message: string;
 }
 
+export const SWITCH_TEXTS = { on: 'on', off: 'off' };
+
 type SettingValue = string | number | boolean;
 type Parsed = { value: SettingValue } | { problem: string };
 
@@ -23,7 +26,7 @@ function parseInteger(text: string, { label, min, max }: Definition): Parsed {
 
 const PARSERS: Record<SettingKind, (text: string, definition: Definition) => Parsed> = {
   CHOICE: (text) => ({ value: text }),
-  BOOLEAN: (text) => ({ value: text === 'true' }),
+  BOOLEAN: (text) => ({ value: text === SWITCH_TEXTS.on }),
   INTEGER: parseInteger,
   // Sent as typed: the server alone decides what a size means.
   BYTES: (text) => ({ value: text }),
@@ -31,6 +34,7 @@ const PARSERS: Record<SettingKind, (text: string, definition: Definition) => Par
 
 /** A stored or default value as the form shows it. */
 export function settingText(definition: Definition, value: unknown): string {
+  if (definition.kind === 'BOOLEAN') return String(value) === 'true' ? SWITCH_TEXTS.on : SWITCH_TEXTS.off;
   if (definition.kind !== 'BYTES') return String(value);
   if (typeof value === 'number') return formatExactBytes(value);
   // A default comes as text: "256mb" is written "256 MB", like every other size.
@@ -62,4 +66,11 @@ export function configInput(
     config[definition.name] = parsed.value;
   }
   return { config };
+}
+
+/** Where the form shows a refusal. Under its own field, a message need not begin with the setting's name. */
+export function problemFrom(definitions: readonly Definition[], { setting, message }: ApiError): Problem {
+  if (!definitions.some(({ name }) => name === setting)) return { message };
+  const prefix = `${setting}: `;
+  return { setting, message: message.startsWith(prefix) ? message.slice(prefix.length) : message };
 }

@@ -1,6 +1,6 @@
 import type { ChangeEvent, ReactNode } from 'react';
-import { type ControlProps, Field, Select, TextInput } from '../ui/field';
-import { type Definition, settingText } from './draft';
+import { ChoiceHelp, type ControlProps, Field, Select, Switch, TextInput } from '../ui/field';
+import { type Definition, SWITCH_TEXTS, settingText } from './draft';
 import type { Draft } from './use-draft';
 
 interface SettingFieldProps {
@@ -26,11 +26,22 @@ export function SettingField({ definition, draft }: SettingFieldProps): ReactNod
   const explanation = (
     <>
       {help}
-      {chosen && <span className="mt-1.5 block rounded-md bg-subtle px-2.5 py-1.5 text-ink">{chosen.help}</span>}
+      {chosen && <ChoiceHelp>{chosen.help}</ChoiceHelp>}
     </>
   );
 
   function control(props: ControlProps): ReactNode {
+    if (kind === 'BOOLEAN') {
+      const { on, off } = SWITCH_TEXTS;
+      return (
+        <Switch
+          {...props}
+          name={name}
+          checked={value === on}
+          onChange={({ target }) => draft.edit(name, target.checked ? on : off)}
+        />
+      );
+    }
     const shared = { ...props, name, value, onChange };
     if (kind === 'INTEGER') return <TextInput {...shared} inputMode="numeric" unit={unit} />;
     if (!choices) return <TextInput {...shared} />;

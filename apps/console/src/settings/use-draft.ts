@@ -1,7 +1,15 @@
 import { useState } from 'react';
 import { ApiError } from '../api/api-error';
 import type { NamespaceConfigInput } from '../generated/operations';
-import { changedTexts, configInput, type Definition, type Problem, type SettingTexts, settingTexts } from './draft';
+import {
+  changedTexts,
+  configInput,
+  type Definition,
+  type Problem,
+  problemFrom,
+  type SettingTexts,
+  settingTexts,
+} from './draft';
 
 export interface Draft {
   saved: SettingTexts;
@@ -42,8 +50,7 @@ export function useDraft(definitions: readonly Definition[], values: Record<stri
       setEdits((now) => Object.fromEntries(Object.entries(now).filter(([name, text]) => text !== edits[name])));
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      const hasField = definitions.some(({ name }) => name === error.setting);
-      setProblem({ setting: hasField ? error.setting : undefined, message: error.message });
+      setProblem(problemFrom(definitions, error));
     }
   }
 

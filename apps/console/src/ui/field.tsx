@@ -47,6 +47,11 @@ export function Field({ label, aside, help, error, children }: FieldProps): Reac
   );
 }
 
+/** Within a field's help, what the present choice means. */
+export function ChoiceHelp({ children }: { children: ReactNode }): ReactNode {
+  return <span className="mt-1.5 block rounded-md bg-subtle px-2.5 py-1.5 text-ink">{children}</span>;
+}
+
 // 16px on a touch screen: iOS zooms in on anything smaller.
 const CONTROL =
   'h-9 w-full scroll-my-28 rounded-lg border border-line-strong bg-surface px-3 shadow-xs outline-offset-[-1px] ' +
@@ -75,6 +80,22 @@ export function Select(select: ComponentProps<'select'>): ReactNode {
     <div className="relative">
       <select {...select} className={`${CONTROL} cursor-pointer appearance-none pr-9`} />
       <ChevronDown className={`${ADORNMENT} size-4`} />
+    </div>
+  );
+}
+
+export function Switch(input: ComponentProps<'input'> & { checked: boolean }): ReactNode {
+  return (
+    <div className="relative flex items-center gap-2.5">
+      <input
+        {...input}
+        type="checkbox"
+        role="switch"
+        aria-checked={input.checked}
+        className="peer h-6 w-10 cursor-pointer scroll-my-28 appearance-none rounded-full bg-muted/60 transition-colors checked:bg-accent disabled:cursor-default disabled:opacity-50"
+      />
+      <span className="pointer-events-none absolute left-0.5 size-5 rounded-full bg-surface shadow-sm transition-transform peer-checked:translate-x-4" />
+      <span aria-hidden="true">{input.checked ? 'On' : 'Off'}</span>
     </div>
   );
 }

@@ -7,8 +7,10 @@ export interface Tile {
 }
 
 export function StatTiles({ tiles }: { tiles: readonly Tile[] }): ReactNode {
+  // Every row is full, for four tiles or for six.
+  const columns = tiles.length === 6 ? 'sm:grid-cols-3 min-[84rem]:grid-cols-6' : 'sm:grid-cols-4';
   return (
-    <dl className="card grid grid-cols-2 gap-px overflow-hidden bg-line sm:grid-cols-4">
+    <dl className={`card grid grid-cols-2 gap-px overflow-hidden bg-line ${columns}`}>
       {tiles.map(({ label, value, note }) => (
         <div key={label} className="min-w-0 bg-surface px-4 py-3.5">
           <dt className="truncate text-[13px] text-muted">{label}</dt>

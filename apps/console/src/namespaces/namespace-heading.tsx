@@ -1,0 +1,76 @@
+import { ChevronLeft, Eraser, HardDriveDownload, Trash2 } from 'lucide-react';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { useSaveNamespace } from '../api/mutations';
+import type { Namespace } from '../api/queries';
+import type { Persistence } from '../generated/operations';
+import { Button } from '../ui/button';
+import { Code } from '../ui/code';
+import { Notice } from '../ui/notice';
+import { useToast } from '../ui/toast';
+import { DeleteDialog } from './delete-dialog';
+import { FlushDialog } from './flush-dialog';
+
+/** What a save does in each mode that has one. */
+const SAVES: Partial<Record<Persistence, string>> = { SNAPSHOT: 'Writes a snapshot', AOF: 'Rewrites the log' };
+
+/** A namespace's name, and what can be done to it as a whole. */
+export function NamespaceHeading({ name, namespace }: { name: string; namespace: Namespace | undefined }): ReactNode {
+  const save = useSaveNamespace();
+  const showToast = useToast();
+  const isServing = namespace !== undefined && !namespace.whyUnavailable;
+  const saveHelp = isServing ? SAVES[namespace.config.persistence] : undefined;
+
+  function saveNow(): void {
+    save.mutate(name, { onSuccess: () => showToast({ text: `Saved ${name} to disk` }) });
+  }
+
+  return (
+    <>
+      <div className="flex flex-wrap items-end justify-between gap-x-4 gap-y-3">
+        <div className="min-w-0">
+          <Link href="/" className="-ml-1 flex w-fit items-center rounded-sm text-[13px] text-muted hover:text-ink">
+            <ChevronLeft className="size-4" />
+            Namespaces
+          </Link>
+          <div className="mt-1 flex flex-wrap items-center gap-x-2 gap-y-1">
+            <h1 className="wrap-anywhere mr-1 font-semibold text-2xl tracking-tight">{name}</h1>
+            {namespace && <Code>{namespace.config.policy}</Code>}
+            {namespace && namespace.config.persistence !== 'NONE' && <Code>{namespace.config.persistence}</Code>}
+          </div>
+        </div>
+        <div className="flex flex-wrap gap-2 empty:hidden">
+          {saveHelp && (
+            <Button title={saveHelp} busy={save.isPending} onClick={saveNow}>
+              {!save.isPending && <HardDriveDownload />}
+              Save now
+            </Button>
+          )}
+          {isServing && (
+            <FlushDialog
+              name={name}
+              trigger={
+                <Button>
+                  <Eraser />
+                  Flush
+                </Button>
+              }
+            />
+          )}
+          {namespace && (
+            <DeleteDialog
+              name={name}
+              trigger={
+                <Button>
+                  <Trash2 className="text-danger" />
+                  Delete
+                </Button>
+              }
+            />
+          )}
+        </div>
+      </div>
+      {saveHelp && save.error && <Notice tone="danger">{save.error.message}</Notice>}
+    </>
+  );
+}
