@@ -1,13 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type DemoClient, NamespaceGoneError, NoAnswerError } from './client';
+import { type ApiClient, NamespaceGoneError, NoAnswerError } from '../client/api-client';
+import { DemoClient } from './client';
 import { BATCH_MS, fillsFor, keysToRead } from './traffic';
 import { WORKLOADS, type Workload } from './workloads';
 
 /** Sends traffic until `stop`, one request at a time: a slow server gets less of it, never a backlog. */
-export async function runDemo(client: DemoClient, stop: AbortSignal): Promise<void> {
-  const demo = new Demo(client);
+export async function runDemo(api: ApiClient, stop: AbortSignal): Promise<void> {
+  const demo = new Demo(new DemoClient(api));
   await demo.connect();
-  console.log(introduction(client.url));
+  console.log(introduction(api.url));
 
   const startMs = performance.now();
   while (!stop.aborted && demo.workloads.size > 0) {
