@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { demoCommand } from './cli/demo-command';
+import { importConfigCommand } from './cli/import-config-command';
 import { replayCommand } from './cli/replay-command';
 import { serveCommand } from './cli/serve-command';
 import { PATHS } from './paths';
@@ -11,6 +12,7 @@ const program = new Command('ebbcache').description(description).version(version
 program.addCommand(serveCommand());
 program.addCommand(demoCommand());
 program.addCommand(replayCommand());
+program.addCommand(importConfigCommand());
 
 try {
   await program.parseAsync();
