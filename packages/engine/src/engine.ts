@@ -12,6 +12,7 @@ import {
 } from './commands/containers';
 import { inspect, type KeyInfo, type ScanPage, scan } from './commands/inspect';
 import { del, type ExpireOptions, expire, persist, pttl, ttl } from './commands/keys';
+import { type Claim, type ClaimOptions, claim, invalidate, release } from './commands/refills';
 import type { ReplyMeter } from './commands/reply-meter';
 import { type Entry, entry, get, getIfString, incr, type SetOptions, set } from './commands/strings';
 import type { Member, Side } from './containers/edit';
@@ -22,11 +23,13 @@ import type { ContainerType } from './key-type';
 import { Keyspace } from './keyspace';
 import { MemoryAccount } from './memory/account';
 import { Defragmenter } from './memory/defragmenter';
+import { ALL_KEYS, type Prefixes } from './prefixes';
 import { type Random, randomBelow } from './random';
 import type { EngineSettings } from './settings';
 import { type EngineStats, readStats } from './stats';
 import { NO_SLOT } from './table/hash-index';
 import { type HashSeed, Probe } from './table/probe';
+import type { Invalidation } from './tags/invalidation';
 import { assertName } from './text';
 import { type Clock, Timeline } from './time';
 
@@ -138,12 +141,40 @@ export class Engine {
     trim(this.command(), this.evictor, key, range);
   }
 
+  claim(key: string, options: ClaimOptions): Claim {
+    return claim(this.command(), this.evictor, key, options, false);
+  }
+
+  /** For a caller that has waited. */
+  claimAgain(key: string, options: ClaimOptions): Claim {
+    return claim(this.atNow(), this.evictor, key, options, true);
+  }
+
+  /** 0 if the key has no live lease. */
+  leaseLeftMs(key: string): number {
+    const { leases, time } = this.atNow();
+    return (leases.find(key)?.endsAtMs ?? time.elapsedMs) - time.elapsedMs;
+  }
+
+  release(key: string, lease: string): boolean {
+    return release(this.command(), key, lease);
+  }
+
+  invalidate(tags: readonly string[], prefixes: Prefixes = ALL_KEYS): Invalidation {
+    return invalidate(this.command(), tags, prefixes);
+  }
+
   inspect(key: string): KeyInfo | null {
     return inspect(this.atNow(), key);
   }
 
-  scan(pattern: string, limit: number, cursor: number = Number.POSITIVE_INFINITY): ScanPage {
-    return scan(this.atNow(), pattern, limit, cursor);
+  scan(
+    pattern: string,
+    limit: number,
+    cursor: number = Number.POSITIVE_INFINITY,
+    prefixes: Prefixes = ALL_KEYS,
+  ): ScanPage {
+    return scan(this.atNow(), pattern, limit, cursor, prefixes);
   }
 
   stats(): EngineStats {
@@ -181,11 +212,12 @@ export class Engine {
     return EXPIRY_MODES[this.keyspace.settings.expiry].backgroundStep(this.atNow());
   }
 
-  /** As `expiryStep`, for freeing dropped containers and defragmenting. */
+  /** As `expiryStep`, for freeing dropped containers and timed-out leases, and for defragmenting. */
   memoryStep(): boolean {
-    const { largeIfAny, settings } = this.keyspace;
+    const { largeIfAny, leases, settings } = this.atNow();
     largeIfAny?.probe.trim();
-    return largeIfAny?.freeDroppedStep() || (settings.activeDefrag && this.defragmenter.step(this.keyspace.arenas));
+    if (leases.sweepStep() || largeIfAny?.freeDroppedStep()) return true;
+    return settings.activeDefrag && this.defragmenter.step(this.keyspace.arenas);
   }
 
   private atNow(): Keyspace {

@@ -1,5 +1,6 @@
 export type ErrorCode =
   | 'UNAUTHENTICATED'
+  | 'FORBIDDEN'
   | 'NAMESPACE_NOT_FOUND'
   | 'NAMESPACE_EXISTS'
   | 'BAD_USER_INPUT'
@@ -7,6 +8,7 @@ export type ErrorCode =
   | 'NOT_AN_INTEGER'
   | 'OUT_OF_MEMORY'
   | 'TOO_LARGE'
+  | 'RATE_LIMITED'
   | 'STORAGE_FAILED'
   | 'UNSUPPORTED';
 
@@ -15,7 +17,7 @@ export class CacheError extends Error {
   constructor(
     readonly code: ErrorCode,
     message: string,
-    readonly details?: Readonly<Record<string, string>>,
+    readonly details?: Readonly<Record<string, string | number>>,
   ) {
     super(message);
   }

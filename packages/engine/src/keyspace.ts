@@ -5,6 +5,7 @@ import { CacheError } from './errors';
 import type { TimerWheel } from './expiry/timer-wheel';
 import { decayed, INITIAL_FREQUENCY, incremented } from './frequency';
 import { isLargeForm, type KeyType, largeForm, typeOfForm } from './key-type';
+import { Leases } from './leases/leases';
 import type { MemoryAccount } from './memory/account';
 import type { Arena } from './memory/arena';
 import { blockBytesFor } from './memory/size-class';
@@ -15,15 +16,18 @@ import { ByteTable, FIRST_FREE_WORD } from './table/byte-table';
 import { INDEX_BYTES_PER_KEY, NO_SLOT } from './table/hash-index';
 import type { Probe } from './table/probe';
 import { SLOT_SET_BYTES_PER_KEY, SlotSet } from './table/slot-set';
+import { type Annotation, Annotations } from './tags/annotations';
 import { assertName } from './text';
 import type { Timeline } from './time';
 
 const STAMP = FIRST_FREE_WORD;
 const DEADLINE = FIRST_FREE_WORD + 2;
 const RECORD_WORDS = FIRST_FREE_WORD + 4;
-/** The flags hold the frequency in their low byte, and the form in their high one. */
+/** The flags hold the frequency in their low byte, then four bits of form, then whether the key has an annotation. */
 const FREQUENCY_MASK = 0xff;
 const FORM_SHIFT = 8;
+const FORM_MASK = 0xf << FORM_SHIFT;
+const IS_ANNOTATED = 1 << 12;
 
 /** The deadline of a key with no expiry. */
 export const NEVER = Number.POSITIVE_INFINITY;
@@ -41,6 +45,8 @@ export class Keyspace {
   /** The keys that have an expiry. */
   readonly volatile: SlotSet;
   readonly activity = new Activity();
+  readonly leases = new Leases(this);
+  /** Of the keys and the leases. */
   usedBytes = 0;
   volatileBytes = 0;
   /** No key has a deadline before this, so until then there is no point in looking for expired keys. */
@@ -49,6 +55,7 @@ export class Keyspace {
   /** Only while the expiry mode is TIMER. */
   wheel: TimerWheel | undefined;
   private largeContainers: LargeContainers | undefined;
+  private annotationTables: Annotations | undefined;
 
   constructor(
     public settings: EngineSettings,
@@ -85,11 +92,12 @@ export class Keyspace {
   }
 
   costOf(slot: number): number {
-    return KEY_OVERHEAD_BYTES + this.table.blockBytesOf(slot) + (this.largeAt(slot)?.costBytes ?? 0);
+    const besideBytes = this.largeAt(slot)?.costBytes ?? this.annotationBytesOf(slot);
+    return KEY_OVERHEAD_BYTES + this.table.blockBytesOf(slot) + besideBytes;
   }
 
   formOf(slot: number): number {
-    return this.table.flagsOf(slot) >>> FORM_SHIFT;
+    return (this.table.flagsOf(slot) & FORM_MASK) >>> FORM_SHIFT;
   }
 
   typeOf(slot: number): KeyType {
@@ -116,8 +124,41 @@ export class Keyspace {
     return isLargeForm(this.formOf(slot)) ? this.large.byReference(this.table.valueAt(slot)) : undefined;
   }
 
+  /** Made on first use. */
+  get annotations(): Annotations {
+    this.annotationTables ??= new Annotations(this.table, this.account, this.probe.seed);
+    return this.annotationTables;
+  }
+
+  get annotationsIfAny(): Annotations | undefined {
+    return this.annotationTables;
+  }
+
+  isAnnotated(slot: number): boolean {
+    return (this.table.flagsOf(slot) & IS_ANNOTATED) !== 0;
+  }
+
+  annotationBytesOf(slot: number): number {
+    return this.isAnnotated(slot) ? this.annotations.costAt(slot) : 0;
+  }
+
+  annotationOf(slot: number): Annotation | undefined {
+    return this.isAnnotated(slot) ? this.annotations.at(slot) : undefined;
+  }
+
+  refreshAtMsOf(slot: number): number | null {
+    return this.isAnnotated(slot) ? this.annotations.refreshAtMsAt(slot) : null;
+  }
+
+  /** Only for a string, which has just been placed and so has none. */
+  annotate(slot: number, annotation: Annotation): void {
+    this.charge(slot, this.annotations.add(slot, annotation));
+    this.table.setFlags(slot, this.table.flagsOf(slot) | IS_ANNOTATED);
+  }
+
   get arenas(): Arena[] {
-    return [this.table, ...(this.largeContainers?.tables ?? [])].map(({ arena }) => arena);
+    const others = [...(this.largeContainers?.tables ?? []), ...(this.annotationTables?.tables ?? [])];
+    return [this.table, ...others].map(({ arena }) => arena);
   }
 
   deadlineOf(slot: number): number {
@@ -222,17 +263,19 @@ export class Keyspace {
     else if (cause === 'EVICTED') this.activity.counters.evictedKeys++;
     this.storeDeadline(slot, NEVER);
     this.usedBytes -= this.costOf(slot);
-    this.dropLarge(slot);
+    this.dropAttachments(slot);
     this.table.remove(slot);
     this.volatile.slotRemoved(slot, this.table.count);
     this.wheel?.slotRemoved(slot, this.table.count);
   }
 
   flush(): void {
+    this.leases.endAll();
     this.table.clear();
     this.volatile.clear();
     this.wheel?.restart();
     this.largeContainers?.clear();
+    this.annotationTables?.clear();
     this.usedBytes = 0;
     this.volatileBytes = 0;
     this.deadlineFloorMs = NEVER;
@@ -253,14 +296,15 @@ export class Keyspace {
 
   private replace(slot: number, form: number, valueBytes: number): number {
     this.charge(slot, entryCostBytes(this.probe.length, valueBytes) - this.costOf(slot));
-    this.dropLarge(slot);
+    this.dropAttachments(slot);
     this.table.resizeValue(slot, this.probe, valueBytes);
     this.table.setFlags(slot, (form << FORM_SHIFT) | this.storedFrequencyOf(slot));
     this.touch(slot);
     return slot;
   }
 
-  private dropLarge(slot: number): void {
+  private dropAttachments(slot: number): void {
+    if (this.isAnnotated(slot)) this.annotations.remove(slot);
     const container = this.largeAt(slot);
     if (container) this.large.drop(container);
   }

@@ -1,12 +1,12 @@
 import type { Edit } from './containers/edit';
 
-export type RemovalCause = 'DELETED' | 'EXPIRED' | 'EVICTED';
+export type RemovalCause = 'DELETED' | 'EXPIRED' | 'EVICTED' | 'INVALIDATED';
 
 /** Sees what happens to the keys. A slot is good only during the call, which must not change the keyspace. */
 export interface KeyspaceObserver {
   /** A read that counts as a hit or a miss. On a miss the slot is NO_SLOT. */
   read?(key: string, slot: number): void;
-  /** After a key got a whole new value, with its deadline. */
+  /** After a key got a whole new value, with its deadline and annotation. */
   written?(slot: number): void;
   /** After a container was made or changed. One that loses its last member is removed instead. */
   edited?(slot: number, edit: Edit): void;

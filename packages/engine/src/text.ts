@@ -18,3 +18,8 @@ export function assertName(text: string, what: string): void {
   }
   assertUnicode(text, what);
 }
+
+/** A copy to keep. Text that was cut from a request would otherwise hold the whole request in memory. */
+export function detached(text: string): string {
+  return Buffer.from(text).toString();
+}

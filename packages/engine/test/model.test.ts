@@ -1,15 +1,19 @@
 import assert from 'node:assert/strict';
 import { expect, test } from 'vitest';
-import { CacheError, MemoryAccount, seededRandom } from '../src';
+import { CacheError, Engine, MemoryAccount, seededRandom } from '../src';
 import { NEVER } from '../src/keyspace';
 import { setUp } from './support/harness';
 import { checkInvariants } from './support/invariants';
 import { Model, Refused } from './support/model';
-import { type Command, workload } from './support/workload';
+import { type Command, runOn, workload } from './support/workload';
 
-function outcome(target: object, [name, ...args]: Command) {
+function outcome(target: Engine | Model, command: Command) {
+  const [name, ...args] = command;
   try {
-    return { result: Reflect.apply(Reflect.get(target, name), target, args) };
+    return {
+      result:
+        target instanceof Engine ? runOn(target, command) : Reflect.apply(Reflect.get(target, name), target, args),
+    };
   } catch (error) {
     if (error instanceof CacheError) return { refused: error.code };
     if (error instanceof Refused) return { refused: error.message };

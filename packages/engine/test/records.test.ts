@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { CacheError, type Engine, RecordBuffer, replayRecords, seededRandom, Walk } from '../src';
 import { COST, fill, keyNumber, range, setUp, survivors } from './support/harness';
-import { workload } from './support/workload';
+import { runOn, workload } from './support/workload';
 
 /** Each live key with its deadline and content. Reads as no client does, so that it changes nothing. */
 function dump(engine: Engine) {
@@ -15,7 +15,8 @@ function stateOf({ keyspace }: Engine, slot: number) {
   const large = keyspace.largeAt(slot);
   const hasPayloads = large?.type === 'HASH' || large?.type === 'ZSET';
   const members = large && [...large.slice(0, large.size)].flatMap((member) => (hasPayloads ? member : [member[0]]));
-  return `${keyspace.typeOf(slot)} ${keyspace.deadlineOf(slot)} ${members ? JSON.stringify(members) : keyspace.table.valueAt(slot)}`;
+  const annotation = JSON.stringify(keyspace.annotationOf(slot));
+  return `${keyspace.typeOf(slot)} ${keyspace.deadlineOf(slot)} ${annotation} ${members ? JSON.stringify(members) : keyspace.table.valueAt(slot)}`;
 }
 
 function busyEngine(seed: number) {
@@ -24,9 +25,8 @@ function busyEngine(seed: number) {
   const next = workload(random, 300, clock.nowMs);
   function work(commands: number) {
     for (const _command of range(0, commands)) {
-      const [name, ...args] = next.command();
       try {
-        Reflect.apply(Reflect.get(engine, name), engine, args);
+        runOn(engine, next.command());
       } catch (error) {
         if (!(error instanceof CacheError)) throw error;
       }

@@ -1,7 +1,9 @@
 import { compileGlob } from '../glob';
 import type { KeyType } from '../key-type';
 import type { Keyspace } from '../keyspace';
+import { isWithin, type Prefixes } from '../prefixes';
 import { NO_SLOT } from '../table/hash-index';
+import { NO_TAGS } from '../tags/check-tags';
 
 export interface KeyInfo {
   key: string;
@@ -10,6 +12,7 @@ export interface KeyInfo {
   expiresAtMs: number | null;
   idleMs: number;
   frequency: number;
+  tags: readonly string[];
 }
 
 export interface ScanPage {
@@ -32,7 +35,7 @@ export function inspect(keyspace: Keyspace, key: string): KeyInfo | null {
  * Walks the slots downward from the cursor. A key only ever moves to a lower slot, so one that is still to come
  * cannot slip behind the cursor, though one that was seen may come again.
  */
-export function scan(keyspace: Keyspace, pattern: string, limit: number, cursor: number): ScanPage {
+export function scan(keyspace: Keyspace, pattern: string, limit: number, cursor: number, prefixes: Prefixes): ScanPage {
   const isMatch = compileGlob(pattern);
   const { clock } = keyspace.time;
   const stopAtMs = clock.monotonicMs() + SCAN_BUDGET_MS;
@@ -44,7 +47,10 @@ export function scan(keyspace: Keyspace, pattern: string, limit: number, cursor:
     work += WORK_PER_KEY;
     if (!keyspace.removeIfExpired(slot)) {
       const key = keyspace.table.keyOf(slot);
-      if (isMatch(key)) keys.push(describe(keyspace, slot, key));
+      if (isWithin(prefixes, key) && isMatch(key)) {
+        work += keyspace.annotationBytesOf(slot);
+        keys.push(describe(keyspace, slot, key));
+      }
       work += key.length * pattern.length;
     }
     if (work < WORK_BETWEEN_CLOCK_READS) continue;
@@ -62,5 +68,6 @@ function describe(keyspace: Keyspace, slot: number, key: string): KeyInfo {
     expiresAtMs: keyspace.expiresAtMsOf(slot),
     idleMs: keyspace.idleMsOf(slot),
     frequency: keyspace.frequencyOf(slot),
+    tags: keyspace.annotationOf(slot)?.tags ?? NO_TAGS,
   };
 }

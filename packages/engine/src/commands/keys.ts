@@ -37,6 +37,7 @@ export function del(keyspace: Keyspace, keys: readonly string[]): number {
   for (const key of keys) assertName(key, 'key');
   let removed = 0;
   for (const key of keys) {
+    keyspace.leases.end(key);
     const slot = keyspace.find(key);
     if (slot === NO_SLOT) continue;
     keyspace.remove(slot, 'DELETED');
@@ -57,6 +58,7 @@ export function expire(keyspace: Keyspace, key: string, options: ExpireOptions):
   for (const condition of conditions) {
     if (!CONDITIONS[condition](keyspace.deadlineOf(slot), deadlineMs)) return false;
   }
+  keyspace.leases.end(key);
   if (deadlineMs <= keyspace.time.nowMs) keyspace.remove(slot, 'EXPIRED');
   else keyspace.setDeadline(slot, deadlineMs);
   return true;

@@ -4,6 +4,8 @@ import { countNamedExpiries, type WriteExpiry, writeDeadline } from '../expiry/d
 import { STRING_FORM } from '../key-type';
 import { type Keyspace, NEVER } from '../keyspace';
 import { NO_SLOT } from '../table/hash-index';
+import type { Annotation } from '../tags/annotations';
+import { checkedTags, NO_TAGS } from '../tags/check-tags';
 import { assertUnicode } from '../text';
 
 export interface SetOptions extends WriteExpiry {
@@ -11,6 +13,10 @@ export interface SetOptions extends WriteExpiry {
   persist?: boolean | null;
   when?: 'NX' | 'XX' | null;
   ifValue?: string | null;
+  tags?: readonly string[] | null;
+  /** Seconds. */
+  refreshAfter?: number | null;
+  lease?: string | null;
 }
 
 export interface Entry {
@@ -49,18 +55,21 @@ export function set(keyspace: Keyspace, evictor: Evictor, key: string, value: st
   assertCompatible(options);
   const valueBytes = measure(keyspace, value);
   let deadlineMs = writeDeadline(keyspace, options);
+  const annotation = annotationFrom(options, keyspace.time.nowMs);
   const slot = keyspace.find(key);
-  if (!conditionsHold(keyspace, slot, options)) {
+  const isLeaseLost = options.lease != null && !keyspace.leases.admits(key, options.lease, annotation?.tags ?? NO_TAGS);
+  if (isLeaseLost || !conditionsHold(keyspace, slot, options)) {
     if (slot !== NO_SLOT) keyspace.touch(slot);
     return false;
   }
   if (deadlineMs <= keyspace.time.nowMs) {
     if (slot !== NO_SLOT) keyspace.remove(slot, 'EXPIRED');
+    keyspace.leases.end(key);
     return true;
   }
   if (options.persist) deadlineMs = NEVER;
   else if (options.keepTtl && slot !== NO_SLOT) deadlineMs = keyspace.deadlineOf(slot);
-  store(keyspace, evictor, slot, value, valueBytes, deadlineMs);
+  store(keyspace, evictor, slot, value, valueBytes, deadlineMs, annotation);
   return true;
 }
 
@@ -70,7 +79,8 @@ export function incr(keyspace: Keyspace, evictor: Evictor, key: string, by: numb
   const count = (slot === NO_SLOT ? 0 : readInteger(keyspace, slot)) + by;
   if (!Number.isSafeInteger(count)) throw new CacheError('NOT_AN_INTEGER', 'The result would be outside ±(2^53 − 1).');
   const value = String(count);
-  store(keyspace, evictor, slot, value, value.length, slot === NO_SLOT ? newKeyDeadlineMs : keyspace.deadlineOf(slot));
+  if (slot === NO_SLOT) store(keyspace, evictor, slot, value, value.length, newKeyDeadlineMs, undefined);
+  else store(keyspace, evictor, slot, value, value.length, keyspace.deadlineOf(slot), keyspace.annotationOf(slot));
   return count;
 }
 
@@ -81,11 +91,20 @@ function store(
   value: string,
   valueBytes: number,
   deadlineMs: number,
+  annotation: Annotation | undefined,
 ): void {
-  const slot = keyspace.place(evictor.makeRoom(found, valueBytes), STRING_FORM, valueBytes, deadlineMs);
+  const demand = annotation && keyspace.annotations.demandOf(keyspace.probe.length, annotation);
+  const slot = keyspace.place(evictor.makeRoom(found, valueBytes, demand), STRING_FORM, valueBytes, deadlineMs);
   keyspace.table.writeValue(slot, value);
+  if (annotation) keyspace.annotate(slot, annotation);
   keyspace.observers.written(slot);
   evictor.settle();
+}
+
+function annotationFrom({ tags, refreshAfter }: SetOptions, nowMs: number): Annotation | undefined {
+  if (refreshAfter == null) return tags?.length ? { tags: checkedTags(tags), refreshAtMs: null } : undefined;
+  if (refreshAfter <= 0) throw badInput(`refreshAfter must be above 0, and is ${refreshAfter}.`);
+  return { tags: checkedTags(tags), refreshAtMs: nowMs + refreshAfter * 1000 };
 }
 
 function assertCompatible(options: SetOptions): void {

@@ -1,4 +1,4 @@
-import type { MemberDemand } from '../eviction/evictor';
+import type { ExtraDemand } from '../eviction/evictor';
 import type { ContainerType } from '../key-type';
 import { NO_SLOT } from '../table/hash-index';
 import { type ContainerView, type Edit, type Member, textBytesOf } from './edit';
@@ -12,7 +12,7 @@ const SERIAL_BYTES = 4;
 const SERIAL_BITS = 7;
 
 /** What a container would be after an edit. */
-export interface Forecast extends MemberDemand {
+export interface Forecast extends ExtraDemand {
   size: number;
   textBytes: number;
 }
@@ -84,7 +84,7 @@ export class LargeContainer implements ContainerView, Anchor {
       size,
       textBytes: this.textOf(size, storedBytes),
       costBytes: this.costOf(size, blockBytes),
-      reserveBytes: newBlockBytes + members.growthBytesFor(Math.max(0, size - this.size)),
+      reserveBytes: newBlockBytes + members.table.mostGrowthBytesFor(Math.max(0, size - this.size)),
     };
   }
 

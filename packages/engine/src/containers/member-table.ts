@@ -1,7 +1,7 @@
 import type { MemoryAccount } from '../memory/account';
 import { blockBytesFor } from '../memory/size-class';
 import { ByteTable } from '../table/byte-table';
-import { INDEX_BYTES_PER_KEY, MAX_SEGMENT_BYTES, NO_SLOT } from '../table/hash-index';
+import { INDEX_BYTES_PER_KEY, NO_SLOT } from '../table/hash-index';
 import { MEMBER_PREFIX_BYTES, type Probe } from '../table/probe';
 import type { Member } from './edit';
 
@@ -58,14 +58,6 @@ export abstract class MemberTable {
 
   blockBytesFor(textBytes: number): number {
     return blockBytesFor(MEMBER_PREFIX_BYTES + textBytes);
-  }
-
-  /** About the most that the records and the index reserve for this many more members. */
-  growthBytesFor(added: number): number {
-    if (added === 0) return 0;
-    const { count, records } = this.table;
-    const segmentBytes = Math.min(MAX_SEGMENT_BYTES, (count + 16) * 2 * INDEX_BYTES_PER_KEY);
-    return records.growthBytesFor(count + added) + segmentBytes + added * 2 * INDEX_BYTES_PER_KEY;
   }
 
   /** Stores the payload under the name last looked up, which is in `found` or is new. Returns its slot. */

@@ -10,7 +10,7 @@ export interface Candidates {
 
 export const allKeys: Candidates = {
   count: (keyspace) => keyspace.table.count,
-  usedBytes: (keyspace) => keyspace.usedBytes,
+  usedBytes: (keyspace) => keyspace.usedBytes - keyspace.leases.usedBytes,
   slotAt: (_keyspace, position) => position,
   includes: (keyspace, slot) => slot < keyspace.table.count,
 };

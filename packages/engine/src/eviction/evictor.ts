@@ -8,15 +8,15 @@ import { type EvictionPolicy, isCandidate } from './policy';
 
 const OOM = "OOM command not allowed when used memory > 'maxmemory'";
 
-/** What the members of a large container need, beside the key's own block. */
-export interface MemberDemand {
+/** What an annotation or the members of a large container need, beside the key's own block. */
+export interface ExtraDemand {
   /** What all of them add to usedMemory after the write. */
   costBytes: number;
   /** The most that the write may have to reserve for them. */
   reserveBytes: number;
 }
 
-const NO_MEMBERS: MemberDemand = { costBytes: 0, reserveBytes: 0 };
+const NO_EXTRA: ExtraDemand = { costBytes: 0, reserveBytes: 0 };
 
 /** Keeps a keyspace within its `maxmemory` and the server's ceiling: by expired keys first, then by the policy. */
 export class Evictor {
@@ -24,7 +24,7 @@ export class Evictor {
   /** The key being written, which must stay. NO_SLOT if it is new. */
   private ownSlot = NO_SLOT;
   private payloadBytes = 0;
-  private members = NO_MEMBERS;
+  private extra = NO_EXTRA;
   private headroomBeforeBytes = 0;
 
   constructor(private readonly keyspace: Keyspace) {
@@ -40,9 +40,9 @@ export class Evictor {
    * Makes room for the key last looked up, which is in `slot`, to hold a value of this size. Returns the slot that the
    * key is in now. Or refuses, and evicts nothing.
    */
-  makeRoom(slot: number, valueBytes: number, members: MemberDemand = NO_MEMBERS): number {
+  makeRoom(slot: number, valueBytes: number, extra: ExtraDemand = NO_EXTRA): number {
     const { keyspace } = this;
-    const costBytes = entryCostBytes(keyspace.probe.length, valueBytes) + members.costBytes;
+    const costBytes = entryCostBytes(keyspace.probe.length, valueBytes) + extra.costBytes;
     const growthBytes = costBytes - (slot === NO_SLOT ? 0 : keyspace.costOf(slot));
     this.headroomBeforeBytes = keyspace.account.headroomBytes;
     if (growthBytes <= 0) return slot;
@@ -51,12 +51,15 @@ export class Evictor {
     if (maxmemory > 0 && costBytes > maxmemory) {
       this.refuse(`the value exceeds maxmemory (with its key it takes ${costBytes} bytes of ${maxmemory})`);
     }
-    this.ownSlot = slot;
-    this.payloadBytes = keyspace.probe.length + valueBytes;
-    this.members = members;
-    // Over a limit that was just lowered, a write pays only for its own growth.
-    this.freeDownTo(maxmemory === 0 ? Number.POSITIVE_INFINITY : Math.max(maxmemory, keyspace.usedBytes) - growthBytes);
+    // The write ends the key's lease, and so has its bytes.
+    this.freeFor(slot, valueBytes, extra, growthBytes - keyspace.leases.ownBytes);
     return this.ownSlot;
+  }
+
+  /** As `makeRoom`, for bytes that leave the key as it is. */
+  makeRoomBeside(slot: number, bytes: number): void {
+    const valueBytes = slot === NO_SLOT ? 0 : this.keyspace.table.valueBytesOf(slot);
+    this.freeFor(slot, valueBytes, { costBytes: bytes, reserveBytes: bytes }, bytes);
   }
 
   /** Call after the write. If it opened a page at the ceiling, closing gaps pays for that. */
@@ -76,6 +79,15 @@ export class Evictor {
   ceilingStep(): boolean {
     this.ownSlot = NO_SLOT;
     return this.keyspace.account.headroomBytes < 0 && this.giveBackMemory();
+  }
+
+  private freeFor(slot: number, valueBytes: number, extra: ExtraDemand, growthBytes: number): void {
+    const { settings, probe, usedBytes } = this.keyspace;
+    this.ownSlot = slot;
+    this.payloadBytes = probe.length + valueBytes;
+    this.extra = extra;
+    // Over a limit that was just lowered, a write pays only for its own growth.
+    this.freeDownTo(Math.max(settings.maxmemory || Number.POSITIVE_INFINITY, usedBytes) - growthBytes);
   }
 
   private freeDownTo(targetBytes: number): void {
@@ -109,22 +121,23 @@ export class Evictor {
     const isNew = this.ownSlot === NO_SLOT;
     const keepsItsBlock = !isNew && table.blockBytesOf(this.ownSlot) === blockBytesFor(this.payloadBytes);
     const blockBytes = keepsItsBlock ? 0 : table.arena.growthBytesFor(this.payloadBytes);
-    const neededBytes = blockBytes + (isNew ? this.keyspace.tableGrowthBytes : 0) + this.members.reserveBytes;
+    const neededBytes = blockBytes + (isNew ? this.keyspace.tableGrowthBytes : 0) + this.extra.reserveBytes;
     return neededBytes > 0 && neededBytes > account.headroomBytes;
   }
 
   /** Whether the write would fit with every victim gone and every gap closed. */
   private couldFitUnderCeiling(): boolean {
-    const { table, account, probe, arenas, largeIfAny } = this.keyspace;
+    const { table, account, probe, arenas, largeIfAny, annotationsIfAny } = this.keyspace;
     const victims = this.evictableCount();
-    let neededBytes = blockBytesFor(this.payloadBytes) + this.members.reserveBytes;
+    let neededBytes = blockBytesFor(this.payloadBytes) + this.extra.reserveBytes;
     // A victim leaves its record to the new key, but most likely not its part of the index.
     if (this.ownSlot === NO_SLOT) {
       neededBytes += victims > 0 ? table.index.growthBytesFor(probe.hash) : this.keyspace.tableGrowthBytes;
     }
     const gapBytes = arenas.reduce((sum, arena) => sum + arena.freeBytes, largeIfAny?.droppedBlockBytes ?? 0);
-    // Of a large container's cost, only the blocks are sure to come back.
-    const overheadBytes = victims * KEY_OVERHEAD_BYTES + (largeIfAny?.overheadBytes ?? 0);
+    // Of the cost of a large container or an annotation, only the blocks are sure to come back.
+    const overheadBytes =
+      victims * KEY_OVERHEAD_BYTES + (largeIfAny?.overheadBytes ?? 0) + (annotationsIfAny?.overheadBytes ?? 0);
     return neededBytes <= account.headroomBytes + gapBytes + Math.max(0, this.evictableBytes() - overheadBytes);
   }
 
@@ -142,6 +155,7 @@ export class Evictor {
   }
 
   private reclaimExpired(): boolean {
+    if (this.keyspace.leases.reclaimSome()) return true;
     const found = EXPIRY_MODES[this.keyspace.settings.expiry].reclaimForWrite(this.keyspace);
     if (found) this.refindOwnKey();
     return found;
@@ -164,6 +178,7 @@ export class Evictor {
     const { policy, maxmemory } = this.keyspace.settings;
     const limit = `maxmemory is ${maxmemory} bytes`;
     if (policy === 'NOEVICTION') return `the policy is NOEVICTION (${limit})`;
+    if (policy.startsWith('ALLKEYS')) return `live leases hold ${this.keyspace.leases.usedBytes} bytes (${limit})`;
     if (this.evictableCount() === 0) return `no key has an expiry, so ${policy} has nothing to evict (${limit})`;
     return `the keys that have an expiry hold only ${this.evictableBytes()} bytes, too little for ${policy} to make room (${limit})`;
   }

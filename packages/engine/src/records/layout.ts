@@ -10,6 +10,8 @@ export const KIND = {
   FLUSH: 5,
   /** Only the key's recency and frequency. */
   TOUCH: 6,
+  /** Follows a PUT. The body is the key's Annotation, as JSON. */
+  ANNOTATE: 7,
 } as const;
 
 export const OFFSET = {

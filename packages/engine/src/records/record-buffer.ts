@@ -42,13 +42,12 @@ export class RecordBuffer implements KeyspaceObserver {
 
   written(slot: number): void {
     this.append(KIND.PUT, slot, this.keyspace.table.valueBytesOf(slot));
+    const annotation = this.keyspace.annotationOf(slot);
+    if (annotation) this.appendJson(KIND.ANNOTATE, slot, annotation);
   }
 
   edited(slot: number, edit: Edit): void {
-    const json = JSON.stringify(edit);
-    const bodyBytes = Buffer.byteLength(json);
-    this.append(KIND.EDIT, slot, bodyBytes);
-    this.bytes.write(json, this.end - bodyBytes, bodyBytes);
+    this.appendJson(KIND.EDIT, slot, edit);
   }
 
   deadlineChanged(slot: number): void {
@@ -80,6 +79,13 @@ export class RecordBuffer implements KeyspaceObserver {
       spill();
       this.edited(slot, editAdding(container.type, batch));
     }
+  }
+
+  private appendJson(kind: number, slot: number, body: object): void {
+    const json = JSON.stringify(body);
+    const bodyBytes = Buffer.byteLength(json);
+    this.append(kind, slot, bodyBytes);
+    this.bytes.write(json, this.end - bodyBytes, bodyBytes);
   }
 
   private append(kind: number, slot: number, bodyBytes: number): void {

@@ -35,6 +35,11 @@ export function replayRecords(keyspace: Keyspace, bytes: Buffer): void {
       const edit = JSON.parse(bytes.toString('utf8', bodyStart, end));
       applyEdit(keyspace, undefined, openContainer(keyspace, slot, type), edit, deadlineMs);
       slot = table.index.find(probe);
+    } else if (kind === KIND.ANNOTATE) {
+      if (slot === NO_SLOT || keyspace.typeOf(slot) !== 'STRING' || keyspace.isAnnotated(slot)) {
+        throw new RangeError('An annotation follows no string.');
+      }
+      keyspace.annotate(slot, JSON.parse(bytes.toString('utf8', bodyStart, end)));
     } else if (kind === KIND.DEADLINE) {
       if (slot !== NO_SLOT) keyspace.setDeadline(slot, deadlineMs);
     } else if (kind === KIND.DELETE) {

@@ -3,7 +3,7 @@ import type { MemoryAccount } from '../memory/account';
 import { Arena } from '../memory/arena';
 import { Column } from '../memory/column';
 import { blockBytesFor } from '../memory/size-class';
-import { HashIndex, type IndexedKeys } from './hash-index';
+import { HashIndex, INDEX_BYTES_PER_KEY, type IndexedKeys, MAX_SEGMENT_BYTES } from './hash-index';
 import type { Probe } from './probe';
 
 /** Up to here a loop beats the fixed cost of a native copy. */
@@ -114,6 +114,13 @@ export class ByteTable implements IndexedKeys {
   /** What the records and the index would reserve for this new key. */
   growthBytesFor(probe: Probe): number {
     return this.records.growthBytesFor(this.count + 1) + this.index.growthBytesFor(probe.hash);
+  }
+
+  /** About the most that the records and the index reserve for this many new keys. */
+  mostGrowthBytesFor(added: number): number {
+    if (added === 0) return 0;
+    const segmentBytes = Math.min(MAX_SEGMENT_BYTES, (this.count + 16) * 2 * INDEX_BYTES_PER_KEY);
+    return this.records.growthBytesFor(this.count + added) + segmentBytes + added * 2 * INDEX_BYTES_PER_KEY;
   }
 
   /** Adds a key that is not there, with room for a value that the caller then writes. */

@@ -38,6 +38,11 @@ export class Probe {
     return this.seal(length);
   }
 
+  /** The key that `load` or `loadBytes` was given. */
+  text(): string {
+    return this.bytes.toString('utf8', 0, this.length);
+  }
+
   /** Lets go of the room that a very long member took. */
   trim(): void {
     if (this.bytes.length > KEPT_BYTES * 2) this.allocate(0);

@@ -12,14 +12,21 @@ const sum = (numbers: number[]) => numbers.reduce((total, number) => total + num
 export function checkInvariants({ keyspace }: Engine): void {
   const { table, volatile } = keyspace;
   const { wheel } = keyspace;
-  const tableBytes = checkTable(table, keyspace.probe) + checkLargeContainers(keyspace) + (wheel?.links.sizeBytes ?? 0);
-  let usedBytes = 0;
+  const leaseBytes = sum([...keyspace.leases.byKey.values()].map(({ costBytes }) => costBytes));
+  assert.equal(keyspace.leases.usedBytes, leaseBytes, 'the bytes of leases');
+  const tableBytes =
+    checkTable(table, keyspace.probe) +
+    checkLargeContainers(keyspace) +
+    checkAnnotations(keyspace) +
+    (wheel?.links.sizeBytes ?? 0);
+  let usedBytes = leaseBytes;
   let volatileBytes = 0;
   let volatileCount = 0;
   for (let slot = 0; slot < table.count; slot++) {
     const costBytes =
       KEY_OVERHEAD_BYTES +
       table.arena.pageOf(table.addressOf(slot)).blockBytes +
+      keyspace.annotationBytesOf(slot) +
       (keyspace.largeAt(slot)?.costBytes ?? 0);
     const isVolatile = keyspace.deadlineOf(slot) !== NEVER;
     usedBytes += costBytes;
@@ -36,9 +43,45 @@ export function checkInvariants({ keyspace }: Engine): void {
   for (const slot of members) assert.ok(slot < table.count && volatile.has(slot), 'each member is a volatile key');
   assert.equal(keyspace.usedBytes, usedBytes, 'usedMemory');
   assert.equal(keyspace.volatileBytes, volatileBytes, 'the bytes of volatile keys');
-  assert.equal(keyspace.account.reservedBytes, tableBytes + volatile.rows.sizeBytes, 'reservedMemory');
+  assert.equal(keyspace.account.reservedBytes, tableBytes + volatile.rows.sizeBytes + leaseBytes, 'reservedMemory');
   const heapBytes = (keyspace.largeIfAny?.byId.size ?? 0) * CONTAINER_OVERHEAD_BYTES;
   assert.ok(keyspace.account.reservedBytes + heapBytes >= usedBytes, 'what is used is reserved');
+}
+
+/** Returns the bytes that the annotations' tables hold. */
+function checkAnnotations(keyspace: Keyspace): number {
+  const annotations = keyspace.annotationsIfAny;
+  if (!annotations) return 0;
+  const { links, tables } = annotations;
+  const annotated = Array.from({ length: keyspace.table.count }, (_, slot) => slot).filter((slot) =>
+    keyspace.isAnnotated(slot),
+  );
+  const slotsByTag = new Map<string, number[]>();
+  for (const slot of annotated) {
+    for (const tag of annotations.at(slot).tags) {
+      if (!slotsByTag.get(tag)?.push(slot)) slotsByTag.set(tag, [slot]);
+    }
+  }
+  assert.equal(annotations.table.count, annotated.length, 'no annotation leaks');
+  assert.equal(links.table.count, sum([...slotsByTag.values()].map(({ length }) => length)), 'no link leaks');
+  for (const [tag, slots] of slotsByTag) {
+    const found: number[] = [];
+    const cursor = links.openCursor(tag);
+    for (; cursor.link >= 0 && found.length <= slots.length; links.advance(cursor))
+      found.push(annotations.keySlotOf(cursor.link));
+    links.closeCursor(cursor);
+    assert.deepEqual(
+      found.sort((a, b) => a - b),
+      slots,
+      'a tag leads to just its keys',
+    );
+  }
+  assert.equal(
+    sum(annotated.map((slot) => annotations.costAt(slot))),
+    annotations.overheadBytes + sum(tables.map(({ arena }) => arena.liveBytes)),
+    'the keys pay for what the annotations hold',
+  );
+  return sum(tables.map((table) => checkTable(table, annotations.probe)));
 }
 
 /** Returns the bytes that the members' tables hold. */

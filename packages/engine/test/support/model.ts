@@ -5,6 +5,7 @@ export interface ModelEntry {
   value: string;
   members: Member[];
   deadlineMs: number;
+  tags?: readonly string[] | null;
 }
 
 export class Refused extends Error {}
@@ -48,6 +49,7 @@ export class Model {
         type: 'STRING',
         value,
         members: [],
+        tags: options.tags,
         deadlineMs: options.keepTtl && old ? old.deadlineMs : deadlineMs,
       });
     return true;
@@ -81,6 +83,18 @@ export class Model {
     if (!old || old.deadlineMs === Number.POSITIVE_INFINITY) return false;
     this.entries.set(key, { ...old, deadlineMs: Number.POSITIVE_INFINITY });
     return true;
+  }
+
+  /** Whether a lease comes with it is for the tests of leases. */
+  claim(key: string) {
+    return this.get(key);
+  }
+
+  invalidate(tags: string[], prefixes = ['']) {
+    const isReached = (key: string) =>
+      prefixes.some((prefix) => key.startsWith(prefix)) &&
+      this.entries.get(key)?.tags?.some((tag) => tags.includes(tag));
+    return this.del([...this.entries.keys()].filter(isReached));
   }
 
   countMembers(key: string, type: KeyType) {

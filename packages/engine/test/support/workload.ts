@@ -1,10 +1,19 @@
-import type { EngineSettings, EvictionPolicyName, ExpiryModeName, Random } from '../../src';
+import type { Engine, EngineSettings, EvictionPolicyName, ExpiryModeName, Random } from '../../src';
 import { POLICIES } from '../../src/eviction/policies';
 import { EXPIRY_MODES } from '../../src/expiry/modes';
 import { DAY_MS } from './harness';
 
 /** A method that the engine and the model both have, with its arguments. The first is the key, or a list of keys. */
 export type Command = [name: string, ...args: unknown[]];
+
+/** Runs a command to its end, and gives the answer in the model's terms. */
+export function runOn(engine: Engine, [name, ...args]: Command): unknown {
+  const result = Reflect.apply(Reflect.get(engine, name), engine, args);
+  if (name === 'claim') return result.value;
+  if (name !== 'invalidate') return result;
+  while (result.step());
+  return result.removedCount;
+}
 
 /** Seeded commands, clock jumps and changes of settings. */
 export function workload(random: Random, keyCount: number, nowMs: () => number) {
@@ -20,7 +29,14 @@ export function workload(random: Random, keyCount: number, nowMs: () => number) 
   const expiry = () =>
     pick({}, {}, { ttlMs: ttlMs() }, { keepTtl: true }, { persist: true }, { expiresAt: nowMs() + below(2000) - 200 });
   const condition = () => pick({}, {}, {}, { when: 'NX' }, { when: 'XX' }, { ifValue: String(below(5)) });
-  const set = (): Command => ['set', key(), value(), { ...expiry(), ...condition() }];
+  const tag = () => `${pick('t', 'метка:')}${below(pick(5, keyCount))}`;
+  const tags = () => Array.from({ length: pick(1, 1, 2, 6) }, tag);
+  const annotation = () => pick({}, {}, {}, { tags: tags() }, { tags: tags(), refreshAfter: 1 }, { refreshAfter: 1 });
+  const set = (): Command => ['set', key(), value(), { ...expiry(), ...condition(), ...annotation() }];
+  const refill = (): Command =>
+    random() < 0.02
+      ? ['invalidate', tags(), pick([''], ['k', 'a-'])]
+      : ['claim', key(), { leaseMs: 1 + below(500), tags: pick([], tags()) }];
 
   // Most container commands go to a few keys of the right type, so that these grow large and live long.
   const keyFor = (type: string) => (random() < 0.9 ? `${type}:${below(3)}` : key());
@@ -52,6 +68,7 @@ export function workload(random: Random, keyCount: number, nowMs: () => number) 
         set,
         set,
         set,
+        refill,
         () => ['get', key()],
         () => ['exists', key()],
         () => ['pttl', key()],

@@ -1,0 +1,168 @@
+import type { Keyspace } from '../keyspace';
+import type { KeyspaceObserver } from '../observer';
+import { isWithin, type Prefixes } from '../prefixes';
+import { randomBelow } from '../random';
+import { detached } from '../text';
+import { InvalidatedTags } from './invalidated-tags';
+
+/** About what the heap holds for one, beside its text. */
+const LEASE_OVERHEAD_BYTES = 256;
+const TAG_OVERHEAD_BYTES = 192;
+const LEASES_PER_STEP = 32;
+
+export interface Lease {
+  readonly id: string;
+  readonly key: string;
+  readonly tags: readonly string[];
+  readonly costBytes: number;
+  /** Orders it among the invalidations. */
+  readonly turn: number;
+  /** In the namespace's running time. */
+  readonly endsAtMs: number;
+}
+
+export function leaseCostBytes(key: string, tags: readonly string[]): number {
+  return tags.reduce(
+    (sum, tag) => sum + TAG_OVERHEAD_BYTES + Buffer.byteLength(tag),
+    LEASE_OVERHEAD_BYTES + Buffer.byteLength(key),
+  );
+}
+
+/** Who may refill which key. They count in usedMemory, and are not saved. */
+export class Leases {
+  readonly byKey = new Map<string, Lease>();
+  usedBytes = 0;
+  /** Called during a command, so it must not run another. */
+  onEnd: ((key: string) => void) | undefined;
+  private readonly byTag = new Map<string, Set<Lease>>();
+  /** Only while there are leases. */
+  private invalidated: InvalidatedTags | undefined;
+  private stopObserving: (() => void) | undefined;
+  private turn = 0;
+  /** No lease ends before this. */
+  private floorMs = Number.POSITIVE_INFINITY;
+  private sweep: Iterator<Lease> | undefined;
+
+  constructor(private readonly keyspace: Keyspace) {}
+
+  /** The key's live lease. One that has timed out is ended on the way. */
+  find(key: string): Lease | undefined {
+    const lease = this.byKey.get(key);
+    return lease && !this.endIfTimedOut(lease) ? lease : undefined;
+  }
+
+  /** What a write of the key last looked up gives back. */
+  get ownBytes(): number {
+    return this.byKey.size === 0 ? 0 : (this.find(this.keyspace.probe.text())?.costBytes ?? 0);
+  }
+
+  /** The key must have none. */
+  grant(key: string, leaseMs: number, tags: readonly string[]): Lease {
+    const { random, time, observers } = this.keyspace;
+    const turn = ++this.turn;
+    const lease: Lease = {
+      // The random part keeps a lease from before a restart from passing for a new one.
+      id: `${randomBelow(random, 2 ** 52).toString(36)}.${turn.toString(36)}`,
+      key: detached(key),
+      tags: tags.map(detached),
+      costBytes: leaseCostBytes(key, tags),
+      turn,
+      endsAtMs: time.elapsedMs + leaseMs,
+    };
+    this.byKey.set(lease.key, lease);
+    for (const tag of lease.tags) this.byTag.set(tag, (this.byTag.get(tag) ?? new Set()).add(lease));
+    this.floorMs = Math.min(this.floorMs, lease.endsAtMs);
+    this.charge(lease.costBytes);
+    this.stopObserving ??= observers.add(this.observer());
+    return lease;
+  }
+
+  /** Whether a refill with this lease and these tags may land. One that an invalidation has overtaken is ended. */
+  admits(key: string, id: string, tags: readonly string[]): boolean {
+    const lease = this.find(key);
+    if (lease?.id !== id) return false;
+    if (!this.invalidated?.reachedSince(lease.turn, key, tags)) return true;
+    this.end(key);
+    return false;
+  }
+
+  end(key: string): void {
+    const lease = this.byKey.get(key);
+    if (!lease) return;
+    this.byKey.delete(key);
+    for (const tag of lease.tags) {
+      const others = this.byTag.get(tag);
+      others?.delete(lease);
+      if (others?.size === 0) this.byTag.delete(tag);
+    }
+    this.charge(-lease.costBytes);
+    if (this.byKey.size === 0) {
+      this.stopObserving?.();
+      this.stopObserving = undefined;
+      this.invalidated = undefined;
+    }
+    this.onEnd?.(key);
+  }
+
+  endAll(): void {
+    for (const key of this.byKey.keys()) this.end(key);
+  }
+
+  invalidate(tags: readonly string[], prefixes: Prefixes): void {
+    for (const tag of tags) {
+      for (const { key } of this.byTag.get(tag) ?? []) if (isWithin(prefixes, key)) this.end(key);
+    }
+    if (this.byKey.size === 0) return;
+    this.invalidated ??= new InvalidatedTags();
+    this.turn++;
+    for (const tag of tags) this.invalidated.record(tag, prefixes, this.turn);
+  }
+
+  /** Looks at a few leases, and ends those that have timed out. False once none is left to look at. */
+  sweepStep(): boolean {
+    if (!this.sweep) {
+      if (this.keyspace.time.elapsedMs < this.floorMs) return false;
+      this.sweep = this.byKey.values();
+      this.floorMs = Number.POSITIVE_INFINITY;
+    }
+    for (let seen = 0; seen < LEASES_PER_STEP; seen++) {
+      const { done, value: lease } = this.sweep.next();
+      if (done) {
+        this.sweep = undefined;
+        return false;
+      }
+      if (!this.endIfTimedOut(lease)) this.floorMs = Math.min(this.floorMs, lease.endsAtMs);
+    }
+    return true;
+  }
+
+  /** One step of the sweep, for a write that needs room. False if it freed nothing. */
+  reclaimSome(): boolean {
+    const bytesBefore = this.usedBytes;
+    this.sweepStep();
+    return this.usedBytes < bytesBefore;
+  }
+
+  private endIfTimedOut(lease: Lease): boolean {
+    if (this.keyspace.time.elapsedMs < lease.endsAtMs) return false;
+    this.end(lease.key);
+    return true;
+  }
+
+  private charge(bytes: number): void {
+    this.usedBytes += bytes;
+    this.keyspace.usedBytes += bytes;
+    this.keyspace.account.add(bytes);
+  }
+
+  private observer(): KeyspaceObserver {
+    const end = (slot: number): void => this.end(this.keyspace.table.keyOf(slot));
+    return {
+      written: end,
+      edited: end,
+      deadlineChanged: end,
+      // A key that merely ages out says nothing against the value that is being computed.
+      removing: (slot, cause) => (cause === 'DELETED' || cause === 'INVALIDATED') && end(slot),
+    };
+  }
+}
