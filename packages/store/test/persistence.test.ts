@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, rmdirSync, statSync } from 'node:fs';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { type EmbeddedStore, type Member, MemoryAccount, Scheduler } from '../src';
+import { RecordFile } from '../src/persistence/record-file';
 import { machine } from './support/embedded';
 
 const ALL = { start: 0, stop: -1 };
@@ -13,6 +14,12 @@ const keysOf = (store: EmbeddedStore) =>
     .scan('*', 100)
     .keys.map(({ key }) => key)
     .sort();
+
+function spyOnSync() {
+  const spy = vi.spyOn(RecordFile.prototype, 'sync');
+  onTestFinished(() => spy.mockRestore());
+  return spy;
+}
 
 describe.each(KEEPING)('across a clean stop, %s', (persistence) => {
   test('keeps every type and deadline, and drops what expired meanwhile', async () => {
@@ -188,6 +195,33 @@ describe('the log', () => {
     const answers = [store.set('a', 'w'), store.incr('n', 1)];
     expect(answers).toEqual([expect.any(Promise), expect.any(Promise)]);
     expect(await Promise.all(answers)).toEqual([true, 1]);
+  });
+
+  test('is synced each second under EVERYSEC, also at hz 1 after a tick that came late', async () => {
+    const { open, runtime, settled } = machine();
+    const { store } = await open({ persistence: 'AOF', hz: 1 });
+    const sync = spyOnSync().mockResolvedValue();
+    store.set('k', 'v');
+    runtime.after(1000, () => runtime.spend(5));
+    for (const seconds of [1, 2, 3]) {
+      runtime.advance(1010);
+      await settled(undefined);
+      expect(sync).toHaveBeenCalledTimes(seconds);
+    }
+  });
+
+  test('that could not be synced refuses writes until a rewrite has replaced it', async () => {
+    const { open, runtime, until, settled, path } = machine();
+    const { store } = await open({ persistence: 'AOF', fsync: 'ALWAYS' });
+    const { ino } = statSync(path('aof'));
+    spyOnSync().mockRejectedValueOnce(new Error('EIO'));
+    await expect(store.incr('count', 1)).rejects.toMatchObject({ code: 'STORAGE_FAILED' });
+    expect(() => store.incr('count', 1)).toThrow('Cannot sync the log');
+    expect(store.get('count')).toBe('1');
+    runtime.advance(100);
+    await until(() => statSync(path('aof')).ino !== ino);
+    expect(await settled(store.incr('count', 1))).toBe(2);
+    expect((await open({ persistence: 'AOF' })).store.get('count')).toBe('2');
   });
 
   test('that cannot be made refuses writes until it can', async () => {

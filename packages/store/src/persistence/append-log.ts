@@ -10,7 +10,8 @@ import { RecordFile, syncFolderOf } from './record-file';
 /** A smaller log is not worth rewriting, however much it has grown. */
 const MIN_REWRITE_BYTES = 1024 * 1024;
 const REWRITE_RETRY_MS = 5000;
-const SYNC_INTERVAL_MS = 1000;
+/** Under a second, or a tick that came late would make the next one, at hz 1 a whole second on, seem too early. */
+const SYNC_INTERVAL_MS = 900;
 
 /** Logs the effect of each write before it is answered: an image of the keys, and then one frame a command. */
 export class AppendLog implements Persistence {
