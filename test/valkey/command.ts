@@ -9,6 +9,8 @@ interface Traits {
   quietMs?: number;
   /** Its stand-in on Valkey reads a key, which counts a hit or a miss there. */
   countsOnValkeyOnly?: boolean;
+  /** It answers with a list in no set order. */
+  isUnordered?: boolean;
 }
 
 export interface Command<Args> extends Traits {

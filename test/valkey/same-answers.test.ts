@@ -5,11 +5,27 @@ import { describeWith } from '../support/requirements';
 import { startServer, type TestServer } from '../support/server';
 import { startValkey, type TestValkey, VALKEY_MISSING, VALKEY_PROGRAM } from '../support/valkey';
 import { KEYS, type Step } from './command';
+import { CONTAINER_COMMANDS } from './container-commands';
 import { KEY_COMMANDS } from './key-commands';
 
-/** To cover more commands, add their table here. */
-const anyStep = fc.oneof(...KEY_COMMANDS);
-const STEPS = 500;
+/** Strings also run alone, because among containers most of their commands are WRONG_TYPE. */
+const MIXES = {
+  strings: { anyStep: fc.oneof(...KEY_COMMANDS), steps: 500 },
+  'all types': { anyStep: fc.oneof(...KEY_COMMANDS, ...CONTAINER_COMMANDS), steps: 2000 },
+};
+const MAX_PACKED_MEMBERS = 128;
+/** So that a change to the mix cannot quietly stop covering a form. */
+const MUST_REACH = ['hlen', 'llen', 'scard', 'zcard'].flatMap((field) =>
+  ['few', 'many', '{"error":"WRONG_TYPE"}'].map((kind) => `${field} ${kind}`),
+);
+
+function kindOf(answer: unknown): string {
+  if (typeof answer !== 'number' || answer === 0) return JSON.stringify(answer).slice(0, 30);
+  return answer > MAX_PACKED_MEMBERS ? 'many' : 'few';
+}
+
+const sorted = (answer: unknown) =>
+  Array.isArray(answer) ? answer.map((item) => JSON.stringify(item)).sort() : answer;
 
 describeWith('the same answers as Valkey or Redis', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
   let server: TestServer;
@@ -30,16 +46,21 @@ describeWith('the same answers as Valkey or Redis', VALKEY_PROGRAM, VALKEY_MISSI
     if (step.unitMs && Number(theirs) > 0 && Number(ours) > 0) {
       const slack = Math.ceil((Date.now() - startedAtMs + 1) / step.unitMs);
       expect(Math.abs(Number(ours) - Number(theirs)), where).toBeLessThanOrEqual(slack);
-    } else expect(ours, where).toEqual(theirs);
+    } else if (step.isUnordered) expect(sorted(ours), where).toEqual(sorted(theirs));
+    else expect(ours, where).toEqual(theirs);
     if (step.quietMs) await sleep(step.quietMs);
+    return ours;
   }
 
   test.each([
-    { seed: 1, expiry: 'SAMPLED' },
-    { seed: 2, expiry: 'LAZY' },
-    { seed: 3, expiry: 'SAMPLED' },
-    { seed: 4, expiry: 'LAZY' },
-  ])('to random commands, with the same hits and misses: seed $seed, $expiry expiry', async ({ seed, expiry }) => {
+    { mix: 'strings', seed: 1, expiry: 'SAMPLED' },
+    { mix: 'strings', seed: 2, expiry: 'LAZY' },
+    { mix: 'strings', seed: 3, expiry: 'TIMER' },
+    { mix: 'all types', seed: 4, expiry: 'SAMPLED' },
+    { mix: 'all types', seed: 5, expiry: 'LAZY' },
+    { mix: 'all types', seed: 6, expiry: 'TIMER' },
+  ] as const)('to random commands, hits and misses too: $mix, seed $seed, $expiry', async ({ mix, seed, expiry }) => {
+    const { anyStep, steps } = MIXES[mix];
     await server.data(`mutation {
       deleteNamespace(name: "default")
       createNamespace(name: "default", config: { expiry: ${expiry} }) { name }
@@ -48,10 +69,12 @@ describeWith('the same answers as Valkey or Redis', VALKEY_PROGRAM, VALKEY_MISSI
     await valkey.client.config('RESETSTAT');
     const startedAtMs = Date.now();
     const uncounted = { hits: 0, misses: 0 };
+    const reached = new Set<string>();
 
-    for (const [index, step] of fc.sample(anyStep, { seed, numRuns: STEPS }).entries()) {
+    for (const [index, step] of fc.sample(anyStep, { seed, numRuns: steps }).entries()) {
       const before = step.countsOnValkeyOnly && (await valkeyCounters());
-      await compare(step, startedAtMs, `step ${index}: ${step.label}`);
+      const answer = await compare(step, startedAtMs, `step ${index}: ${step.label}`);
+      reached.add(`${step.label.split(' ')[0]} ${kindOf(answer)}`);
       if (!before) continue;
       const after = await valkeyCounters();
       uncounted.hits += after.hits - before.hits;
@@ -64,5 +87,6 @@ describeWith('the same answers as Valkey or Redis', VALKEY_PROGRAM, VALKEY_MISSI
     const { hits, misses } = await valkeyCounters();
     expect(stats).toMatchObject({ hits: hits - uncounted.hits, misses: misses - uncounted.misses });
     expect(Math.min(stats.hits, stats.misses, stats.expiredKeys)).toBeGreaterThan(10);
+    if (mix === 'all types') expect([...reached]).toEqual(expect.arrayContaining(MUST_REACH));
   });
 });
