@@ -72,6 +72,18 @@ const COMPILED: Case[] = [
     '{ ...Root entry(key: "a") { id } } fragment Root on Query { entry(key: "a") { ...E ... on Entry { key } } } fragment E on Entry { value key }',
   ],
   ['a repeated field that fails', '{ get(namespace: "nope", key: "a") get(namespace: "nope", key: "a") }'],
+  [
+    'writes to containers',
+    `mutation { hset(key: "h", fields: [{ field: "__proto__", value: "${AWKWARD}" }, { field: "f", value: "" }]) hdel(key: "h", fields: "f") lpush(key: "l", values: ["a", "b"]) rpush(key: "l", values: ["c", "d"]) ltrim(key: "l", start: 1, stop: -1) lpop(key: "l") rpop(key: "l") sadd(key: "s", members: []) srem(key: "set", members: ["x", "z"]) zadd(key: "z", members: { member: "m", score: 1 }) zrem(key: "zset", members: ["low"]) }`,
+  ],
+  [
+    'reads of containers',
+    '{ hget(key: "hash", field: "f") hgetall(key: "hash") { __typename field value } hlen(key: "hash") lrange(key: "list") last: lrange(key: "list", start: -2) llen(key: "list") smembers(key: "set") sismember(key: "set", member: "x") scard(key: "set") zrange(key: "zset", rev: true) { member score } zscore(key: "zset", member: "low") zcard(key: "zset") none: zrange(key: "none") { score } }',
+  ],
+  [
+    'wrong types among results',
+    '{ hgetall(key: "a") { field } get(key: "list") smembers(key: "zset") llen(key: "list") getMany(keys: ["a", "set"]) }',
+  ],
 ];
 
 const ON = 'query ($on: Boolean!)';
@@ -152,6 +164,16 @@ test("setMany's errors carry the index of their entry", async () => {
     errors: [{ path: ['setMany', 1], extensions: { code: 'BAD_USER_INPUT' } }],
   });
 });
+
+test.each(['-0.0', '5e-324', '1.7976931348623157e308', '9007199254740993', '1e999', '-1e999'])(
+  'the literal score %s gets one answer everywhere',
+  async (score) => {
+    const { compare } = await startLanes();
+    await compare({ query: `mutation { zadd(key: "z", members: [{ member: "m", score: ${score} }]) }` });
+    const { answer } = await compare({ query: '{ zscore(key: "z", member: "m") }' });
+    expect(answer).toEqual({ data: { zscore: Number.isFinite(Number(score)) ? Number(score) + 0 : null } });
+  },
+);
 
 test('each operation of a document is compiled apart, so a GET never runs its mutation', async () => {
   const { compare } = await startLanes();

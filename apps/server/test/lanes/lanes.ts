@@ -62,6 +62,14 @@ export async function startLanes() {
   for (const { store } of servers) {
     store.set('a', 'one');
     store.set('b', '2', { ttl: 60 });
+    store.putMembers('hash', 'HASH', [['f', 'v']]);
+    store.push(
+      'list',
+      'right',
+      Array.from({ length: 200 }, (_, index) => `item ${index}`),
+    );
+    store.putMembers('set', 'SET', [['x', '']]);
+    store.putMembers('zset', 'ZSET', Object.entries({ low: -0.5, high: 1e21 }));
   }
   const sockets = servers.slice(2).map(connectClient);
 

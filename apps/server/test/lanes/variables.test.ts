@@ -27,6 +27,7 @@ const date = optional(
   fc.date({ min: new Date('2029'), max: new Date('2032'), noInvalidDate: true }).map((at) => at.toISOString()),
 );
 const entry = mostly(fc.record({ key: text, value: text, ttl: int }));
+const position = mostly(fc.integer({ min: -3, max: 3 }));
 
 const DOCUMENTS: [string, Record<string, fc.Arbitrary<unknown>>][] = [
   [
@@ -48,6 +49,21 @@ const DOCUMENTS: [string, Record<string, fc.Arbitrary<unknown>>][] = [
   [
     'mutation ($entries: [EntryInput!]!, $entry: EntryInput = { key: "d", value: "4" }, $when: [ExpireCondition!]) { setMany(entries: $entries) one: setMany(entries: [$entry]) expire(key: "a", ttl: 50, when: $when) }',
     { entries: listOf(entry), entry, when: listOf(fc.constantFrom('NX', 'XX', 'GT', 'LT')) },
+  ],
+  [
+    'mutation ($fields: [HashFieldInput!]!, $members: [ScoredMemberInput!]!) { hset(key: "hash", fields: $fields) zadd(key: "zset", members: $members) }',
+    {
+      fields: listOf(mostly(fc.record({ field: text, value: text }))),
+      members: listOf(mostly(fc.record({ member: text, score: mostly(fc.double()) }))),
+    },
+  ],
+  [
+    'mutation ($key: String!, $texts: [String!]!, $stop: Int!) { lpush(key: $key, values: $texts) ltrim(key: $key, start: 0, stop: $stop) rpop(key: $key) sadd(key: "set", members: $texts) zrem(key: "zset", members: $texts) }',
+    { key: text, texts: listOf(text), stop: position },
+  ],
+  [
+    'query ($start: Int!, $stop: Int!, $rev: Boolean!, $name: String!) { lrange(key: "list", start: $start, stop: $stop) zrange(key: "zset", start: $start, stop: $stop, rev: $rev) { member score } hget(key: "hash", field: $name) }',
+    { start: position, stop: position, rev: mostly(fc.boolean()), name: text },
   ],
   [
     'mutation ($config: NamespaceConfigInput!) { configureNamespace(name: "default", config: $config) { config { policy maxmemory samples } } }',
