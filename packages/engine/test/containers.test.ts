@@ -84,6 +84,26 @@ describe.each([
     expect([engine.putMembers('k', 'HASH', [['a', '']]), engine.removeMembers('k', 'HASH', ['c'])]).toEqual([0, 1]);
   });
 
+  test('that a write leaves as it was counts an access, and tells the log nothing', () => {
+    const { engine, clock } = setUp();
+    engine.putMembers('set', 'SET', numbered(count));
+    engine.putMembers('hash', 'HASH', numbered(count));
+    engine.push('list', 'right', names(numbered(count)));
+    const edits: unknown[] = [];
+    engine.keyspace.observers.add({ edited: (_slot, edit) => edits.push(edit) });
+    clock.advance(5000);
+    expect([
+      engine.putMembers('set', 'SET', numbered(2)),
+      engine.removeMembers('set', 'SET', ['absent']),
+      engine.putMembers('hash', 'HASH', []),
+      engine.push('list', 'left', []),
+    ]).toEqual([0, 0, 0, count]);
+    engine.trim('list', { start: 0, stop: count });
+    expect(['set', 'hash', 'list'].map((key) => engine.inspect(key)?.idleMs)).toEqual([0, 0, 0]);
+    engine.putMembers('hash', 'HASH', [['member:0', 'new']]);
+    expect(edits).toEqual([{ op: 'put', members: [['member:0', 'new']] }]);
+  });
+
   test('is refused whole for want of memory, and can still lose members', () => {
     const { engine, configure } = setUp({ policy: 'NOEVICTION' });
     engine.push('k', 'right', names(numbered(count)));
@@ -145,7 +165,51 @@ test('a growing container evicts other keys, and is itself evicted whole', () =>
   expect(engine.countMembers('k', 'HASH')).toBe(0);
 });
 
+test.each([
+  [0, 0],
+  [0, 99],
+  [400, 649],
+  [900, 999],
+  [300, 999],
+])('a large list trimmed to %i..%i when full keeps its order, its expiry and both its ends', (start, stop) => {
+  const { engine, configure } = setUp({ policy: 'NOEVICTION' });
+  const items = range(0, 1000).map((n) => 'é'.repeat(n % 50) + n);
+  engine.push('k', 'right', items.slice(500));
+  engine.push('k', 'left', items.slice(0, 500).reverse());
+  engine.expire('k', { ttl: 60 });
+  configure({ maxmemory: 16_384 });
+  engine.trim('k', { start, stop });
+  const kept = items.slice(start, stop + 1);
+  configure({ maxmemory: 0 });
+  engine.push('k', 'left', ['first']);
+  engine.push('k', 'right', ['last']);
+  expect(names(engine.readMembers('k', 'LIST', ALL))).toEqual(['first', ...kept, 'last']);
+  expect(engine.ttl('k')).toBe(60);
+});
+
 describe('with 100,000 members', () => {
+  test.each([
+    { start: 50_000, stop: 50_099, keptCount: 100 },
+    { start: 50, stop: -51, keptCount: 99_900 },
+  ])('trimming a list to $keptCount items visits only the smaller part', ({ start, stop, keptCount }) => {
+    const { engine } = setUp();
+    engine.push('k', 'right', names(numbered(100_000)));
+    const { usedMemory } = engine.stats();
+    const { probe } = engine.keyspace.large;
+    const loadMember = probe.loadMember.bind(probe);
+    let lookups = 0;
+    probe.loadMember = (id, name) => {
+      lookups++;
+      return loadMember(id, name);
+    };
+    engine.trim('k', { start, stop });
+    expect(lookups).toBe(200);
+    expect(engine.stats().usedMemory / usedMemory).toBeCloseTo(keptCount / 100_000, 3);
+    settle(engine);
+    expect(engine.keyspace.large.dropped).toEqual([]);
+    expect([engine.countMembers('k', 'LIST'), engine.pop('k', 'left')]).toEqual([keptCount, `member:${start}`]);
+  });
+
   test('a sorted set ranks them', () => {
     const { engine } = setUp();
     const random = seededRandom(3);

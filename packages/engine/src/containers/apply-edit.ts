@@ -52,6 +52,7 @@ function editPacked(change: Change, before: PackedContainer): number {
   const { keyspace, evictor, deadlineMs } = change;
   const after = before.with(change.edit);
   if (after.size === 0) return 0;
+  if (changesNothing(change, after.size)) return countAsAccess(change);
   const json = after.pack();
   if (json === undefined)
     return editLarge(change, keyspace.large.draft(after.type), editAdding(after.type, after.members));
@@ -68,8 +69,14 @@ function editPacked(change: Change, before: PackedContainer): number {
 /** `container` is the key's own, or a draft that `edit` fills to take the place of a packed one. */
 function editLarge(change: Change, container: LargeContainer, edit: Edit): number {
   const { keyspace, evictor } = change;
+  if (edit.op === 'trim') {
+    const keptCount = container.size - edit.left - edit.right;
+    if (keptCount <= 0) return 0;
+    if (keptCount < edit.left + edit.right) return keepOnly(change, container, edit.left, keptCount);
+  }
   const forecast = container.forecast(edit);
   if (forecast.size === 0) return 0;
+  if (changesNothing(change, forecast.size)) return countAsAccess(change);
   assertWithinEntrySize(change, forecast);
   let slot = evictor?.makeRoom(change.slot, REFERENCE_BYTES, forecast) ?? change.slot;
   keyspace.large.freeDroppedFor(forecast.size - container.size, forecast.costBytes - container.costBytes);
@@ -79,6 +86,32 @@ function editLarge(change: Change, container: LargeContainer, edit: Edit): numbe
   keyspace.charge(slot, forecast.costBytes - container.costBytes);
   container.apply(edit);
   finish(change, slot);
+  return container.size;
+}
+
+/** Trims a list by moving what stays into a new one. The old one is dropped, and so is freed in the background. */
+function keepOnly(change: Change, list: LargeContainer, start: number, count: number): number {
+  const { keyspace, evictor, slot } = change;
+  // It needs no room, but `settle` goes by the headroom that this notes.
+  evictor?.makeRoom(slot, REFERENCE_BYTES);
+  const kept = keyspace.large.draft('LIST');
+  keyspace.large.register(kept);
+  const costBeforeBytes = list.costBytes;
+  list.moveItemsTo(kept, start, count);
+  keyspace.charge(slot, list.costBytes - costBeforeBytes);
+  finish(change, keyspace.placeLarge(slot, kept, change.deadlineMs));
+  return count;
+}
+
+/** Only a new value or score can change a container and leave its size. */
+function changesNothing({ container, edit }: Change, sizeAfter: number): boolean {
+  const mayOverwrite = edit.op === 'put' && edit.members.length > 0 && container.type !== 'SET';
+  return sizeAfter === container.size && !mayOverwrite;
+}
+
+/** Observers hear nothing, so the log does not grow and no snapshot falls due. */
+function countAsAccess({ keyspace, slot, container }: Change): number {
+  keyspace.touch(slot);
   return container.size;
 }
 

@@ -93,13 +93,19 @@ export class LargeContainer implements ContainerView, Anchor {
       const slot = this.members.find(this, name);
       if (slot !== NO_SLOT) this.removeAt(slot);
     }
-    for (const [name, payload] of this.membersPutBy(edit)) {
-      const found = this.members.find(this, name);
-      if (found !== NO_SLOT) this.count(found, -1);
-      this.count(this.members.put(this, found, payload), 1);
-    }
+    for (const [name, payload] of this.membersPutBy(edit)) this.put(name, payload);
     if (edit.op === 'trim') this.leftSerial += edit.left;
     else if (edit.op === 'push' && edit.side === 'left') this.leftSerial -= edit.items.length;
+  }
+
+  /** Appends items to another list, one at a time so that none is held twice. This one is then fit only to be dropped. */
+  moveItemsTo(target: LargeContainer, start: number, count: number): void {
+    for (let position = start; position < start + count; position++) {
+      const slot = this.members.find(this, serialName(this.leftSerial + position));
+      const item = this.members.payloadAt(slot);
+      this.removeAt(slot);
+      target.put(serialName(target.leftSerial + target.size), item);
+    }
   }
 
   /** For a container that is being freed. */
@@ -123,6 +129,12 @@ export class LargeContainer implements ContainerView, Anchor {
       serialName(edit.side === 'left' ? this.leftSerial - 1 - index : this.leftSerial + this.size + index),
       item,
     ]);
+  }
+
+  private put(name: string, payload: string | number): void {
+    const found = this.members.find(this, name);
+    if (found !== NO_SLOT) this.count(found, -1);
+    this.count(this.members.put(this, found, payload), 1);
   }
 
   private removeAt(slot: number): void {
