@@ -49,6 +49,7 @@ function timeWrites(type: ContainerType, size: number, pairs: number): { writeUs
   }
   const writtenMs = performance.now();
   if (engine.countMembers('k', type) !== size) throw new Error(`The ${type} has lost or gained members.`);
+  const deletingMs = performance.now();
   engine.del(['k']);
-  return { writeUs: ((writtenMs - startMs) * 1000) / (pairs * 2), delUs: (performance.now() - writtenMs) * 1000 };
+  return { writeUs: ((writtenMs - startMs) * 1000) / (pairs * 2), delUs: (performance.now() - deletingMs) * 1000 };
 }

@@ -8,6 +8,8 @@ import { markdown, verdict, whole } from '../report';
 
 const TARGET_RATIO = 1.3;
 const MB = 1024 * 1024;
+/** The target holds for namespaces larger than this. */
+const TARGET_FROM_BYTES = 16 * MB;
 
 function write(
   cache: Cache,
@@ -85,7 +87,7 @@ export async function fragmentation(processes: Processes, { keys, seconds }: Pla
       );
     await setTimeout(seconds * 2000);
     const ratio = (await ours.counts()).fragmentationRatio ?? 0;
-    worstRatio = Math.max(worstRatio, ratio);
+    if (before.usedMemory > TARGET_FROM_BYTES) worstRatio = Math.max(worstRatio, ratio);
     await noteRss();
 
     for (const cache of caches) await cache.flush();
@@ -120,6 +122,8 @@ export async function fragmentation(processes: Processes, { keys, seconds }: Pla
       rows,
     ),
     '',
-    `The highest ratio left is ${worstRatio.toFixed(2)} ${verdict(`under ${TARGET_RATIO} above 16mb`, worstRatio < TARGET_RATIO)}.`,
+    worstRatio === 0
+      ? 'No workload left more than 16mb, so the target does not apply.'
+      : `The highest ratio left above 16mb is ${worstRatio.toFixed(2)} ${verdict(`under ${TARGET_RATIO}`, worstRatio < TARGET_RATIO)}.`,
   ].join('\n');
 }
