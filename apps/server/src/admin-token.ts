@@ -1,4 +1,4 @@
-import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { chmodSync, existsSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
@@ -8,12 +8,8 @@ export interface AdminToken {
   file: string | undefined;
 }
 
-/** Whether an Authorization header, or its WebSocket twin, carries an accepted credential. */
-export type Authenticate = (authorization: unknown) => boolean;
-
 const OWNER_ONLY = 0o600;
 const HEADER_SAFE = /^[\x21-\x7e]{1,1024}$/;
-const BEARER = /^\s*bearer\s+/i;
 
 const tokenFile = (dataDir: string): string => join(dataDir, 'admin-token');
 
@@ -36,15 +32,6 @@ export function ensureAdminToken(dataDir: string): AdminToken {
   writeFileSync(`${file}.new`, `${value}\n`, { mode: OWNER_ONLY, flush: true });
   renameSync(`${file}.new`, file);
   return { value, file };
-}
-
-export function authenticator(token: string): Authenticate {
-  const expected = Buffer.from(token);
-  return (authorization) => {
-    if (typeof authorization !== 'string' || !BEARER.test(authorization)) return false;
-    const given = Buffer.from(authorization.replace(BEARER, '').trimEnd());
-    return given.length === expected.length && timingSafeEqual(given, expected);
-  };
 }
 
 function checked(text: string, source: string): string {

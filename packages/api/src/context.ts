@@ -1,31 +1,67 @@
-import { DEFAULT_NAMESPACE, type Namespace, type Namespaces } from '@ebbcache/control';
-import type { Runtime, Store } from '@ebbcache/store';
+import {
+  type Credential,
+  type Credentials,
+  DEFAULT_NAMESPACE,
+  type Ending,
+  type Lifetime,
+  type Namespace,
+  type Namespaces,
+} from '@ebbcache/control';
+import { CacheError, type Prefixes, type Runtime, type Store } from '@ebbcache/store';
 import { ReplyBudget } from './limits/reply-budget';
 
 /** What every request works with. */
 export interface Services {
   namespaces: Namespaces;
+  credentials: Credentials;
   runtime: Runtime;
+  /** Ends when the server begins to stop. */
+  serving: Ending;
 }
 
 /** One operation's context, the same on every transport. A transport makes one only for an accepted credential. */
 export interface Context {
   services: Services;
+  credential: Credential;
+  /** Over once nobody can receive the answer. */
+  connection: Lifetime;
   budget: ReplyBudget;
+  /** What its claims have spent waiting so far. */
+  waitedMs: number;
 }
 
-export function createContext(services: Services): Context {
-  return { services, budget: new ReplyBudget() };
+export function createContext(services: Services, credential: Credential, connection: Lifetime): Context {
+  return { services, credential, connection, budget: new ReplyBudget(), waitedMs: 0 };
 }
 
 export interface NamespaceArgument {
   namespace?: string | null;
 }
 
-export function namespaceOf({ services }: Context, { namespace }: NamespaceArgument): Namespace {
-  return services.namespaces.get(namespace ?? DEFAULT_NAMESPACE);
+/** To a credential for some namespaces, one that does not exist looks like one that is not its own. */
+export function namespaceOf({ services, credential }: Context, { namespace: name }: NamespaceArgument): Namespace {
+  const { namespaces } = services;
+  const ids = credential.namespaceIds;
+  if (ids === null) return namespaces.get(name ?? DEFAULT_NAMESPACE);
+  const isImplied = name == null && ids.length === 1;
+  const found = isImplied ? namespaces.findById(ids[0]) : namespaces.find(name ?? DEFAULT_NAMESPACE);
+  if (found && credential.prefixes(found.id, 'READ').length > 0) return found;
+  throw new CacheError(
+    'FORBIDDEN',
+    isImplied
+      ? "This credential's namespace has been deleted."
+      : `This credential has no access to a namespace ${JSON.stringify((name ?? DEFAULT_NAMESPACE).slice(0, 80))}.`,
+  );
 }
 
 export function storeOf(context: Context, args: NamespaceArgument): Store {
   return namespaceOf(context, args).store;
+}
+
+export function readablePrefixes(context: Context, args: NamespaceArgument): Prefixes {
+  return context.credential.prefixes(namespaceOf(context, args).id, 'READ');
+}
+
+export function visibleNamespaces({ services, credential }: Context): Namespace[] {
+  return services.namespaces.list().filter(({ id }) => credential.prefixes(id, 'READ').length > 0);
 }

@@ -1,5 +1,5 @@
 export { type Context, createContext, type Services } from './context';
-export { findOverlongList, LIMITS, tooLarge } from './limits/limits';
+export { findOverlongList, LIMITS, maxRequestBytes, tooLarge } from './limits/limits';
 export type { CompiledOperation } from './operations/compile';
 export { Documents } from './operations/documents';
 export type { PreparedDocument } from './operations/prepare';

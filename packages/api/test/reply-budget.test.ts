@@ -1,11 +1,17 @@
+import { Credentials, Ending } from '@ebbcache/control';
 import { graphql } from 'graphql';
 import { expect, test } from 'vitest';
 import { openNamespaces } from '../../control/test/open-namespaces';
 import { createContext, formatResult, LIMITS, schema } from '../src';
 
 test("setMany's errors count toward the response, so that aliases cannot multiply them without end", async () => {
-  const { namespaces, runtime } = await openNamespaces();
-  const contextValue = createContext({ namespaces, runtime });
+  const { namespaces, database, runtime } = await openNamespaces();
+  const credentials = await Credentials.load(database, runtime, 'token');
+  const contextValue = createContext(
+    { namespaces, credentials, runtime, serving: new Ending() },
+    credentials.admin,
+    new Ending(),
+  );
   contextValue.budget.spentBytes = LIMITS.responseBytes - 100;
 
   const source = `mutation {

@@ -13,10 +13,10 @@ import { describeWith, findShared } from '../../../test/support/requirements';
 import { printedSchema, schema } from '../src/schema';
 
 /** The contract's sections that are built, from the first to the one before this. */
-const FIRST_SECTION_NOT_OFFERED = '# ── Access';
+const FIRST_SECTION_NOT_OFFERED = '# ── Insight';
 
 /** Fields, arguments, types and enum values of the built sections that are not offered yet. */
-const NOT_OFFERED = new Set(['tags', 'lease', 'refreshAfter', 'backend', 'ALLKEYS_ADAPTIVE']);
+const NOT_OFFERED = new Set(['backend', 'ALLKEYS_ADAPTIVE']);
 
 test('the committed schema.graphql is current; if not, run `npm run schema`', () => {
   expect(readFileSync(new URL('../../../schema.graphql', import.meta.url), 'utf8')).toBe(printedSchema());

@@ -13,6 +13,7 @@ import {
   type StoreIdentity,
 } from '@ebbcache/store';
 import type { Database } from './database';
+import { saved } from './database/saved';
 
 export const DEFAULT_NAMESPACE = 'default';
 export const MAX_NAMESPACES = 1000;
@@ -41,6 +42,7 @@ export interface LoadProgress {
 /** The running namespaces. A change reaches the database first, so what runs is always what a restart would bring back. */
 export class Namespaces {
   private readonly running = new Map<string, Namespace>();
+  private readonly byId = new Map<string, Namespace>();
   /** By name, while there are changes to it. */
   private readonly turns = new Map<string, Serial>();
   private creatingCount = 0;
@@ -56,7 +58,7 @@ export class Namespaces {
     for (const [index, { id, name, settings }] of rows.entries()) {
       // A setting that is newer than the row takes its default.
       const namespace = this.make(id, name, applySettings(DEFAULT_SETTINGS, settings));
-      this.running.set(name, namespace);
+      this.add(namespace);
       const place = { namespace: name, namespacesLoaded: index, namespacesTotal: rows.length };
       await namespace.store.load({
         signal,
@@ -75,6 +77,14 @@ export class Namespaces {
     const namespace = this.running.get(name);
     if (namespace) return namespace;
     throw notFound(name);
+  }
+
+  find(name: string): Namespace | undefined {
+    return this.running.get(name);
+  }
+
+  findById(id: string): Namespace | undefined {
+    return this.byId.get(id);
   }
 
   /** False once it is deleted, also if another has taken its name. */
@@ -101,7 +111,7 @@ export class Namespaces {
         await saved(this.database.insertNamespace({ id, name, settings: { ...settings } }));
         const namespace = this.make(id, name, settings);
         await namespace.store.start();
-        this.running.set(name, namespace);
+        this.add(namespace);
         return namespace;
       } finally {
         this.creatingCount--;
@@ -109,10 +119,16 @@ export class Namespaces {
     });
   }
 
-  async configure(name: string, patch: SettingsPatch): Promise<Namespace> {
+  /** `assertAllowed` sees the change when its turn comes, and may refuse it. */
+  async configure(
+    name: string,
+    patch: SettingsPatch,
+    assertAllowed?: (namespace: Namespace, next: NamespaceSettings) => void,
+  ): Promise<Namespace> {
     const namespace = await this.inTurn(name, async () => {
       const namespace = this.get(name);
       const settings = applySettings(namespace.settings, patch);
+      assertAllowed?.(namespace, settings);
       await namespace.store.configure(settings, async () => {
         await saved(this.database.updateNamespaceSettings(namespace.id, { ...settings }));
         namespace.settings = settings;
@@ -129,6 +145,7 @@ export class Namespaces {
       const { id, store } = this.get(name);
       await saved(this.database.deleteNamespace(id));
       this.running.delete(name);
+      this.byId.delete(id);
       await store.destroy();
     });
   }
@@ -138,6 +155,7 @@ export class Namespaces {
     await Promise.all([...this.turns.values()].map((turns) => turns.run(() => undefined)));
     const all = this.list();
     this.running.clear();
+    this.byId.clear();
     await forEachStore(all, (store) => store.close());
   }
 
@@ -152,6 +170,11 @@ export class Namespaces {
     if (this.running.size + this.creatingCount >= MAX_NAMESPACES) {
       throw new CacheError('TOO_LARGE', `A server holds at most ${MAX_NAMESPACES} namespaces.`);
     }
+  }
+
+  private add(namespace: Namespace): void {
+    this.running.set(namespace.name, namespace);
+    this.byId.set(namespace.id, namespace);
   }
 
   private make(id: string, name: string, settings: NamespaceSettings): Namespace {
@@ -185,10 +208,4 @@ function quote(name: string): string {
 
 function notFound(name: string): CacheError {
   return new CacheError('NAMESPACE_NOT_FOUND', `There is no namespace ${quote(name)}.`);
-}
-
-function saved(write: Promise<void>): Promise<void> {
-  return write.catch((error: Error) => {
-    throw new CacheError('STORAGE_FAILED', `The change could not be saved, so it was not made. ${error.message}`);
-  });
 }

@@ -1,8 +1,10 @@
-import type { Database, NamespaceRow } from '../src/database';
+import type { ApiKeyRow, Database, NamespaceRow } from '../src/database';
 
 /** A database whose writes a test can hold up or fail. */
 export class MemoryDatabase implements Database {
   readonly rows = new Map<string, NamespaceRow>();
+  readonly apiKeys = new Map<string, ApiKeyRow>();
+  readonly secrets = new Map<string, string>();
   failure: Error | undefined;
   /** Writes that have begun, held or not. */
   writeCount = 0;
@@ -23,6 +25,13 @@ export class MemoryDatabase implements Database {
   deleteNamespace = (id: string) => this.write(() => this.rows.delete(id));
   updateNamespaceSettings = (id: string, settings: NamespaceRow['settings']) =>
     this.write(() => Object.assign(this.rows.get(id) ?? {}, { settings }));
+  listApiKeys = async () => [...this.apiKeys.values()];
+  insertApiKey = (row: ApiKeyRow) => this.write(() => this.apiKeys.set(row.id, row));
+  deleteApiKey = (id: string) => this.write(() => this.apiKeys.delete(id));
+  ensureSecret = async (name: string, fresh: string) => {
+    this.secrets.set(name, this.secrets.get(name) ?? fresh);
+    return this.secrets.get(name) as string;
+  };
   isFirstStart = async () => !this.isInitialised;
   markInitialised = async () => {
     this.isInitialised = true;

@@ -1,16 +1,21 @@
 export {
+  ALL_KEYS,
+  assertName,
   badInput,
   CacheError,
+  type Claim,
   type ContainerType,
   type Entry,
   type ErrorCode,
   type ExpireCondition,
+  isWithin,
   KEY_TYPES,
   type KeyInfo,
   type KeyType,
   type Member,
   MemoryAccount,
   type NamedType,
+  type Prefixes,
   type Random,
   type Range,
   type ReplyMeter,
@@ -18,6 +23,7 @@ export {
 } from '@ebbcache/engine';
 export { type EmbeddedHost, EmbeddedStore } from './embedded/embedded-store';
 export { Scheduler } from './embedded/scheduler';
+export { KEY_EVENT_KINDS, type KeyEvent, type KeyEventBatch } from './events/key-event';
 export type { LoadOptions } from './persistence/load-file';
 export { type Cancel, type Runtime, systemRuntime } from './runtime';
 export { Serial } from './serial';

@@ -1,5 +1,7 @@
 import type {
   CacheError,
+  Claim,
+  ClaimOptions,
   ContainerType,
   EngineStats,
   Entry,
@@ -7,12 +9,15 @@ import type {
   KeyInfo,
   Member,
   NamedType,
+  Prefixes,
   Range,
   ReplyMeter,
   SetOptions,
   Side,
 } from '@ebbcache/engine';
+import type { KeyEventBatch, KeyEventFilter } from './events/key-event';
 import type { LoadOptions } from './persistence/load-file';
+import type { Cancel } from './runtime';
 import type { NamespaceSettings } from './settings/definitions';
 
 /** A driver that has the answer at once returns it bare, so that the hot path makes no promise. */
@@ -22,9 +27,16 @@ export function mapAnswer<T, U>(answer: Answer<T>, map: (value: T) => U): Answer
   return answer instanceof Promise ? answer.then(map) : map(answer);
 }
 
-export interface EntryInput extends Pick<SetOptions, 'ttl' | 'ttlMs'> {
+export interface EntryInput extends Pick<SetOptions, 'ttl' | 'ttlMs' | 'tags'> {
   key: string;
   value: string;
+}
+
+export interface ClaimRequest extends ClaimOptions {
+  /** How long to wait while someone else computes. */
+  waitMs: number;
+  /** Says when the caller no longer waits, so that no lease goes to one who has left. It must not call back at once. */
+  onAbandon?(listener: () => void): Cancel;
 }
 
 export interface KeyPage {
@@ -52,7 +64,7 @@ export interface KeyCommands {
   ttl(key: string): Answer<number>;
   pttl(key: string): Answer<number>;
   inspect(key: string): Answer<KeyInfo | null>;
-  scan(pattern: string, limit: number, cursor?: string | null): Answer<KeyPage>;
+  scan(pattern: string, limit: number, cursor?: string | null, prefixes?: Prefixes): Answer<KeyPage>;
 
   set(key: string, value: string, options?: SetOptions): Answer<boolean>;
   /** Applied in order. An entry that is refused gives its error, and the rest go on. */
@@ -82,6 +94,13 @@ export interface Store extends KeyCommands {
   load(options?: LoadOptions): Promise<void>;
   /** After `load`, and before the first command. */
   start(): Promise<void>;
+
+  claim(key: string, request: ClaimRequest): Answer<Claim>;
+  release(key: string, lease: string): Answer<boolean>;
+  /** How many keys went. Many go in slices, beside other commands. */
+  invalidate(tags: readonly string[], prefixes?: Prefixes): Answer<number>;
+  /** Starts with an empty batch, and ends with a gap when the store closes. */
+  keyEvents(filter: KeyEventFilter): AsyncIterableIterator<KeyEventBatch>;
 
   stats(): Answer<StoreStats>;
   /** Resolves when no crash can undo it. */

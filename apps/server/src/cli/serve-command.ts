@@ -3,6 +3,7 @@ import { badInput, parseByteSize } from '@ebbcache/store';
 import { Command } from 'commander';
 import type { ServeOptions } from '../serve/serve';
 import { dataDirOption, envOption, hostOption, portOption } from './options';
+import { parseOrigins } from './parse-origins';
 
 const DEFAULT_CEILING_SHARE = 0.75;
 const MIN_CEILING_BYTES = 1024 * 1024;
@@ -21,6 +22,13 @@ export function serveCommand(): Command {
           defaultCeilingBytes(),
           '75% of the memory that the process may use',
         ),
+      )
+      .addOption(
+        envOption(
+          '--cors-origins <origins>',
+          'the pages that may call the API, with commas between',
+          parseOrigins,
+        ).default([], 'none'),
       )
       .addHelpText(
         'after',

@@ -1,5 +1,5 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
-import { createContext, findOverlongList, formatResult, serializeResult } from '@ebbcache/api';
+import type { ServerResponse } from 'node:http';
+import { type Context, findOverlongList, formatResult, serializeResult } from '@ebbcache/api';
 import type { ExecutionResult } from 'graphql';
 import { isRecord, type Params } from '../http/params';
 import { fail, JSON_TYPE, sendJson } from '../http/responses';
@@ -14,12 +14,13 @@ const ACCEPTS_JSON_FIRST =
  * Answers a well-formed request whose document is already compiled, without Yoga's Fetch adapter, which costs several
  * times what the operation does. Returns false, having run nothing, for a request that Yoga must answer.
  */
-export function answerCompiled(api: Api, request: IncomingMessage, response: ServerResponse, params: Params): boolean {
+export function answerCompiled(api: Api, context: Context, response: ServerResponse, params: Params): boolean {
+  const request = response.req;
   const accepted = ACCEPTS_JSON_FIRST.exec(request.headers.accept ?? '*/*');
   if (!accepted || !isPlain(params)) return false;
   const operation = api.documents.compiled(params.query, params.operationName ?? undefined);
   if (!operation || (operation.isMutation && request.method !== 'POST')) return false;
-  const result = operation.run(createContext(api.services), params.variables);
+  const result = operation.run(context, params.variables);
   if (!result) return false;
 
   const send = (settled: ExecutionResult): void => {

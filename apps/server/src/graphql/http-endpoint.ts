@@ -1,15 +1,17 @@
 import { once } from 'node:events';
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import { type Context, createContext, maxRequestBytes } from '@ebbcache/api';
 import { type Params, paramsOfBody, paramsOfUrl, readJsonBody } from '../http/params';
 import { fail, Refusal, refuse } from '../http/responses';
 import type { Api } from './api';
 import { answerCompiled } from './compiled-lane';
+import { StreamLifetime } from './stream-lifetime';
 import { createGeneralLane, type Yoga } from './yoga';
 
 const UNAUTHENTICATED = new Refusal(
   401,
   'UNAUTHENTICATED',
-  'The credential is missing or wrong. Send the header "Authorization: Bearer TOKEN".',
+  'The credential is missing, wrong, expired or revoked. Send the header "Authorization: Bearer TOKEN".',
   { 'www-authenticate': 'Bearer' },
 );
 const WRONG_METHOD = new Refusal(405, 'BAD_REQUEST', 'GraphQL takes GET and POST.', { allow: 'GET, POST' });
@@ -34,13 +36,20 @@ export class HttpEndpoint {
   }
 
   handle(request: IncomingMessage, response: ServerResponse): void {
-    if (!this.api.authenticate(request.headers.authorization)) refuse(response, UNAUTHENTICATED);
-    else if (request.method === 'GET') this.answer(request, response, undefined);
+    const { services } = this.api;
+    const credential = services.credentials.authenticate(request.headers.authorization);
+    if (!credential) {
+      refuse(response, UNAUTHENTICATED);
+      return;
+    }
+    const context = createContext(services, credential, new StreamLifetime(response));
+    if (request.method === 'GET') this.answer(context, response, undefined);
     else if (request.method !== 'POST') refuse(response, WRONG_METHOD);
     else {
       readJsonBody(
         request,
-        (body) => this.answer(request, response, body),
+        maxRequestBytes(credential),
+        (body) => this.answer(context, response, body),
         (refusal) => refuse(response, refusal),
       );
     }
@@ -52,17 +61,18 @@ export class HttpEndpoint {
     for (const subscription of this.subscriptions) subscription.abort();
   }
 
-  private answer(request: IncomingMessage, response: ServerResponse, body: Buffer | undefined): void {
+  private answer(context: Context, response: ServerResponse, body: Buffer | undefined): void {
     try {
-      const params = body ? paramsOfBody(body) : paramsOfUrl(request.url ?? '');
-      if (answerCompiled(this.api, request, response, params)) return;
-      this.answerWithYoga(request, response, params).catch((error) => fail(response, error, this.api.reportFault));
+      const params = body ? paramsOfBody(body) : paramsOfUrl(response.req.url ?? '');
+      if (answerCompiled(this.api, context, response, params)) return;
+      this.answerWithYoga(context, response, params).catch((error) => fail(response, error, this.api.reportFault));
     } catch (error) {
       fail(response, error, this.api.reportFault);
     }
   }
 
-  private async answerWithYoga(request: IncomingMessage, response: ServerResponse, sent: Params): Promise<void> {
+  private async answerWithYoga(context: Context, response: ServerResponse, sent: Params): Promise<void> {
+    const request = response.req;
     const accept = (request.headers.accept || '*/*').toLowerCase().replace(/\s/g, '');
     // Yoga would run a mutation first, and only then find that it cannot answer.
     if (!accept.split(',').some((type) => ANSWERABLE_TYPE.test(type))) throw NOT_ACCEPTABLE;
@@ -71,7 +81,7 @@ export class HttpEndpoint {
       isSubscription = true;
     };
     const init = { method: request.method, headers: { accept } };
-    const answer = await this.yoga.fetch('http://ebbcache/graphql', init, { sent, onSubscription });
+    const answer = await this.yoga.fetch('http://ebbcache/graphql', init, { sent, context, onSubscription });
     if (answer.status === NOT_ACCEPTABLE.status) throw NOT_ACCEPTABLE;
     const headers: OutgoingHttpHeaders = { 'cache-control': 'no-store' };
     for (const name of ['content-type', 'allow']) {

@@ -3,6 +3,7 @@ import type { Duplex } from 'node:stream';
 import { LIMITS } from '@ebbcache/api';
 import { handleProtocols, type Server } from 'graphql-ws';
 import { type ServerOptions, WebSocketServer } from 'ws';
+import type { Origins } from '../http/origins';
 import type { Api } from './api';
 import { dropWhenSilent } from './socket-liveness';
 import { createSocketServer } from './socket-operations';
@@ -18,16 +19,23 @@ const UPGRADE_OPTIONS: ServerOptions & { closeTimeout: number } = {
   maxPayload: LIMITS.requestBytes,
   closeTimeout: CLOSE_TIMEOUT_MS,
   handleProtocols,
-  verifyClient: ({ req }, answer) => answer(isSameOrigin(req), 403, 'Cross-origin access is not allowed.'),
 };
 
 /** /graphql over graphql-ws. */
 export class SocketEndpoint {
   private readonly protocol: Server<SocketSession>;
   private readonly sessions = new Set<SocketSession>();
-  private readonly upgrader = new WebSocketServer(UPGRADE_OPTIONS);
+  private readonly upgrader: WebSocketServer;
 
-  constructor(private readonly api: Api) {
+  constructor(
+    private readonly api: Api,
+    origins: Origins,
+  ) {
+    this.upgrader = new WebSocketServer({
+      ...UPGRADE_OPTIONS,
+      verifyClient: ({ req }, answer) =>
+        answer(origins.allowsSocket(req), 403, 'This origin is not in EBB_CORS_ORIGINS.'),
+    });
     this.protocol = createSocketServer(api);
   }
 
@@ -49,12 +57,4 @@ export class SocketEndpoint {
   terminate(): void {
     for (const session of this.sessions) session.terminate();
   }
-}
-
-/** Browsers let any page open a WebSocket, but always say which page, and let it set no other header. */
-function isSameOrigin({ headers }: IncomingMessage): boolean {
-  if (headers.origin === undefined) return true;
-  if (!URL.canParse(headers.origin)) return false;
-  const { host } = new URL(headers.origin);
-  return host === headers.host?.toLowerCase() || host === headers['x-forwarded-host'];
 }

@@ -9,6 +9,7 @@ import {
   oversizedResult,
   schema,
 } from '@ebbcache/api';
+import type { Credential } from '@ebbcache/control';
 import {
   type ExecutionArgs,
   type ExecutionResult,
@@ -38,8 +39,9 @@ export function createSocketServer(api: Api): Server<SocketSession> {
   return makeServer<Record<string, unknown>, SocketSession>({
     onConnect({ connectionParams, extra: session }) {
       const authorization = connectionParams?.authorization ?? connectionParams?.Authorization;
-      session.isAuthenticated = api.authenticate(authorization);
-      return session.isAuthenticated;
+      const credential = api.services.credentials.authenticate(authorization);
+      if (credential) session.signIn(credential);
+      return credential !== undefined;
     },
     onSubscribe({ extra: session }, _id, payload) {
       try {
@@ -69,7 +71,8 @@ function admit(api: Api, session: SocketSession, payload: SubscribePayload): Soc
     throw new GraphQLError('Could not determine what operation to execute.', { extensions });
   }
   session.admit(operation.operation === OperationTypeNode.SUBSCRIPTION);
-  const contextValue = createContext(api.services);
+  // graphql-ws runs no operation before onConnect has accepted a credential.
+  const contextValue = createContext(api.services, session.credential as Credential, session.lifetime);
   return { schema, document: ast, operationName, variableValues: variables, contextValue, session, query };
 }
 

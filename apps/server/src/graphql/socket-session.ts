@@ -1,21 +1,25 @@
 import type { Duplex } from 'node:stream';
 import { LIMITS, tooLarge } from '@ebbcache/api';
+import { type Credential, Ending } from '@ebbcache/control';
 import type { ExecutionResult } from 'graphql';
 import { CloseCode, type Server } from 'graphql-ws';
 import type { WebSocket } from 'ws';
+import { limitIncomingBytes } from './socket-limits';
 
 type Results = AsyncGenerator<ExecutionResult, void, void>;
 
 /** Past this many bytes of replies that the client has not taken, the connection runs nothing more until it has. */
 const MAX_UNSENT_BYTES = 8 * 1024 * 1024;
+/** Replies that waited, as those of claims do, can come all at once. Past this many bytes the client is dropped. */
+const MAX_BUFFERED_BYTES = 4 * LIMITS.responseBytes;
 /** Up to this many, nothing waits for a write, so that a reply and its `complete` share one. */
 const MAX_UNAWAITED_BYTES = 64 * 1024;
 const GOING_AWAY = 1001;
-const MESSAGE_TOO_BIG = 1009;
 
 /** One WebSocket connection, and all that it holds: bounded while it lives, and given back when it closes. */
 export class SocketSession {
-  isAuthenticated = false;
+  credential: Credential | undefined;
+  readonly lifetime = new Ending();
   private messagesInFlight = 0;
   private operationCount = 0;
   private subscriptionCount = 0;
@@ -42,14 +46,22 @@ export class SocketSession {
       },
       this,
     );
-    this.limitBytesBeforeCredential();
+    limitIncomingBytes(socket, this.connection, () => this.credential);
     // ws closes the connection itself after a bad or oversized frame.
     socket.on('error', () => undefined);
     socket.once('close', (code, reason) => {
+      this.lifetime.end();
       for (const results of this.subscriptions) results.return().catch(reportFault);
       this.waiting.length = 0;
       closed(code, String(reason)).catch(reportFault);
     });
+  }
+
+  /** The connection lasts no longer than its credential. */
+  signIn(credential: Credential): void {
+    this.credential = credential;
+    const close = (): void => this.socket.close(CloseCode.Forbidden, 'The credential has expired or been revoked.');
+    this.lifetime.onEnd(credential.facts.lifetime.onEnd(close));
   }
 
   /** Closes once the queries and mutations in flight are answered. */
@@ -147,6 +159,7 @@ export class SocketSession {
       }),
     );
     const unsentBytes = this.socket.bufferedAmount;
+    if (unsentBytes > MAX_BUFFERED_BYTES) this.terminate();
     // Refusals and pongs pile up too for a client that never reads.
     if (unsentBytes > MAX_UNSENT_BYTES) this.socket.pause();
     return unsentBytes > MAX_UNAWAITED_BYTES ? written : undefined;
@@ -172,19 +185,5 @@ export class SocketSession {
       this.waiting.shift()?.();
     }
     if (this.socket.isPaused && this.waiting.length === 0 && !this.isBehind) this.socket.resume();
-  }
-
-  private limitBytesBeforeCredential(): void {
-    let receivedBytes = 0;
-    const count = (chunk: Buffer): void => {
-      receivedBytes += chunk.length;
-      if (!this.isAuthenticated && receivedBytes <= LIMITS.requestBytesBeforeCredential) return;
-      this.connection.off('data', count);
-      if (this.isAuthenticated) return;
-      this.socket.close(MESSAGE_TOO_BIG, `Over ${LIMITS.requestBytesBeforeCredential} bytes before the credential.`);
-      // Until the close timed out, ws would go on gathering the oversized message.
-      this.socket.pause();
-    };
-    this.connection.prependListener('data', count);
   }
 }

@@ -1,6 +1,5 @@
 import {
   type Context,
-  createContext,
   findOverlongList,
   formatResult,
   type PreparedDocument,
@@ -22,6 +21,7 @@ import type { Api } from './api';
 export interface YogaRequestState {
   /** Read once, in front of both lanes. */
   sent: Params;
+  context: Context;
   /** Called if the answer is a stream with no end of its own. */
   onSubscription(): void;
   prepared?: PreparedDocument;
@@ -36,7 +36,7 @@ const REQUEST_ERROR = { spec: true, status: 400 };
 export function createGeneralLane(api: Api): Yoga {
   return createYoga<YogaRequestState, Context>({
     schema,
-    context: () => createContext(api.services),
+    context: ({ context }) => context,
     plugins: [useSentParams(), useDocuments(api), useSharedFormat(api)],
     // Each of these is done in front of Yoga or by a plugin here, once for both lanes.
     cors: false,

@@ -1,6 +1,5 @@
 import { isUtf8 } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
-import { LIMITS } from '@ebbcache/api';
 import { Refusal } from './responses';
 
 /** As the client sent them: no field's type is checked yet. */
@@ -11,8 +10,8 @@ const JSON_BODY = /^application\/(graphql\+)?json\s*(;\s*charset="?utf-?8"?\s*)?
 
 const badRequest = (message: string): Refusal => new Refusal(400, 'BAD_REQUEST', message);
 
-const bodyTooLarge = (): Refusal =>
-  new Refusal(413, 'TOO_LARGE', `The request body is over ${LIMITS.requestBytes} bytes (32 MiB).`);
+const bodyTooLarge = (maxBytes: number): Refusal =>
+  new Refusal(413, 'TOO_LARGE', `The request body is over ${maxBytes} bytes (${maxBytes / 2 ** 20} MiB).`);
 
 export function paramsOfUrl(url: string): Params {
   const start = url.indexOf('?');
@@ -36,6 +35,7 @@ export function paramsOfBody(body: Buffer): Params {
 /** Calls `onBody` or `onRefusal`, or neither if the client leaves. Callbacks spare the hot path a promise. */
 export function readJsonBody(
   request: IncomingMessage,
+  maxBytes: number,
   onBody: (body: Buffer) => void,
   onRefusal: (refusal: Refusal) => void,
 ): void {
@@ -43,8 +43,8 @@ export function readJsonBody(
     onRefusal(new Refusal(415, 'BAD_REQUEST', 'A POST must have "Content-Type: application/json", in UTF-8.'));
     return;
   }
-  if (Number(request.headers['content-length']) > LIMITS.requestBytes) {
-    onRefusal(bodyTooLarge());
+  if (Number(request.headers['content-length']) > maxBytes) {
+    onRefusal(bodyTooLarge(maxBytes));
     return;
   }
   const chunks: Buffer[] = [];
@@ -53,9 +53,9 @@ export function readJsonBody(
   const receive = (chunk: Buffer): void => {
     chunks.push(chunk);
     receivedBytes += chunk.length;
-    if (receivedBytes <= LIMITS.requestBytes) return;
+    if (receivedBytes <= maxBytes) return;
     request.off('data', receive).off('end', finish);
-    onRefusal(bodyTooLarge());
+    onRefusal(bodyTooLarge(maxBytes));
   };
   request.on('data', receive).on('end', finish);
 }

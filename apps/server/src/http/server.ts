@@ -8,6 +8,7 @@ import { SocketEndpoint } from '../graphql/socket-endpoint';
 import { PATHS } from '../paths';
 import { Connections } from './connections';
 import { sendGraphiql } from './graphiql';
+import { Origins } from './origins';
 import type { Readiness } from './readiness';
 import { discardBody, fail, JSON_TYPE, Refusal, refuse, sendJson } from './responses';
 import { staticFiles } from './static-files';
@@ -16,6 +17,8 @@ import { WebSocketOnlyUpgrade } from './upgrade';
 export interface ListenOptions {
   host: string;
   port: number;
+  /** The origins of the pages that may call the API. */
+  corsOrigins?: readonly string[];
   /** How long a client may take none of its reply, or send no first request, before it is dropped. */
   stalledMs?: number;
 }
@@ -45,7 +48,8 @@ const TOO_MANY_IN_FLIGHT = new Refusal(
 /** Serves the API, the console, GraphiQL, /healthz and /readyz on one port. */
 export async function listen(options: ListenOptions, readiness: Readiness, api: Api): Promise<RunningServer> {
   const http = new HttpEndpoint(api);
-  const sockets = new SocketEndpoint(api);
+  const origins = new Origins(options.corsOrigins ?? []);
+  const sockets = new SocketEndpoint(api, origins);
   const serveConsole = staticFiles(PATHS.consoleDir);
   const server = createServer({
     IncomingMessage: WebSocketOnlyUpgrade,
@@ -58,6 +62,7 @@ export async function listen(options: ListenOptions, readiness: Readiness, api: 
     const url = request.url ?? '';
     const isGraphqlPath = GRAPHQL_PATH.test(url);
     if (isGraphqlPath && !wantsPage(request)) {
+      if (origins.handle(request, response)) return;
       if (readiness.isReady) http.handle(request, response);
       else readiness.hold(request.socket, () => http.handle(request, response));
     } else {
@@ -90,6 +95,7 @@ export async function listen(options: ListenOptions, readiness: Readiness, api: 
     const closed = once(TcpServer.prototype.close.call(server), 'close');
     readiness.dropWaiting();
     connections.stop();
+    api.services.serving.end();
     http.stop();
     sockets.stop();
     const cancelDeadline = api.services.runtime.after(STOP_DEADLINE_MS, () => {

@@ -2,10 +2,10 @@ import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Documents } from '@ebbcache/api';
-import { type Database, type LoadProgress, Namespaces, openDatabase } from '@ebbcache/control';
+import { Credentials, type Database, Ending, type LoadProgress, Namespaces, openDatabase } from '@ebbcache/control';
 import { EmbeddedStore, MemoryAccount, Scheduler, systemRuntime } from '@ebbcache/store';
 import { destination, type Logger, pino } from 'pino';
-import { authenticator, ensureAdminToken } from '../admin-token';
+import { ensureAdminToken } from '../admin-token';
 import { localUrl } from '../cli/options';
 import { Readiness } from '../http/readiness';
 import { listen } from '../http/server';
@@ -16,6 +16,7 @@ export interface ServeOptions {
   port: number;
   host: string;
   dataDir: string;
+  corsOrigins: string[];
   /** Bytes. */
   memoryCeiling: number;
 }
@@ -49,13 +50,13 @@ async function run(options: ServeOptions, database: Database, stopSignal: AbortS
   const folder = makeFolder(join(options.dataDir, 'namespaces'));
   const host = { runtime, random: Math.random, scheduler, ceiling, folder, log };
   const namespaces = new Namespaces(database, (identity, settings) => new EmbeddedStore(identity, settings, host));
+  const credentials = await Credentials.load(database, runtime, token.value);
 
   // Before loading, so that a busy port leaves the warm snapshots where they are.
   const readiness = new Readiness();
   const server = await listen(options, readiness, {
-    services: { namespaces, runtime },
+    services: { namespaces, credentials, runtime, serving: new Ending() },
     documents: new Documents(),
-    authenticate: authenticator(token.value),
     reportFault: (fault) => log.error({ err: fault }, 'A request failed unexpectedly.'),
   });
   try {

@@ -1,10 +1,10 @@
 import { Documents } from '@ebbcache/api';
+import { Credentials, Ending } from '@ebbcache/control';
 import { type EmbeddedStore, Scheduler } from '@ebbcache/store';
 import { expect, onTestFinished } from 'vitest';
 import { openNamespaces } from '../../../../packages/control/test/open-namespaces';
 import { TestRuntime } from '../../../../packages/store/test/support/test-runtime';
 import { type Answer, TEST_TOKEN } from '../../../../test/support/server';
-import { authenticator } from '../../src/admin-token';
 import { Readiness } from '../../src/http/readiness';
 import { listen } from '../../src/http/server';
 
@@ -17,22 +17,28 @@ export type InProcess = Awaited<ReturnType<typeof serveInProcess>>;
 export async function serveInProcess({
   documents = new Documents(),
   stalledMs,
+  corsOrigins,
 }: {
   documents?: Documents;
   stalledMs?: number;
+  corsOrigins?: string[];
 } = {}) {
   // The stores' ticks have a runtime of their own, so that every timer of `runtime` is a connection's.
   const scheduler = new Scheduler({ ...new TestRuntime(), after: (delayMs, run) => runSoon(delayMs, run) });
   const { namespaces, database, runtime } = await openNamespaces(undefined, scheduler);
   const readiness = new Readiness();
   readiness.becomeReady();
+  const credentials = await Credentials.load(database, runtime, TEST_TOKEN);
   const faults: unknown[] = [];
-  const { port, stop, connectionCount } = await listen({ host: '127.0.0.1', port: 0, stalledMs }, readiness, {
-    services: { namespaces, runtime },
-    documents,
-    authenticate: authenticator(TEST_TOKEN),
-    reportFault: (fault) => faults.push(fault),
-  });
+  const { port, stop, connectionCount } = await listen(
+    { host: '127.0.0.1', port: 0, stalledMs, corsOrigins },
+    readiness,
+    {
+      services: { namespaces, credentials, runtime, serving: new Ending() },
+      documents,
+      reportFault: (fault) => faults.push(fault),
+    },
+  );
   let stopping: Promise<void> | undefined;
   const stopOnce = () => (stopping ??= stop());
   onTestFinished(async () => {

@@ -1,3 +1,4 @@
+import type { Credential } from '@ebbcache/control';
 import { CacheError } from '@ebbcache/store';
 
 const KIB = 1024;
@@ -5,6 +6,7 @@ const MIB = 1024 * KIB;
 
 export const LIMITS = {
   requestBytes: 32 * MIB,
+  requestBytesWithToken: MIB,
   requestBytesBeforeCredential: 64 * KIB,
   responseBytes: 64 * MIB,
   documentTokens: 50_000,
@@ -15,8 +17,14 @@ export const LIMITS = {
   listItems: 10_000,
   subscriptionsPerConnection: 100,
   operationsPerConnection: 1000,
+  waitMsPerRequest: 30_000,
   minStatsIntervalMs: 100,
 } as const;
+
+/** For a request's body, or a WebSocket message. */
+export function maxRequestBytes({ facts }: Credential): number {
+  return facts.kind === 'TOKEN' ? LIMITS.requestBytesWithToken : LIMITS.requestBytes;
+}
 
 export function tooLarge(message: string): CacheError {
   return new CacheError('TOO_LARGE', message);

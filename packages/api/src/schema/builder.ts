@@ -61,8 +61,10 @@ builder.scalarType('ByteSize', {
   },
 });
 
+export const NAMESPACE_HELP = `Omitted, it is the credential's namespace if it has just one, or else "default".`;
+
 export const namespaceArgs = builder.args((t) => ({
-  namespace: t.string({ description: 'Omitted, it is "default".' }),
+  namespace: t.string({ description: NAMESPACE_HELP }),
 }));
 
 export const keyArgs = builder.args((t) => ({ ...namespaceArgs, key: t.string({ required: true }) }));

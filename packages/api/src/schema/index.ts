@@ -7,10 +7,14 @@ import './lists';
 import './sets';
 import './sorted-sets';
 import './namespaces';
+import './access';
+import './refills';
+import './key-events';
 import { type GraphQLSchema, printSchema } from 'graphql';
+import { guardSchema } from '../access/guard-schema';
 import { builder } from './builder';
 
-export const schema: GraphQLSchema = builder.toSchema();
+export const schema: GraphQLSchema = guardSchema(builder.toSchema());
 
 /** The content of the committed schema.graphql. */
 export function printedSchema(): string {

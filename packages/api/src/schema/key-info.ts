@@ -1,7 +1,11 @@
-import { badInput, type KeyInfo, type KeyPage, mapAnswer } from '@ebbcache/store';
-import { storeOf } from '../context';
+import { BURST_KEYS } from '@ebbcache/control';
+import { badInput, isWithin, type KeyInfo, type KeyPage, mapAnswer, type Prefixes } from '@ebbcache/store';
+import { readablePrefixes, storeOf } from '../context';
 import { LIMITS, tooLarge } from '../limits/limits';
 import { builder, keyArgs, namespaceArgs } from './builder';
+
+/** What a scan's millisecond counts for in a rate limit, beside the keys that it returns. */
+const KEYS_PER_SCAN = 10;
 
 const KeyTypeEnum = builder.enumType('KeyType', { values: ['STRING', 'HASH', 'LIST', 'SET', 'ZSET'] as const });
 
@@ -13,6 +17,12 @@ const KeyInfoType = builder.objectRef<KeyInfo>('KeyInfo').implement({
     expiresAt: t.expose('expiresAtMs', { type: 'DateTime', nullable: true }),
     idleMs: t.expose('idleMs', { type: 'SafeInt', nullable: true, description: 'Since the last access.' }),
     frequency: t.exposeInt('frequency', { nullable: true, description: 'The LFU counter, 0 to 255, after decay.' }),
+    tags: t.stringList({
+      resolve({ tags }, _args, { budget }) {
+        for (const tag of tags) budget.charge(tag);
+        return tags;
+      },
+    }),
   }),
 });
 
@@ -45,7 +55,7 @@ builder.queryFields((t) => ({
     resolve: (_root, args, context, info) =>
       mapAnswer(storeOf(context, args).inspect(args.key), (found) => {
         if (found) context.budget.chargeObjects(info, 1, { key: found.key.length });
-        return found;
+        return found && withVisibleTags(found, readablePrefixes(context, args));
       }),
   }),
   keys: t.field({
@@ -58,9 +68,21 @@ builder.queryFields((t) => ({
       first: t.arg.int({ required: true, defaultValue: 100 }),
       after: t.arg.string(),
     },
-    resolve: (_root, args, context) => storeOf(context, args).scan(args.pattern, pageSize(args.first), args.after),
+    resolve(_root, args, context) {
+      const { allowance } = context.credential.facts;
+      const prefixes = readablePrefixes(context, args);
+      const limit = Math.min(pageSize(args.first), allowance ? BURST_KEYS : LIMITS.listItems);
+      return mapAnswer(storeOf(context, args).scan(args.pattern, limit, args.after, prefixes), (page) => {
+        allowance?.owe(KEYS_PER_SCAN + page.keys.length);
+        return { ...page, keys: page.keys.map((info) => withVisibleTags(info, prefixes)) };
+      });
+    },
   }),
 }));
+
+function withVisibleTags(info: KeyInfo, prefixes: Prefixes): KeyInfo {
+  return info.tags.length === 0 ? info : { ...info, tags: info.tags.filter((tag) => isWithin(prefixes, tag)) };
+}
 
 function pageSize(first: number): number {
   if (first < 1) throw badInput(`first must be 1 or more, and is ${first}.`);

@@ -25,6 +25,7 @@ const EntryInput = builder.inputType('EntryInput', {
     value: t.string({ required: true }),
     ttl: t.int({ description: 'Seconds.' }),
     ttlMs: t.field({ type: 'SafeInt' }),
+    tags: t.stringList(),
   }),
 });
 
@@ -50,6 +51,11 @@ builder.mutationFields((t) => ({
       }),
       when: t.arg({ type: SetCondition }),
       ifValue: t.arg.string({ description: 'Only if the key holds this value now.' }),
+      tags: t.arg.stringList({ description: 'For `invalidate`.' }),
+      refreshAfter: t.arg.int({
+        description: 'Seconds after which `claim` asks one caller to recompute the value, while all still read it.',
+      }),
+      lease: t.arg.string({ description: 'From `claim`.' }),
     },
     resolve: (_root, args, context) => storeOf(context, args).set(args.key, args.value, args),
   }),

@@ -1,6 +1,7 @@
 import type { Namespace } from '@ebbcache/control';
 import { PRESETS, type PresetName } from '@ebbcache/store';
-import { storeOf } from '../context';
+import { assertReachesAllOf, assertServerAdmin } from '../access/checks';
+import { namespaceOf, storeOf, visibleNamespaces } from '../context';
 import { builder, namespaceArgs } from './builder';
 import { NamespaceConfig, NamespaceConfigInput } from './settings';
 import { StatsType, statsOf } from './stats';
@@ -10,7 +11,14 @@ const NamespaceType = builder.objectRef<Namespace>('Namespace').implement({
     id: t.exposeID('id'),
     name: t.exposeString('name'),
     config: t.expose('settings', { type: NamespaceConfig }),
-    stats: t.field({ type: StatsType, nullable: true, resolve: statsOf }),
+    stats: t.field({
+      type: StatsType,
+      nullable: true,
+      resolve(namespace, _args, { credential }) {
+        assertReachesAllOf(credential, namespace, 'READ');
+        return statsOf(namespace);
+      },
+    }),
   }),
 });
 
@@ -27,9 +35,9 @@ builder.queryFields((t) => ({
     description: 'Those that the credential may see, by name.',
     type: [NamespaceType],
     nullable: true,
-    resolve(_root, _args, { services, budget }, info) {
-      const all = services.namespaces.list();
-      budget.chargeObjects(info, all.length);
+    resolve(_root, _args, context, info) {
+      const all = visibleNamespaces(context);
+      context.budget.chargeObjects(info, all.length);
       return all;
     },
   }),
@@ -37,7 +45,7 @@ builder.queryFields((t) => ({
     type: NamespaceType,
     nullable: true,
     args: nameArgs,
-    resolve: (_root, { name }, { services }) => services.namespaces.get(name),
+    resolve: (_root, { name }, context) => namespaceOf(context, { namespace: name }),
   }),
 }));
 
@@ -54,7 +62,14 @@ builder.mutationFields((t) => ({
     type: NamespaceType,
     nullable: true,
     args: { ...nameArgs, config: t.arg({ type: NamespaceConfigInput, required: true }) },
-    resolve: (_root, { name, config }, { services }) => services.namespaces.configure(name, config),
+    resolve: (_root, { name, config }, { services, credential }) =>
+      services.namespaces.configure(name, config, (namespace, next) => {
+        // By its turn, the name may be another namespace's.
+        assertReachesAllOf(credential, namespace, 'ADMIN');
+        const isRaised =
+          (next.maxmemory || Number.POSITIVE_INFINITY) > (namespace.settings.maxmemory || Number.POSITIVE_INFINITY);
+        if (isRaised) assertServerAdmin(credential, 'Raising maxmemory');
+      }),
   }),
   flushNamespace: t.boolean({
     description: 'Removes every key.',

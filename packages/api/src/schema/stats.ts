@@ -1,7 +1,6 @@
 import type { Namespace } from '@ebbcache/control';
 import { type Answer, mapAnswer, type StoreStats } from '@ebbcache/store';
 import { namespaceOf } from '../context';
-import { ReplyBudget } from '../limits/reply-budget';
 import { builder, namespaceArgs } from './builder';
 import { Turns } from './turns';
 
@@ -81,10 +80,9 @@ builder.subscriptionFields((t) => ({
     nullable: { list: false, items: true },
     args: intervalArgs,
     subscribe: (_root, { intervalMs }, { services }) => new Turns(services.runtime, intervalMs, services.namespaces),
-    resolve(namespaces, _args, _context, info) {
-      const all = namespaces.list();
-      // Each reading is a response of its own.
-      new ReplyBudget().chargeObjects(info, all.length);
+    resolve(namespaces, _args, { credential, budget }, info) {
+      const all = namespaces.list().filter(({ id }) => credential.reachesAllOf(id, 'READ'));
+      budget.chargeObjects(info, all.length);
       // As promises, so that a namespace that is unavailable costs only its own item.
       return all.map(async (namespace) => statsOf(namespace));
     },

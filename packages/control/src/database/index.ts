@@ -1,2 +1,2 @@
-export type { Database, NamespaceRow } from './database';
+export type { ApiKeyRow, Database, NamespaceRow } from './database';
 export { openDatabase } from './open';

@@ -7,6 +7,7 @@ import {
   type KeyInfo,
   type Member,
   type NamedType,
+  type Prefixes,
   type Range,
   type ReplyMeter,
   type SetOptions,
@@ -50,8 +51,9 @@ export abstract class EngineCommands implements KeyCommands {
     return this.read(this.forRead().inspect(key));
   }
 
-  scan(pattern: string, limit: number, cursor?: string | null): KeyPage {
-    const page = this.read(this.forRead().scan(pattern, limit, cursor == null ? undefined : decodeCursor(cursor)));
+  scan(pattern: string, limit: number, cursor?: string | null, prefixes?: Prefixes): KeyPage {
+    const slot = cursor == null ? undefined : decodeCursor(cursor);
+    const page = this.read(this.forRead().scan(pattern, limit, slot, prefixes));
     return { keys: page.keys, cursor: encodeCursor(page.cursor), hasMore: page.cursor > 0 };
   }
 

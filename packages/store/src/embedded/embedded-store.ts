@@ -1,14 +1,19 @@
 import { randomInt } from 'node:crypto';
 import { join } from 'node:path';
-import { CacheError, Engine, type MemoryAccount, type Random, Walk } from '@ebbcache/engine';
+import { CacheError, type Claim, Engine, type MemoryAccount, type Prefixes, type Random, Walk } from '@ebbcache/engine';
+import { EventLog } from '../events/event-log';
+import { EventReader } from '../events/event-reader';
+import type { KeyEventFilter } from '../events/key-event';
 import { Disk } from '../persistence/disk';
 import type { LoadOptions } from '../persistence/load-file';
 import type { Log } from '../persistence/persistence';
 import type { Cancel, Runtime } from '../runtime';
+import { Serial } from '../serial';
 import type { NamespaceSettings } from '../settings/definitions';
-import type { Answer, Store, StoreIdentity, StoreStats } from '../store';
+import type { Answer, ClaimRequest, Store, StoreIdentity, StoreStats } from '../store';
 import { EngineCommands } from './commands';
 import type { Scheduler } from './scheduler';
+import { Waiters } from './waiters';
 
 /** What all embedded namespaces of one process share. */
 export interface EmbeddedHost {
@@ -22,11 +27,17 @@ export interface EmbeddedHost {
 }
 
 const KEYS_PER_SWEEP_STEP = 256;
+/** About 500 keys. An invalidation that needs more goes on in the background. */
+const INVALIDATION_STEPS_AT_ONCE = 16;
 
 /** A namespace in this process: the engine, its background work and its files. */
 export class EmbeddedStore extends EngineCommands implements Store {
   private readonly engine: Engine;
   private readonly disk: Disk;
+  private readonly waiters: Waiters;
+  private readonly events: EventLog;
+  private readonly longInvalidations = new Serial();
+  private readonly name: string;
   private readonly sinceMs: number;
   private stopTicking: Cancel[] = [];
   private isStarted = false;
@@ -55,6 +66,9 @@ export class EmbeddedStore extends EngineCommands implements Store {
       fsync: () => this.settings.fsync,
     };
     this.disk = new Disk(site, settings.persistence);
+    this.waiters = new Waiters(this.engine, runtime, () => this.disk.catchUp());
+    this.events = new EventLog(this.engine.keyspace, runtime);
+    this.name = name;
   }
 
   async load(options: LoadOptions = {}): Promise<void> {
@@ -71,6 +85,32 @@ export class EmbeddedStore extends EngineCommands implements Store {
       await this.inBackground(() => this.engine.fitStep());
     }
     this.startTicking();
+  }
+
+  claim(key: string, request: ClaimRequest): Answer<Claim> {
+    const claim = this.read(this.forRead().claim(key, request));
+    const mustWait = claim.value === null && claim.lease === null && request.waitMs > 0;
+    return mustWait ? this.waiters.wait(key, request) : claim;
+  }
+
+  release(key: string, lease: string): boolean {
+    return this.forRead().release(key, lease);
+  }
+
+  invalidate(tags: readonly string[], prefixes?: Prefixes): Answer<number> {
+    const invalidation = this.forWrite().invalidate(tags, prefixes);
+    for (let steps = 0; steps < INVALIDATION_STEPS_AT_ONCE; steps++) {
+      if (!invalidation.step()) return this.written(invalidation.removedCount);
+    }
+    invalidation.pause();
+    return this.longInvalidations
+      .run(() => this.host.scheduler.finish(() => this.read(invalidation.step())))
+      .then(() => this.written(invalidation.removedCount));
+  }
+
+  keyEvents(filter: KeyEventFilter): EventReader {
+    this.forRead();
+    return new EventReader(this.events, filter);
   }
 
   stats(): StoreStats {
@@ -167,7 +207,11 @@ export class EmbeddedStore extends EngineCommands implements Store {
 
   private async end(finishFiles: () => Promise<void>): Promise<void> {
     for (const stop of this.stopTicking) stop();
+    this.events.close();
+    this.waiters.rejectAll(new CacheError('NAMESPACE_NOT_FOUND', `The namespace "${this.name}" is gone.`));
     try {
+      // Half of an invalidation must not be saved.
+      await this.longInvalidations.run(() => undefined);
       await finishFiles();
     } finally {
       this.isStarted = false;

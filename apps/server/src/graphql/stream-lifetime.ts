@@ -1,0 +1,17 @@
+import type { Writable } from 'node:stream';
+import type { Lifetime } from '@ebbcache/control';
+import type { Cancel } from '@ebbcache/store';
+
+/** Until a response closes. It adds no listener unless asked, as most requests never do. */
+export class StreamLifetime implements Lifetime {
+  constructor(private readonly stream: Writable) {}
+
+  get isOver(): boolean {
+    return this.stream.destroyed;
+  }
+
+  onEnd(listener: () => void): Cancel {
+    this.stream.once('close', listener);
+    return () => this.stream.off('close', listener);
+  }
+}

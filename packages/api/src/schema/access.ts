@@ -1,0 +1,134 @@
+import { ACCESS_LEVELS, type ApiKey, type Credential, type Grant, type NewToken } from '@ebbcache/control';
+import { requirePrefixes } from '../access/checks';
+import { type Context, namespaceOf } from '../context';
+import { withinListLimit } from '../limits/limits';
+import { builder, NAMESPACE_HELP } from './builder';
+
+const AccessEnum = builder.enumType('Access', {
+  description: 'Each level includes those before it.',
+  values: ACCESS_LEVELS,
+});
+
+const CredentialKind = builder.enumType('CredentialKind', { values: ['ADMIN_TOKEN', 'API_KEY', 'TOKEN'] as const });
+
+const NAMESPACES_HELP = 'Null: all of them. A namespace that has been deleted is left out.';
+
+function namesOf(ids: readonly string[] | null, { services, budget }: Context): string[] | null {
+  const names = ids?.flatMap((id) => services.namespaces.findById(id)?.name ?? []) ?? null;
+  for (const name of names ?? []) budget.charge(name);
+  return names;
+}
+
+const Viewer = builder.objectRef<Credential>('Viewer').implement({
+  fields: (t) => ({
+    kind: t.field({ type: CredentialKind, resolve: ({ facts }) => facts.kind }),
+    name: t.string({ resolve: ({ facts }) => (facts.kind === 'TOKEN' ? 'browser token' : facts.name) }),
+    access: t.field({
+      description: 'The highest that it has.',
+      type: AccessEnum,
+      resolve: ({ facts }) => facts.access,
+    }),
+    namespaces: t.stringList({
+      description: NAMESPACES_HELP,
+      nullable: true,
+      resolve: ({ namespaceIds }, _args, context) => namesOf(namespaceIds, context),
+    }),
+    expiresAt: t.field({ type: 'DateTime', nullable: true, resolve: ({ facts }) => facts.expiresAtMs }),
+  }),
+});
+
+const ApiKeyType = builder.objectRef<ApiKey>('ApiKey').implement({
+  fields: (t) => ({
+    id: t.exposeID('id'),
+    name: t.exposeString('name'),
+    access: t.expose('access', { type: AccessEnum }),
+    namespaces: t.stringList({
+      description: NAMESPACES_HELP,
+      nullable: true,
+      resolve: ({ namespaceIds }, _args, context) => namesOf(namespaceIds, context),
+    }),
+    createdAt: t.expose('createdAtMs', { type: 'DateTime' }),
+  }),
+});
+
+const NewApiKey = builder.objectRef<{ apiKey: ApiKey; secret: string }>('NewApiKey').implement({
+  fields: (t) => ({
+    apiKey: t.expose('apiKey', { type: ApiKeyType }),
+    secret: t.exposeString('secret', { description: 'Shown once.' }),
+  }),
+});
+
+const Token = builder.objectRef<NewToken>('Token').implement({
+  fields: (t) => ({ token: t.exposeString('token'), expiresAt: t.expose('expiresAtMs', { type: 'DateTime' }) }),
+});
+
+const GrantInput = builder.inputType('GrantInput', {
+  description: 'Access to the keys that start with `prefix`.',
+  fields: (t) => ({
+    namespace: t.string({ description: NAMESPACE_HELP }),
+    prefix: t.string({ required: true, defaultValue: '' }),
+    access: t.field({ type: AccessEnum, required: true, defaultValue: 'READ' }),
+  }),
+});
+
+builder.queryFields((t) => ({
+  viewer: t.field({
+    description: 'The credential of this request.',
+    type: Viewer,
+    nullable: true,
+    resolve: (_root, _args, { credential }) => credential,
+  }),
+  apiKeys: t.field({
+    description: 'Oldest first.',
+    type: [ApiKeyType],
+    nullable: true,
+    resolve(_root, _args, { services, budget }, info) {
+      const all = services.credentials.apiKeys.list();
+      budget.chargeObjects(info, all.length, { name: all.reduce((sum, { name }) => sum + name.length, 0) });
+      return all;
+    },
+  }),
+}));
+
+builder.mutationFields((t) => ({
+  createApiKey: t.field({
+    description: 'Omitted `namespaces` means all of them.',
+    type: NewApiKey,
+    nullable: true,
+    args: {
+      name: t.arg.string({ required: true }),
+      access: t.arg({ type: AccessEnum, required: true }),
+      namespaces: t.arg.stringList(),
+    },
+    resolve(_root, { name, access, namespaces }, { services }) {
+      const ids = namespaces && withinListLimit(namespaces, 'namespaces').map((one) => services.namespaces.get(one).id);
+      return services.credentials.apiKeys.create(name, access, ids ?? null);
+    },
+  }),
+  revokeApiKey: t.boolean({
+    description: "Also ends the key's tokens and open subscriptions. False if there is no such key.",
+    nullable: true,
+    args: { id: t.arg.id({ required: true }) },
+    resolve: (_root, { id }, { services }) => services.credentials.apiKeys.revoke(id),
+  }),
+  createToken: t.field({
+    description: "A short-lived credential for a browser. Never wider than the caller's own.",
+    type: Token,
+    nullable: true,
+    args: {
+      grants: t.arg({ type: [GrantInput], required: true }),
+      ttl: t.arg.int({ required: true, defaultValue: 900, description: 'Seconds.' }),
+    },
+    resolve(_root, args, context, info) {
+      const grants = withinListLimit(args.grants, 'grants').map(({ prefix, access, ...named }): Grant => {
+        const namespace = namespaceOf(context, named);
+        // Only a token has prefixes, and it cannot call this, so the level is all there is to check.
+        requirePrefixes(context.credential, namespace, access);
+        return { namespaceId: namespace.id, prefix, access };
+      });
+      const created = context.services.credentials.tokens.create(context.credential, grants, args.ttl);
+      context.budget.chargeObjects(info, 1, { token: created.token.length });
+      return created;
+    },
+  }),
+}));

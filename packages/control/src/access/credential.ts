@@ -1,0 +1,76 @@
+import { ALL_KEYS, type Cancel, type Prefixes } from '@ebbcache/store';
+
+/** Each level includes those before it. */
+export const ACCESS_LEVELS = ['READ', 'WRITE', 'ADMIN'] as const;
+
+export type Access = (typeof ACCESS_LEVELS)[number];
+
+export type CredentialKind = 'ADMIN_TOKEN' | 'API_KEY' | 'TOKEN';
+
+/** By the namespace's id, so that a new namespace of the same name inherits nothing. */
+export interface Grant {
+  readonly namespaceId: string;
+  readonly prefix: string;
+  readonly access: Access;
+}
+
+export interface Lifetime {
+  readonly isOver: boolean;
+  /** Never calls back if it is over already. */
+  onEnd(listener: () => void): Cancel;
+}
+
+export interface Allowance {
+  /** Takes this many keys, or throws RATE_LIMITED and takes none. */
+  spend(keyCount: number): void;
+  /** For work that is done already. It may leave a debt. */
+  owe(keyCount: number): void;
+}
+
+export interface CredentialFacts {
+  readonly kind: CredentialKind;
+  /** That of the API key, also for a token that it made. */
+  readonly id: string;
+  readonly name: string;
+  /** The highest level that it has anywhere. */
+  readonly access: Access;
+  /** Null: `access` to all of every namespace. */
+  readonly grants: readonly Grant[] | null;
+  readonly lifetime: Lifetime;
+  readonly expiresAtMs?: number;
+  readonly allowance?: Allowance;
+}
+
+const NO_KEYS: Prefixes = [];
+
+export const includesLevel = (held: Access, needed: Access): boolean =>
+  ACCESS_LEVELS.indexOf(held) >= ACCESS_LEVELS.indexOf(needed);
+
+/** Who is calling, and what they may reach. */
+export class Credential {
+  /** ADMIN on all namespaces. */
+  readonly isServerAdmin: boolean;
+  /** Null: all of them. Deleted ones stay listed. */
+  readonly namespaceIds: readonly string[] | null;
+  private readonly prefixesByNamespace = new Map<string, Record<Access, string[]>>();
+
+  constructor(readonly facts: CredentialFacts) {
+    for (const { namespaceId, prefix, access } of facts.grants ?? []) {
+      const prefixes = this.prefixesByNamespace.get(namespaceId) ?? { READ: [], WRITE: [], ADMIN: [] };
+      this.prefixesByNamespace.set(namespaceId, prefixes);
+      for (const level of ACCESS_LEVELS) if (includesLevel(access, level)) prefixes[level].push(prefix);
+    }
+    this.isServerAdmin = facts.grants === null && facts.access === 'ADMIN';
+    this.namespaceIds = facts.grants && [...this.prefixesByNamespace.keys()];
+  }
+
+  /** The keys of a namespace that it reaches at this level. Empty if none. */
+  prefixes(namespaceId: string, access: Access): Prefixes {
+    if (this.namespaceIds === null) return includesLevel(this.facts.access, access) ? ALL_KEYS : NO_KEYS;
+    return this.prefixesByNamespace.get(namespaceId)?.[access] ?? NO_KEYS;
+  }
+
+  reachesAllOf(namespaceId: string, access: Access): boolean {
+    return this.prefixes(namespaceId, access).includes('');
+  }
+}
