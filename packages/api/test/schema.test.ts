@@ -16,7 +16,7 @@ import { printedSchema, schema } from '../src/schema';
 const FIRST_SECTION_NOT_OFFERED = '# ── Insight';
 
 /** Fields, arguments, types and enum values of the built sections that are not offered yet. */
-const NOT_OFFERED = new Set(['backend', 'ALLKEYS_ADAPTIVE']);
+const NOT_OFFERED = new Set(['backend']);
 
 test('the committed schema.graphql is current; if not, run `npm run schema`', () => {
   expect(readFileSync(new URL('../../../schema.graphql', import.meta.url), 'utf8')).toBe(printedSchema());

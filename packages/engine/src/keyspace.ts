@@ -1,3 +1,4 @@
+import type { AccessTracker } from './access-tracker';
 import { Activity } from './activity';
 import type { LargeContainer } from './containers/large-container';
 import { LargeContainers, REFERENCE_BYTES } from './containers/large-containers';
@@ -23,11 +24,14 @@ import type { Timeline } from './time';
 const STAMP = FIRST_FREE_WORD;
 const DEADLINE = FIRST_FREE_WORD + 2;
 const RECORD_WORDS = FIRST_FREE_WORD + 4;
-/** The flags hold the frequency in their low byte, then four bits of form, then whether the key has an annotation. */
+/** From the low end, the flags hold the frequency, the form, whether the key has an annotation, and its reuse class. */
 const FREQUENCY_MASK = 0xff;
 const FORM_SHIFT = 8;
 const FORM_MASK = 0xf << FORM_SHIFT;
 const IS_ANNOTATED = 1 << 12;
+const REUSE_CLASS_SHIFT = 13;
+const REUSE_CLASS_MASK = 0x1f << REUSE_CLASS_SHIFT;
+const HISTORY_MASK = FREQUENCY_MASK | REUSE_CLASS_MASK;
 
 /** The deadline of a key with no expiry. */
 export const NEVER = Number.POSITIVE_INFINITY;
@@ -46,7 +50,7 @@ export class Keyspace {
   readonly volatile: SlotSet;
   readonly activity = new Activity();
   readonly leases = new Leases(this);
-  /** Of the keys and the leases. */
+  /** Of the keys, the leases and the tracker. */
   usedBytes = 0;
   volatileBytes = 0;
   /** No key has a deadline before this, so until then there is no point in looking for expired keys. */
@@ -54,6 +58,8 @@ export class Keyspace {
   readonly observers = new Observers();
   /** Only while the expiry mode is TIMER. */
   wheel: TimerWheel | undefined;
+  /** Only while the policy is learning from the traffic. */
+  tracker: AccessTracker | undefined;
   private largeContainers: LargeContainers | undefined;
   private annotationTables: Annotations | undefined;
 
@@ -193,6 +199,7 @@ export class Keyspace {
 
   /** Counts an access. Both measures are kept under every policy, so that a change of policy loses no history. */
   touch(slot: number): void {
+    this.tracker?.accessing(slot);
     const frequency = incremented(this.frequencyOf(slot), this.settings.lfuLogFactor, this.random);
     this.setHistory(slot, frequency, this.time.nextStamp());
   }
@@ -205,6 +212,20 @@ export class Keyspace {
   setHistory(slot: number, frequency: number, stamp: number): void {
     this.table.setFlags(slot, (this.table.flagsOf(slot) & ~FREQUENCY_MASK) | frequency);
     this.table.records.setFloat(slot, STAMP, stamp);
+  }
+
+  /** Five bits that are the tracker's to set. They are 0 in a new key, and are not saved. */
+  reuseClassOf(slot: number): number {
+    return this.table.flagsOf(slot) >>> REUSE_CLASS_SHIFT;
+  }
+
+  setReuseClass(slot: number, reuseClass: number): void {
+    this.table.setFlags(slot, (this.table.flagsOf(slot) & ~REUSE_CLASS_MASK) | (reuseClass << REUSE_CLASS_SHIFT));
+  }
+
+  dropTracker(): void {
+    this.tracker?.release();
+    this.tracker = undefined;
   }
 
   /** What the tables would reserve for the probe's key. */
@@ -259,6 +280,7 @@ export class Keyspace {
   /** The one way out for a key. The last slot moves into the hole, so other slots in hand may go stale. */
   remove(slot: number, cause: RemovalCause): void {
     this.observers.removing(slot, cause);
+    this.tracker?.removing(slot, cause);
     if (cause === 'EXPIRED') this.activity.counters.expiredKeys++;
     else if (cause === 'EVICTED') this.activity.counters.evictedKeys++;
     this.storeDeadline(slot, NEVER);
@@ -267,10 +289,12 @@ export class Keyspace {
     this.table.remove(slot);
     this.volatile.slotRemoved(slot, this.table.count);
     this.wheel?.slotRemoved(slot, this.table.count);
+    if (this.table.count === 0) this.dropTracker();
   }
 
   flush(): void {
     this.leases.endAll();
+    this.dropTracker();
     this.table.clear();
     this.volatile.clear();
     this.wheel?.restart();
@@ -291,6 +315,7 @@ export class Keyspace {
     this.table.records.setFloat(slot, STAMP, this.time.nextStamp());
     this.table.records.setFloat(slot, DEADLINE, NEVER);
     this.usedBytes += entryCostBytes(this.probe.length, valueBytes);
+    this.tracker?.created(slot);
     return slot;
   }
 
@@ -298,7 +323,7 @@ export class Keyspace {
     this.charge(slot, entryCostBytes(this.probe.length, valueBytes) - this.costOf(slot));
     this.dropAttachments(slot);
     this.table.resizeValue(slot, this.probe, valueBytes);
-    this.table.setFlags(slot, (form << FORM_SHIFT) | this.storedFrequencyOf(slot));
+    this.table.setFlags(slot, (form << FORM_SHIFT) | (this.table.flagsOf(slot) & HISTORY_MASK));
     this.touch(slot);
     return slot;
   }

@@ -6,7 +6,8 @@ export type EvictionPolicyName =
   | 'VOLATILE_LRU'
   | 'VOLATILE_LFU'
   | 'VOLATILE_RANDOM'
-  | 'VOLATILE_TTL';
+  | 'VOLATILE_TTL'
+  | 'ALLKEYS_ADAPTIVE';
 
 export type ExpiryModeName = 'SAMPLED' | 'TIMER' | 'LAZY';
 

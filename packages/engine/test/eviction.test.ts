@@ -9,11 +9,14 @@ const VOLATILE = ALL.filter((policy) => policy.startsWith('VOLATILE'));
 const HOUR = { ttl: 3600 };
 
 describe('making room', () => {
-  test.each(EVICTING)('%s frees what a write needs and no more', (policy) => {
-    const { engine } = setUp({ policy, maxmemory: 100 * COST });
-    fill(engine, 0, 300, HOUR);
-    expect(engine.stats()).toMatchObject({ keys: 100, evictedKeys: 200, usedMemory: 100 * COST });
-  });
+  test.each(EVICTING.filter((policy) => policy !== 'ALLKEYS_ADAPTIVE'))(
+    '%s frees what a write needs and no more',
+    (policy) => {
+      const { engine } = setUp({ policy, maxmemory: 100 * COST });
+      fill(engine, 0, 300, HOUR);
+      expect(engine.stats()).toMatchObject({ keys: 100, evictedKeys: 200, usedMemory: 100 * COST });
+    },
+  );
 
   test.each(EVICTING)('%s never evicts the key being written', (policy) => {
     const { engine } = setUp({ policy, maxmemory: 100 * COST, samples: 1 });

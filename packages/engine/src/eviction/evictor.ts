@@ -34,6 +34,7 @@ export class Evictor {
   /** Follows a change of the settings. */
   reconfigure(): void {
     this.policy = POLICIES[this.keyspace.settings.policy]();
+    if (this.keyspace.settings.policy !== 'ALLKEYS_ADAPTIVE') this.keyspace.dropTracker();
   }
 
   /**
@@ -86,6 +87,7 @@ export class Evictor {
     this.ownSlot = slot;
     this.payloadBytes = probe.length + valueBytes;
     this.extra = extra;
+    this.policy.beforeGrowth?.(this.keyspace);
     // Over a limit that was just lowered, a write pays only for its own growth.
     this.freeDownTo(Math.max(settings.maxmemory || Number.POSITIVE_INFINITY, usedBytes) - growthBytes);
   }

@@ -1,4 +1,5 @@
 import type { EvictionPolicyName } from '../settings';
+import { AdaptivePolicy } from './adaptive/adaptive-policy';
 import { allKeys, noKeys, volatileKeys } from './candidates';
 import type { EvictionPolicy } from './policy';
 import { PooledPolicy, type Rank } from './pooled';
@@ -18,4 +19,5 @@ export const POLICIES: Record<EvictionPolicyName, () => EvictionPolicy> = {
   VOLATILE_LFU: () => new PooledPolicy(volatileKeys, byFrequency),
   VOLATILE_RANDOM: () => randomPolicy(volatileKeys),
   VOLATILE_TTL: () => new PooledPolicy(volatileKeys, byDeadline),
+  ALLKEYS_ADAPTIVE: () => new AdaptivePolicy(),
 };

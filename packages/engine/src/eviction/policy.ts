@@ -5,6 +5,8 @@ import type { Candidates } from './candidates';
 
 export interface EvictionPolicy {
   readonly candidates: Candidates;
+  /** Before each write that needs more memory, whether or not it has to evict. */
+  beforeGrowth?(keyspace: Keyspace): void;
   /** There must be a candidate other than `sparedSlot`, which may be NO_SLOT. */
   pickVictim(keyspace: Keyspace, sparedSlot: number): number;
 }

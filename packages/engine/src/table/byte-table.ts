@@ -13,8 +13,9 @@ const IS_LITTLE_ENDIAN = endianness() === 'LE';
 const HASH = 0;
 const ADDRESS = 1;
 const VALUE_BYTES = 2;
-/** The key's length. Where keys are short, the high half holds flags for the owner. */
+/** The key's length. Where keys are short, the 18 bits above it hold flags for the owner. */
 const KEY_BYTES_AND_FLAGS = 3;
+const SHORT_KEY_BITS = 14;
 /** The words of a record from here on are the owner's. */
 export const FIRST_FREE_WORD = 4;
 
@@ -31,7 +32,7 @@ export class ByteTable implements IndexedKeys {
   private readonly keyBytesMask: number;
 
   constructor(recordWords: number, account: MemoryAccount, layout: 'short keys with flags' | 'long keys') {
-    this.keyBytesMask = layout === 'long keys' ? -1 : 0xffff;
+    this.keyBytesMask = layout === 'long keys' ? -1 : (1 << SHORT_KEY_BITS) - 1;
     this.records = new Column(recordWords, account);
     this.arena = new Arena(account, (slot, address) => this.records.set(slot, ADDRESS, address));
     this.index = new HashIndex(this, account);
@@ -58,11 +59,11 @@ export class ByteTable implements IndexedKeys {
   }
 
   flagsOf(slot: number): number {
-    return this.records.get(slot, KEY_BYTES_AND_FLAGS) >>> 16;
+    return this.records.get(slot, KEY_BYTES_AND_FLAGS) >>> SHORT_KEY_BITS;
   }
 
   setFlags(slot: number, flags: number): void {
-    this.records.set(slot, KEY_BYTES_AND_FLAGS, (flags << 16) | this.keyBytesOf(slot));
+    this.records.set(slot, KEY_BYTES_AND_FLAGS, (flags << SHORT_KEY_BITS) | this.keyBytesOf(slot));
   }
 
   keyOf(slot: number, skipBytes = 0): string {

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import type { Engine } from '../../src';
 import { textBytesOf } from '../../src/containers/edit';
 import { CONTAINER_OVERHEAD_BYTES } from '../../src/containers/large-container';
+import { Learner } from '../../src/eviction/adaptive/learner';
 import { KEY_OVERHEAD_BYTES, type Keyspace, NEVER } from '../../src/keyspace';
 import type { ByteTable } from '../../src/table/byte-table';
 import type { Probe } from '../../src/table/probe';
@@ -14,12 +15,16 @@ export function checkInvariants({ keyspace }: Engine): void {
   const { wheel } = keyspace;
   const leaseBytes = sum([...keyspace.leases.byKey.values()].map(({ costBytes }) => costBytes));
   assert.equal(keyspace.leases.usedBytes, leaseBytes, 'the bytes of leases');
+  const ghosts = keyspace.tracker instanceof Learner ? keyspace.tracker.ghosts : undefined;
+  assert.ok(!ghosts || keyspace.settings.policy === 'ALLKEYS_ADAPTIVE', 'no other policy keeps ghosts');
+  assert.ok((ghosts?.usedBytes ?? 0) <= table.count * 4.5, 'the ghosts shrink with the keys');
   const tableBytes =
     checkTable(table, keyspace.probe) +
     checkLargeContainers(keyspace) +
     checkAnnotations(keyspace) +
+    (ghosts?.rows.sizeBytes ?? 0) +
     (wheel?.links.sizeBytes ?? 0);
-  let usedBytes = leaseBytes;
+  let usedBytes = leaseBytes + (ghosts?.usedBytes ?? 0);
   let volatileBytes = 0;
   let volatileCount = 0;
   for (let slot = 0; slot < table.count; slot++) {

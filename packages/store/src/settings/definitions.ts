@@ -70,6 +70,7 @@ export const SETTINGS: { [Name in SettingName]: DefinitionOf<NamespaceSettings[N
       VOLATILE_LFU: 'Evicts the least used of the keys that have an expiry.',
       VOLATILE_RANDOM: 'Evicts at random among the keys that have an expiry.',
       VOLATILE_TTL: 'Evicts the key that is nearest to its expiry.',
+      ALLKEYS_ADAPTIVE: 'Learns from the traffic which keys earn their space.',
     },
   },
   maxmemory: {

@@ -1,0 +1,147 @@
+import type { AccessTracker } from '../../access-tracker';
+import type { Keyspace } from '../../keyspace';
+import type { RemovalCause } from '../../observer';
+import { randomBelow } from '../../random';
+import { EPOCHS_PER_CAPACITY } from './age';
+import { EpochClock } from './epoch-clock';
+import { ageOfGhost, classOfGhost, GHOSTS_PER_ROW, Ghosts, NO_GHOST } from './ghosts';
+import { type Census, HitDensity } from './hit-density';
+import { classAfterReuse, classFromFrequency } from './reuse-class';
+
+/** An emptier namespace is too far from evicting for anything that it learns to matter. */
+export const MIN_FULLNESS = 1 / 16;
+
+/** At the end of each period the counts fade and the densities fall due for a rebuild. */
+const EPOCHS_PER_PERIOD = EPOCHS_PER_CAPACITY / 2;
+const MIN_ACCESSES_PER_PERIOD = 256;
+/** Of the keys, and again of the ghosts. It bounds the time that a rebuild takes. */
+const CENSUS_SAMPLES = 512;
+
+/** The share of its room that a keyspace has taken, under its own limit or the server's. */
+export function fullnessOf({ usedBytes, settings, account }: Keyspace): number {
+  const roomBytes = Math.min(settings.maxmemory || Number.POSITIVE_INFINITY, usedBytes + account.headroomBytes);
+  return usedBytes >= roomBytes ? 1 : usedBytes / roomBytes;
+}
+
+/** Watches how long keys wait to be reused, and from that tells what each is worth. */
+export class Learner implements AccessTracker {
+  readonly ghosts: Ghosts;
+  private readonly clock = new EpochClock();
+  private readonly density = new HitDensity();
+  private accessesInEpoch = 0;
+  private accessesInPeriod = 0;
+  private epochsInPeriod = 0;
+  private isRebuildDue = false;
+
+  constructor(private readonly keyspace: Keyspace) {
+    this.ghosts = new Ghosts(keyspace.account);
+    this.dateExistingKeys();
+  }
+
+  /** The hits that a key is expected to earn for each byte and epoch. */
+  worthOf(slot: number): number {
+    return this.density.of(this.classOf(slot), this.ageOf(slot)) / this.keyspace.costOf(slot);
+  }
+
+  rebuildIfDue(): void {
+    if (!this.isRebuildDue) return;
+    this.isRebuildDue = false;
+    this.density.rebuild(this.census);
+  }
+
+  created(slot: number): void {
+    const ghost = this.ghosts.take(this.keyspace.table.hashOf(slot));
+    if (ghost !== NO_GHOST) this.countReuse(slot, classOfGhost(ghost), ageOfGhost(ghost, this.clock.epoch));
+    this.tick();
+  }
+
+  accessing(slot: number): void {
+    this.countReuse(slot, this.classOf(slot), this.ageOf(slot));
+    this.tick();
+  }
+
+  removing(slot: number, cause: RemovalCause): void {
+    const { keyspace, ghosts, clock } = this;
+    const keysLeft = keyspace.table.count - 1;
+    const bytesBefore = ghosts.usedBytes;
+    ghosts.shrinkTo(keysLeft);
+    if (cause === 'EVICTED') {
+      ghosts.growTowards(keysLeft);
+      const lost = ghosts.add(keyspace.table.hashOf(slot), this.classOf(slot), clock.epoch - this.ageOf(slot));
+      if (lost !== NO_GHOST) this.density.countLoss(classOfGhost(lost), ageOfGhost(lost, clock.epoch));
+    } else {
+      // It leaves no ghost: were it to come back, no policy could have made that a hit.
+      this.density.countLoss(this.classOf(slot), this.ageOf(slot));
+    }
+    keyspace.usedBytes += ghosts.usedBytes - bytesBefore;
+  }
+
+  release(): void {
+    this.keyspace.usedBytes -= this.ghosts.usedBytes;
+    this.ghosts.shrinkTo(0);
+  }
+
+  private classOf(slot: number): number {
+    return this.keyspace.reuseClassOf(slot) || classFromFrequency(this.keyspace.storedFrequencyOf(slot));
+  }
+
+  private ageOf(slot: number): number {
+    return this.clock.ageOf(this.keyspace.stampOf(slot));
+  }
+
+  private countReuse(slot: number, reuseClass: number, ageEpochs: number): void {
+    this.density.countReuse(reuseClass, ageEpochs);
+    this.keyspace.setReuseClass(slot, classAfterReuse(reuseClass, ageEpochs, this.keyspace.random));
+  }
+
+  private tick(): void {
+    const keysCovered = ++this.accessesInEpoch * EPOCHS_PER_CAPACITY;
+    // The capacity is never below the count, which is quicker to read.
+    if (keysCovered >= this.keyspace.table.count && keysCovered >= this.capacityKeys) this.endEpoch();
+  }
+
+  private get capacityKeys(): number {
+    return this.keyspace.table.count / Math.max(MIN_FULLNESS, fullnessOf(this.keyspace));
+  }
+
+  private endEpoch(): void {
+    this.clock.advance(this.keyspace.time.nextStamp());
+    this.accessesInPeriod += this.accessesInEpoch;
+    this.accessesInEpoch = 0;
+    if (++this.epochsInPeriod < EPOCHS_PER_PERIOD || this.accessesInPeriod < MIN_ACCESSES_PER_PERIOD) return;
+    this.epochsInPeriod = 0;
+    this.accessesInPeriod = 0;
+    this.density.fade();
+    this.isRebuildDue = true;
+  }
+
+  /** Their accesses were not counted. A sample of stamps gives their order, and each is taken as one access. */
+  private dateExistingKeys(): void {
+    const { keyspace } = this;
+    const epochs = Math.ceil(EPOCHS_PER_CAPACITY * fullnessOf(keyspace));
+    const draw = (): number => keyspace.stampOf(randomBelow(keyspace.random, keyspace.table.count));
+    for (const stamp of Float64Array.from({ length: epochs }, draw).sort()) this.clock.advance(stamp);
+    this.clock.advance(keyspace.time.nextStamp());
+  }
+
+  private readonly census: Census = (count) => {
+    const { ghosts, clock } = this;
+    this.sampleEvenly(this.keyspace.table.count, CENSUS_SAMPLES, (slot, weight) =>
+      count(this.classOf(slot), this.ageOf(slot), weight),
+    );
+    this.sampleEvenly(ghosts.rowCount, CENSUS_SAMPLES / GHOSTS_PER_ROW, (row, weight) => {
+      for (let place = 0; place < GHOSTS_PER_ROW; place++) {
+        const ghost = ghosts.rows.get(row, place);
+        if (ghost !== NO_GHOST) count(classOfGhost(ghost), ageOfGhost(ghost, clock.epoch), weight);
+      }
+    });
+  };
+
+  /** Each visit's weight is the number of positions that it stands for. */
+  private sampleEvenly(length: number, samples: number, visit: (position: number, weight: number) => void): void {
+    const stride = Math.max(1, length / samples);
+    for (let position = this.keyspace.random() * stride; position < length; position += stride) {
+      visit(Math.floor(position), stride);
+    }
+  }
+}
