@@ -51,7 +51,7 @@ describeInChromium('signing in', (visit) => {
     const server = await serverForTest();
     const page = await visit(server, '/namespace/?name=default', { signedIn: false, expectedErrors: [REFUSAL_ERRORS] });
     await submitToken(page, 'not-the-token');
-    await expectVisible(page.getByText('The server does not accept this token.'));
+    await expectVisible(page.getByText('The server does not accept this token or key.'));
     expect(await storedToken(page)).toBeNull();
 
     await submitToken(page, `  Bearer ${server.token} `);
@@ -72,7 +72,7 @@ describeInChromium('signing in', (visit) => {
     await expectConnection(page, 'Live');
     await server.stop();
     await serverForTest({ port: server.port, env: { EBB_ADMIN_TOKEN: 'another-token-for-tests-only' } });
-    await expectVisible(page.getByText('The server does not accept your token.'));
+    await expectVisible(page.getByText('The server does not accept your token or key.'));
     expect(await storedToken(page)).toBeNull();
   });
 

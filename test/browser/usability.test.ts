@@ -5,6 +5,7 @@ import { describeInChromium, PATIENTLY } from './support/browser';
 import {
   button,
   configOf,
+  createApiKey,
   createNamespace,
   expectConnection,
   expectVisible,
@@ -78,7 +79,9 @@ describeInChromium('the console', (visit) => {
   test('fits a narrow phone, even with the longest name', async () => {
     const name = 'w'.repeat(64);
     await createNamespace(server, name);
-    const page = await visit(server, '/', { viewport: { width: 320, height: 640 }, hasTouch: true });
+    const { secret } = await createApiKey(server, name, 'ADMIN');
+    await createApiKey(server, 'narrow', 'READ', [name]);
+    const page = await visit(server, '/', { token: secret, viewport: { width: 320, height: 640 }, hasTouch: true });
     await expectConnection(page, 'Live');
     await expectVisible(page.getByRole('link', { name }));
     expect(await overflowPx(page), 'the overview').toBe(0);
@@ -91,6 +94,16 @@ describeInChromium('the console', (visit) => {
     await button(page, 'Delete').tap();
     await expectVisible(page.getByRole('dialog'));
     expect(await overflowPx(page), 'a dialog').toBe(0);
+
+    await button(page, 'Cancel').tap();
+    await page.getByRole('link', { name: 'API keys' }).tap();
+    await expectVisible(button(page, 'Revoke narrow'));
+    expect(await overflowPx(page), 'the API keys').toBe(0);
+
+    await button(page, 'New API key').tap();
+    await page.getByLabel('Only those I choose').tap();
+    await expectVisible(page.getByRole('checkbox', { name }));
+    expect(await overflowPx(page), 'a new key').toBe(0);
 
     await button(page, 'Cancel').tap();
     await button(page, 'Sign out').tap();

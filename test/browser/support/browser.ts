@@ -15,6 +15,8 @@ export const REFUSAL_ERRORS = /status of 401|WebSocket is closed before/;
 interface VisitOptions extends BrowserContextOptions {
   /** False starts with no token. Otherwise the visit begins with the sign-in link. */
   signedIn?: boolean;
+  /** What the link carries, in place of the admin token. */
+  token?: string;
   expectedErrors?: RegExp[];
 }
 
@@ -22,7 +24,7 @@ export type Visit = (server: TestServer, path?: string, options?: VisitOptions) 
 
 /** Opens a page in a fresh profile. The test fails if the page logs an error or asks another origin for anything. */
 async function visit(browser: Browser, server: TestServer, path = '/', options: VisitOptions = {}): Promise<Page> {
-  const { signedIn = true, expectedErrors = [], ...contextOptions } = options;
+  const { signedIn = true, token = server.token, expectedErrors = [], ...contextOptions } = options;
   const context = await browser.newContext({ viewport: { width: 1360, height: 900 }, ...contextOptions });
   context.setDefaultTimeout(WAIT_MS);
 
@@ -46,7 +48,7 @@ async function visit(browser: Browser, server: TestServer, path = '/', options: 
   });
 
   const page = await context.newPage();
-  await page.goto(server.url + path + (signedIn ? `#token=${encodeURIComponent(server.token)}` : ''));
+  await page.goto(server.url + path + (signedIn ? `#token=${encodeURIComponent(token)}` : ''));
   return page;
 }
 

@@ -19,6 +19,24 @@ export async function createNamespace(server: TestServer, name: string, config: 
   );
 }
 
+export async function createApiKey(
+  server: TestServer,
+  name: string,
+  access: 'READ' | 'WRITE' | 'ADMIN',
+  namespaces?: string[],
+): Promise<{ id: string; secret: string }> {
+  const mutation = `mutation ($name: String!, $access: Access!, $namespaces: [String!]) {
+    createApiKey(name: $name, access: $access, namespaces: $namespaces) { apiKey { id } secret }
+  }`;
+  const { apiKey, secret } = (await server.data(mutation, { name, access, namespaces })).createApiKey;
+  return { id: apiKey.id, secret };
+}
+
+export function sendWith(secret: string, server: TestServer, query: string): Promise<Response> {
+  const headers = { ...server.headers, authorization: `Bearer ${secret}` };
+  return fetch(`${server.url}/graphql`, { method: 'POST', headers, body: JSON.stringify({ query }) });
+}
+
 export async function configOf(server: TestServer, name: string): Promise<Record<string, unknown>> {
   const query = `query ($name: String!) {
     namespace(name: $name) { config { policy maxmemory samples hz expiry defaultTtl activeDefrag persistence fsync } }

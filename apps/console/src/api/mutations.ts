@@ -2,13 +2,17 @@ import { type QueryClient, type UseMutationResult, useMutation, useQueryClient }
 import {
   ConfigureNamespaceDocument,
   type ConfigureNamespaceMutationVariables,
+  CreateApiKeyDocument,
+  type CreateApiKeyMutationVariables,
   CreateNamespaceDocument,
   type CreateNamespaceMutationVariables,
   DeleteNamespaceDocument,
   FlushNamespaceDocument,
   type NamespaceFragment,
+  RevokeApiKeyDocument,
   SaveNamespaceDocument,
 } from '../generated/operations';
+import { ApiError } from './api-error';
 import { queryKeys } from './queries';
 import { useRequest } from './use-request';
 
@@ -69,6 +73,33 @@ export function useDeleteNamespace(): Change<string> {
       await request(DeleteNamespaceDocument, { name });
       void client.invalidateQueries({ queryKey: queryKeys.namespaces });
       void client.invalidateQueries({ queryKey: queryKeys.namespace(name), refetchType: 'none' });
+    },
+  });
+}
+
+/** The data is the new key's secret. */
+export function useCreateApiKey(): UseMutationResult<string, Error, CreateApiKeyMutationVariables> {
+  const request = useRequest();
+  const client = useQueryClient();
+  return useMutation({
+    mutationFn: async (variables) => {
+      const { createApiKey } = (await request(CreateApiKeyDocument, variables)).data;
+      if (!createApiKey) throw new ApiError('The server sent no key.');
+      void client.invalidateQueries({ queryKey: queryKeys.apiKeys });
+      return createApiKey.secret;
+    },
+    // The secret is forgotten with the dialog that shows it.
+    gcTime: 0,
+  });
+}
+
+export function useRevokeApiKey(): Change<string> {
+  const request = useRequest();
+  const client = useQueryClient();
+  return useMutation({
+    mutationFn: async (id) => {
+      await request(RevokeApiKeyDocument, { id });
+      void client.invalidateQueries({ queryKey: queryKeys.apiKeys });
     },
   });
 }

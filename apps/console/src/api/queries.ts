@@ -1,5 +1,8 @@
 import { type UseQueryResult, useQuery } from '@tanstack/react-query';
 import {
+  type ApiKeyFragment,
+  ApiKeysDocument,
+  CurrentViewerDocument,
   NamespaceByNameDocument,
   type NamespaceFragment,
   type NamespaceSummaryFragment,
@@ -9,11 +12,12 @@ import {
   type SettingDefinitionFragment,
   SettingDefinitionsDocument,
 } from '../generated/operations';
-import { hasCode } from './api-error';
+import { type Viewer, withPermissions } from '../session/viewer';
+import { ApiError, hasCode } from './api-error';
 import { useRequest } from './use-request';
 
-/** No subscription tells of a setting that someone else changed. */
-const SETTINGS_POLL_MS = 10_000;
+/** No subscription tells of a setting or an API key that someone else changed. */
+const POLL_MS = 10_000;
 
 interface Availability {
   /** The server's account of why the namespace cannot serve, as when its file is damaged. */
@@ -33,6 +37,8 @@ export const queryKeys = {
   namespace: (name: string): string[] => ['namespace', name],
   settingDefinitions: ['settingDefinitions'],
   presets: ['presets'],
+  viewer: ['viewer'],
+  apiKeys: ['apiKeys'],
 };
 
 export function useNamespaces(): UseQueryResult<NamespaceSummary[]> {
@@ -46,11 +52,11 @@ export function useNamespaces(): UseQueryResult<NamespaceSummary[]> {
         whyUnavailable: failures.get(`namespaces.${index}.stats`),
       }));
     },
-    refetchInterval: SETTINGS_POLL_MS,
+    refetchInterval: POLL_MS,
   });
 }
 
-/** The data is null when there is no such namespace. */
+/** The data is null when there is no such namespace, or none that the viewer may see. */
 export function useNamespace(name: string): UseQueryResult<Namespace | null> {
   const request = useRequest();
   return useQuery({
@@ -60,11 +66,11 @@ export function useNamespace(name: string): UseQueryResult<Namespace | null> {
         const { data, failures } = await request(NamespaceByNameDocument, { name }, { optionalField: 'stats' });
         return data.namespace && { ...data.namespace, whyUnavailable: failures.get('namespace.stats') };
       } catch (error) {
-        if (hasCode(error, 'NAMESPACE_NOT_FOUND')) return null;
+        if (hasCode(error, 'NAMESPACE_NOT_FOUND') || hasCode(error, 'FORBIDDEN')) return null;
         throw error;
       }
     },
-    refetchInterval: SETTINGS_POLL_MS,
+    refetchInterval: POLL_MS,
   });
 }
 
@@ -87,5 +93,27 @@ export function usePresets(): UseQueryResult<PresetChoice[]> {
       return values.map(({ name, description }) => ({ name: name as Preset, help: description }));
     },
     staleTime: Number.POSITIVE_INFINITY,
+  });
+}
+
+export function useViewerQuery(): UseQueryResult<Viewer> {
+  const request = useRequest();
+  return useQuery({
+    queryKey: queryKeys.viewer,
+    queryFn: async () => {
+      const { viewer } = (await request(CurrentViewerDocument, {})).data;
+      if (!viewer) throw new ApiError('The server did not say who is signed in.');
+      return withPermissions(viewer);
+    },
+    staleTime: Number.POSITIVE_INFINITY,
+  });
+}
+
+export function useApiKeys(): UseQueryResult<ApiKeyFragment[]> {
+  const request = useRequest();
+  return useQuery({
+    queryKey: queryKeys.apiKeys,
+    queryFn: async () => (await request(ApiKeysDocument, {})).data.apiKeys ?? [],
+    refetchInterval: POLL_MS,
   });
 }

@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { useSaveNamespace } from '../api/mutations';
 import type { Namespace } from '../api/queries';
 import type { Persistence } from '../generated/operations';
+import { useViewer } from '../session/viewer-gate';
 import { Button } from '../ui/button';
 import { Code } from '../ui/code';
 import { Notice } from '../ui/notice';
@@ -18,8 +19,9 @@ const SAVES: Partial<Record<Persistence, string>> = { SNAPSHOT: 'Writes a snapsh
 export function NamespaceHeading({ name, namespace }: { name: string; namespace: Namespace | undefined }): ReactNode {
   const save = useSaveNamespace();
   const showToast = useToast();
-  const isServing = namespace !== undefined && !namespace.whyUnavailable;
-  const saveHelp = isServing ? SAVES[namespace.config.persistence] : undefined;
+  const { canTune, canManageServer } = useViewer();
+  const isTunable = canTune && namespace !== undefined && !namespace.whyUnavailable;
+  const saveHelp = isTunable ? SAVES[namespace.config.persistence] : undefined;
 
   function saveNow(): void {
     save.mutate(name, { onSuccess: () => showToast({ text: `Saved ${name} to disk` }) });
@@ -46,7 +48,7 @@ export function NamespaceHeading({ name, namespace }: { name: string; namespace:
               Save now
             </Button>
           )}
-          {isServing && (
+          {isTunable && (
             <FlushDialog
               name={name}
               trigger={
@@ -57,7 +59,7 @@ export function NamespaceHeading({ name, namespace }: { name: string; namespace:
               }
             />
           )}
-          {namespace && (
+          {namespace && canManageServer && (
             <DeleteDialog
               name={name}
               trigger={

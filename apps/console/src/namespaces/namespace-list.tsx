@@ -7,6 +7,7 @@ import { formatBytes } from '../format/bytes';
 import { figure, formatCount, formatPercent, formatRate } from '../format/numbers';
 import type { ReadingFragment } from '../generated/operations';
 import { currentReading, useLive } from '../live/live-provider';
+import { useViewer } from '../session/viewer-gate';
 import { Button } from '../ui/button';
 import { namespaceAddress } from './address';
 import { DeleteDialog } from './delete-dialog';
@@ -51,6 +52,7 @@ interface RowProps {
 
 // Memoised, so that a reading redraws only the figures.
 const Row = memo(function Row({ name, policy, whyUnavailable }: RowProps): ReactNode {
+  const { canTune, canManageServer } = useViewer();
   return (
     <li className={`${ROW} skip-offscreen relative gap-y-3 py-3.5 transition-colors hover:bg-subtle/60`}>
       <div className="min-w-0">
@@ -65,7 +67,7 @@ const Row = memo(function Row({ name, policy, whyUnavailable }: RowProps): React
       </div>
       {whyUnavailable ? <Unavailable reason={whyUnavailable} /> : <Figures name={name} />}
       <div className="relative -mr-2 flex justify-end">
-        {!whyUnavailable && (
+        {canTune && !whyUnavailable && (
           <FlushDialog
             name={name}
             trigger={
@@ -75,14 +77,16 @@ const Row = memo(function Row({ name, policy, whyUnavailable }: RowProps): React
             }
           />
         )}
-        <DeleteDialog
-          name={name}
-          trigger={
-            <Button variant="quiet" aria-label={`Delete ${name}`} title="Delete">
-              <Trash2 />
-            </Button>
-          }
-        />
+        {canManageServer && (
+          <DeleteDialog
+            name={name}
+            trigger={
+              <Button variant="quiet" aria-label={`Delete ${name}`} title="Delete">
+                <Trash2 />
+              </Button>
+            }
+          />
+        )}
       </div>
     </li>
   );

@@ -4,6 +4,7 @@ import { FileWarning } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { type Namespace, useNamespace } from '../api/queries';
+import { useViewer } from '../session/viewer-gate';
 import { SettingsPanel } from '../settings/settings-form';
 import { NotFound } from '../shell/not-found';
 import { EmptyState, LoadFailed, Loading } from '../ui/placeholders';
@@ -18,8 +19,13 @@ export function NamespacePage(): ReactNode {
 
 function NamedNamespace({ name }: { name: string }): ReactNode {
   const { data, error, refetch } = useNamespace(name);
+  const seesAll = useViewer().namespaces === null;
   if (data === null) {
-    return <NotFound title="Namespace not found">There is no namespace “{name}”. It may have been deleted.</NotFound>;
+    return (
+      <NotFound title="Namespace not found">
+        There is no namespace “{name}”{seesAll ? '' : ' that you have access to'}. It may have been deleted.
+      </NotFound>
+    );
   }
   return (
     <>

@@ -7,6 +7,7 @@ import { formatBytes } from '../format/bytes';
 import { formatCount, formatRate, NO_FIGURE } from '../format/numbers';
 import type { ReadingFragment } from '../generated/operations';
 import { useLive } from '../live/live-provider';
+import { useViewer } from '../session/viewer-gate';
 import { Code } from '../ui/code';
 import { EmptyState, LoadFailed, Loading } from '../ui/placeholders';
 import { StatTiles } from '../ui/stat-tiles';
@@ -15,12 +16,13 @@ import { DemoHint } from './demo-hint';
 import { NamespaceList } from './namespace-list';
 
 export function OverviewPage(): ReactNode {
+  const { canManageServer } = useViewer();
   return (
     <>
       <title>Namespaces · ebbcache</title>
-      <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-3">
+      <div className="flex min-h-9 flex-wrap items-center justify-between gap-x-4 gap-y-3">
         <h1 className="font-semibold text-2xl tracking-tight">Namespaces</h1>
-        <CreateDialog />
+        {canManageServer && <CreateDialog />}
       </div>
       <Namespaces />
     </>
@@ -29,9 +31,17 @@ export function OverviewPage(): ReactNode {
 
 function Namespaces(): ReactNode {
   const { data, error, refetch } = useNamespaces();
+  const { canManageServer } = useViewer();
   if (!data) {
     if (error) return <LoadFailed what="the namespaces" error={error} onRetry={() => refetch()} />;
     return <Loading what="the namespaces" className="h-72" />;
+  }
+  if (data.length === 0 && !canManageServer) {
+    return (
+      <EmptyState icon={Layers} title="No namespaces">
+        There are none that you have access to. Access to a namespace ends when it is deleted.
+      </EmptyState>
+    );
   }
   if (data.length === 0) {
     return (

@@ -12,12 +12,12 @@ import { tokenFromPaste } from './token-text';
 
 /** Why the token cannot be used, or nothing if it can. */
 async function problemWith(token: string): Promise<string | undefined> {
-  if (!token) return 'Paste the admin token.';
+  if (!token) return 'Paste the admin token or an API key.';
   try {
     await request(token, CheckTokenDocument, {});
     return undefined;
   } catch (error) {
-    if (hasCode(error, 'UNAUTHENTICATED')) return 'The server does not accept this token.';
+    if (hasCode(error, 'UNAUTHENTICATED')) return 'The server does not accept this token or key.';
     return error instanceof Error ? error.message : String(error);
   }
 }
@@ -49,9 +49,11 @@ export function SignInPage({ rejected }: { rejected: boolean }): ReactNode {
           <p className="mt-1 text-muted">Watch and tune the namespaces of this server.</p>
         </div>
         {rejected && !problem && (
-          <Notice tone="warning">The server does not accept your token. It may have changed: sign in again.</Notice>
+          <Notice tone="warning">
+            The server does not accept your token or key. It may have been revoked or changed: sign in again.
+          </Notice>
         )}
-        <Field label="Admin token" error={problem}>
+        <Field label="Admin token or API key" error={problem}>
           {(control) => (
             <TextInput
               {...control}
@@ -67,7 +69,7 @@ export function SignInPage({ rejected }: { rejected: boolean }): ReactNode {
         </Button>
       </form>
       <p className="px-4 text-center text-[13px] text-muted leading-6">
-        The token is the server’s <Code>EBB_ADMIN_TOKEN</Code>. If that is not set, it is in the file{' '}
+        The admin token is the server’s <Code>EBB_ADMIN_TOKEN</Code>. If that is not set, it is in the file{' '}
         <Code>admin-token</Code> in the data directory.
       </p>
     </main>

@@ -2,6 +2,7 @@ import { type ReactNode, type SubmitEvent, useId } from 'react';
 import { useConfigureNamespace } from '../api/mutations';
 import { useSettingDefinitions } from '../api/queries';
 import type { NamespaceFragment } from '../generated/operations';
+import { useViewer } from '../session/viewer-gate';
 import { Button } from '../ui/button';
 import { Notice } from '../ui/notice';
 import { LoadFailed, Loading } from '../ui/placeholders';
@@ -28,6 +29,7 @@ function SettingsForm({ namespace, definitions }: SettingsFormProps): ReactNode 
   const draft = useDraft(definitions, namespace.config);
   const configure = useConfigureNamespace();
   const showToast = useToast();
+  const { canTune } = useViewer();
   const groups = [...new Set(definitions.map(({ group }) => group))];
   const changeCount = Object.keys(draft.changes).length;
 
@@ -45,11 +47,13 @@ function SettingsForm({ namespace, definitions }: SettingsFormProps): ReactNode 
         <h2 id={titleId} className="font-semibold text-base">
           Settings
         </h2>
-        <p className="text-[13px] text-muted">Changes apply at once, with no restart.</p>
+        <p className="text-[13px] text-muted">
+          {canTune ? 'Changes apply at once, with no restart.' : 'Read-only. Changing them takes ADMIN access.'}
+        </p>
       </div>
       {groups.map((group) => (
         <div key={group} className="border-line border-t px-5 pt-4 pb-5">
-          <fieldset className="flex min-w-0 flex-col gap-4">
+          <fieldset disabled={!canTune} className="flex min-w-0 flex-col gap-4">
             <legend className="mb-3 font-semibold text-[11px] text-muted uppercase tracking-wider">{group}</legend>
             {definitions
               .filter((definition) => definition.group === group)
@@ -59,20 +63,24 @@ function SettingsForm({ namespace, definitions }: SettingsFormProps): ReactNode 
           </fieldset>
         </div>
       ))}
-      <div
-        className={`bottom-0 flex flex-col gap-3 rounded-b-xl border-line border-t bg-surface px-5 py-3 ${changeCount > 0 ? 'sticky' : ''}`}
-      >
-        {draft.problem && !draft.problem.setting && <Notice tone="danger">{draft.problem.message}</Notice>}
-        <div className="flex items-center gap-2">
-          <p className="mr-auto text-[13px] text-muted">{changeCount > 0 ? `${changeCount} unsaved` : 'No changes'}</p>
-          <Button variant="quiet" disabled={changeCount === 0} onClick={draft.discard}>
-            Discard
-          </Button>
-          <Button type="submit" variant="primary" disabled={changeCount === 0} busy={configure.isPending}>
-            Save changes
-          </Button>
+      {canTune && (
+        <div
+          className={`bottom-0 flex flex-col gap-3 rounded-b-xl border-line border-t bg-surface px-5 py-3 ${changeCount > 0 ? 'sticky' : ''}`}
+        >
+          {draft.problem && !draft.problem.setting && <Notice tone="danger">{draft.problem.message}</Notice>}
+          <div className="flex items-center gap-2">
+            <p className="mr-auto text-[13px] text-muted">
+              {changeCount > 0 ? `${changeCount} unsaved` : 'No changes'}
+            </p>
+            <Button variant="quiet" disabled={changeCount === 0} onClick={draft.discard}>
+              Discard
+            </Button>
+            <Button type="submit" variant="primary" disabled={changeCount === 0} busy={configure.isPending}>
+              Save changes
+            </Button>
+          </div>
         </div>
-      </div>
+      )}
     </form>
   );
 }

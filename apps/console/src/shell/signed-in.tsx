@@ -2,6 +2,7 @@ import { QueryClient, QueryClientProvider } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { LiveProvider } from '../live/live-provider';
 import { TokenContext } from '../session/token-context';
+import { ViewerGate } from '../session/viewer-gate';
 import { ToastProvider } from '../ui/toast';
 import { Header } from './header';
 
@@ -24,7 +25,9 @@ export function SignedIn({ token, children }: { token: string; children: ReactNo
         <LiveProvider>
           <ToastProvider>
             <Header />
-            <main className="page-width flex flex-col gap-4 pt-6 pb-12">{children}</main>
+            <main className="page-width flex flex-col gap-4 pt-6 pb-12">
+              <ViewerGate>{children}</ViewerGate>
+            </main>
           </ToastProvider>
         </LiveProvider>
       </QueryClientProvider>

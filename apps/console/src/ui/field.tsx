@@ -56,6 +56,7 @@ export function ChoiceHelp({ children }: { children: ReactNode }): ReactNode {
 const CONTROL =
   'h-9 w-full scroll-my-28 rounded-lg border border-line-strong bg-surface px-3 shadow-xs outline-offset-[-1px] ' +
   'placeholder:text-muted/70 aria-invalid:border-danger aria-invalid:outline-danger ' +
+  'disabled:cursor-default disabled:border-line disabled:bg-subtle disabled:text-ink disabled:opacity-100 disabled:shadow-none ' +
   'pointer-coarse:h-10 pointer-coarse:text-base';
 
 const ADORNMENT = 'pointer-events-none absolute top-1/2 right-3 -translate-y-1/2 text-muted';

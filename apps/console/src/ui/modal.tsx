@@ -7,18 +7,23 @@ interface ModalProps {
   trigger: ReactNode;
   title: string;
   description: ReactNode;
+  /** For content that a stray click must not lose. */
+  staysOnOutsideClick?: boolean;
   /** Mounted only while open, so that each opening starts afresh. */
   children(close: () => void): ReactNode;
 }
 
-export function Modal({ trigger, title, description, children }: ModalProps): ReactNode {
+export function Modal({ trigger, title, description, staysOnOutsideClick, children }: ModalProps): ReactNode {
   const [open, setOpen] = useState(false);
   return (
     <Dialog.Root open={open} onOpenChange={setOpen}>
       <Dialog.Trigger asChild>{trigger}</Dialog.Trigger>
       <Dialog.Portal>
         <Dialog.Overlay className="fixed inset-0 z-30 grid place-items-center overflow-y-auto bg-black/50 p-4">
-          <Dialog.Content className="card w-full max-w-md p-6 shadow-2xl outline-none motion-safe:animate-rise">
+          <Dialog.Content
+            onInteractOutside={(event) => staysOnOutsideClick && event.preventDefault()}
+            className="card w-full max-w-md p-6 shadow-2xl outline-none motion-safe:animate-rise"
+          >
             <Dialog.Title className="wrap-anywhere font-semibold text-lg tracking-tight">{title}</Dialog.Title>
             <Dialog.Description className="mt-1 text-muted leading-6">{description}</Dialog.Description>
             {children(() => setOpen(false))}
