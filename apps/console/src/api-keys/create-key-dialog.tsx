@@ -35,7 +35,7 @@ export function CreateKeyDialog(): ReactNode {
     <Modal
       trigger={trigger}
       title="New API key"
-      description="It works with the API, and signs in to this console."
+      description="A credential for the API and for this console."
       staysOnOutsideClick
     >
       {(close) => <CreateKeyForm onDone={close} />}

@@ -36,7 +36,7 @@ export function NamespacePicker({ chosen, onChange }: NamespacePickerProps): Rea
           onKeyDown={(event) => event.key === 'Enter' && event.preventDefault()}
         />
       )}
-      <div className="max-h-40 overflow-y-auto rounded-lg border border-line-strong p-1">
+      <div className="max-h-46 overflow-y-auto rounded-lg border border-line-strong p-1">
         {shown.map((name) => (
           <label key={name} className="flex cursor-pointer gap-2.5 rounded-md px-2 py-1.5 hover:bg-subtle">
             <input

@@ -33,7 +33,7 @@ export function NewSecret({ secret, onDone }: { secret: string; onDone(): void }
       <Notice tone="warning">Copy the secret now. It is shown only this once.</Notice>
       <Field label="Secret" help={help} error={error}>
         {(control) => (
-          <div className="grid grid-cols-[minmax(0,1fr)_auto] gap-2 [&_input]:font-mono">
+          <div className="grid grid-cols-[minmax(0,1fr)_auto] gap-2 [&_input]:text-ellipsis [&_input]:font-mono">
             <TextInput {...control} ref={input} readOnly value={secret} onFocus={({ target }) => target.select()} />
             <Button autoFocus onClick={copy}>
               {copying === 'done' ? <Check className="text-success" /> : <Copy />}

@@ -11,7 +11,7 @@ export function PresetField({ chosen, onChange }: PresetFieldProps): ReactNode {
   const presets = usePresets().data ?? [];
   const help = (
     <>
-      A starting point for a common use. Every setting can be changed later.
+      A starting point. Every setting can be changed later.
       {chosen?.help && <ChoiceHelp>{chosen.help}</ChoiceHelp>}
     </>
   );

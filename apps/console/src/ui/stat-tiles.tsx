@@ -8,7 +8,8 @@ export interface Tile {
 
 export function StatTiles({ tiles }: { tiles: readonly Tile[] }): ReactNode {
   // Every row is full, for four tiles or for six.
-  const columns = tiles.length === 6 ? 'sm:grid-cols-3 min-[84rem]:grid-cols-6' : 'sm:grid-cols-4';
+  const columns =
+    tiles.length === 6 ? 'sm:grid-cols-3 xl:grid-cols-[repeat(6,minmax(max-content,1fr))]' : 'sm:grid-cols-4';
   return (
     <dl className={`card grid grid-cols-2 gap-px overflow-hidden bg-line ${columns}`}>
       {tiles.map(({ label, value, note }) => (
