@@ -21,7 +21,7 @@ function noticeOf(path) {
   return `Licence: ${license}.${credit} The package includes no licence text.`;
 }
 
-/** The licence texts of every run-time dependency of the server and the console: all that the bundles can hold. */
+/** The licence texts of every run-time dependency of the server, the console and the client: all that the bundles can hold. */
 export function thirdPartyNotices() {
   const namesByNotice = new Map();
   for (const [path, entry] of Object.entries(readJson('package-lock.json').packages)) {
@@ -33,7 +33,8 @@ export function thirdPartyNotices() {
     namesByNotice.set(notice, [...(namesByNotice.get(notice) ?? []), name]);
   }
   const sections = [...namesByNotice].map(([notice, names]) => `${RULE}\n${names.join('\n')}\n\n${notice}\n`);
-  return ["ebbcache's server and console are built with these packages, under these licences.\n", ...sections].join(
-    '\n',
-  );
+  return [
+    "ebbcache's server, console and client are built with these packages, under these licences.\n",
+    ...sections,
+  ].join('\n');
 }

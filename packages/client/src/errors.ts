@@ -1,0 +1,41 @@
+/** The server's codes, and three of the client's own. A later server may add more. */
+export type ErrorCode =
+  | 'UNAUTHENTICATED'
+  | 'FORBIDDEN'
+  | 'NAMESPACE_NOT_FOUND'
+  | 'BAD_USER_INPUT'
+  | 'WRONG_TYPE'
+  | 'NOT_AN_INTEGER'
+  | 'OUT_OF_MEMORY'
+  | 'TOO_LARGE'
+  | 'RATE_LIMITED'
+  | 'STORAGE_FAILED'
+  | 'BACKEND_UNAVAILABLE'
+  | 'UNSUPPORTED'
+  | 'BAD_REQUEST'
+  | 'GRAPHQL_VALIDATION_FAILED'
+  | 'INTERNAL_SERVER_ERROR'
+  | 'NETWORK_ERROR'
+  | 'TIMEOUT'
+  | 'QUEUE_FULL';
+
+/** What every failed call rejects with. */
+export class EbbcacheError extends Error {
+  override readonly name = 'EbbcacheError';
+  readonly code: ErrorCode;
+  /** True for a write that may have taken effect, wholly or in part. False means that it is safe to send again. */
+  readonly mayHaveApplied: boolean;
+  /** With `RATE_LIMITED`, how long until the call would be allowed. */
+  readonly retryAfterMs: number | undefined;
+
+  constructor(
+    code: ErrorCode,
+    message: string,
+    details: { mayHaveApplied?: boolean; retryAfterMs?: number; cause?: unknown } = {},
+  ) {
+    super(message, details);
+    this.code = code;
+    this.mayHaveApplied = details.mayHaveApplied ?? false;
+    this.retryAfterMs = details.retryAfterMs;
+  }
+}

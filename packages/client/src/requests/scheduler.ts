@@ -1,0 +1,94 @@
+import { EbbcacheError } from '../errors.js';
+import { sendBatch } from './batch.js';
+import type { Field } from './document.js';
+import { type Http, timedOut } from './http.js';
+import { Lane, type QueuedCall, type Reach } from './lane.js';
+
+const MAX_QUEUED_CALLS = 50_000;
+
+/**
+ * Batches calls without changing what they see. GraphQL cannot mix queries with mutations, so reads and writes each
+ * have a lane, and a call waits for those in the other lane that came before it and share a key with it.
+ */
+export class Scheduler {
+  private readonly reads = new Lane();
+  private readonly writes = new Lane();
+  private turns = 0;
+  private isFlushDue = false;
+
+  constructor(
+    private readonly http: Http,
+    private readonly timeoutMs: number,
+  ) {}
+
+  isWriting(key: string): boolean {
+    return this.writes.lastTurnTouching([key]) > 0;
+  }
+
+  /** `isMutation` picks the lane. A read may travel as a mutation, and then `changesNothing`. */
+  enqueue<Result>(field: Field, reach: Reach, isMutation: boolean, changesNothing = !isMutation): Promise<Result> {
+    const [lane, other] = isMutation ? [this.writes, this.reads] : [this.reads, this.writes];
+    return new Promise((resolve, reject) => {
+      if (lane.length >= MAX_QUEUED_CALLS) {
+        throw new EbbcacheError('QUEUE_FULL', `${MAX_QUEUED_CALLS} calls are already waiting to be sent.`);
+      }
+      const timer = setTimeout(() => call.reject(timedOut(this.timeoutMs, call.isSent === true)), this.timeoutMs);
+      const settle = (): void => {
+        call.isSettled = true;
+        clearTimeout(timer);
+      };
+      const call: QueuedCall = {
+        field,
+        reach,
+        turn: ++this.turns,
+        follows: other.lastTurnTouching(reach),
+        resolve(value) {
+          settle();
+          resolve(value as Result);
+        },
+        reject(error) {
+          settle();
+          reject(changesNothing ? asHarmless(error as EbbcacheError) : error);
+        },
+      };
+      lane.add(call);
+      this.flushSoon();
+    });
+  }
+
+  /** For a mutation that waits on the server, and would hold up its lane. */
+  sendAlone<Result>(field: Field, waitMs: number): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      const call = { field, resolve: (value: unknown) => resolve(value as Result), reject };
+      void sendBatch(this.http, [call], true, waitMs + this.timeoutMs);
+    });
+  }
+
+  private flushSoon(): void {
+    if (this.isFlushDue) return;
+    this.isFlushDue = true;
+    queueMicrotask(() => {
+      this.isFlushDue = false;
+      void this.flush(this.reads, this.writes);
+      void this.flush(this.writes, this.reads);
+    });
+  }
+
+  private async flush(lane: Lane, other: Lane): Promise<void> {
+    const calls = lane.isBusy ? [] : lane.take(other);
+    if (calls.length === 0) return;
+    const isWrite = lane === this.writes;
+    lane.isBusy = true;
+    // Reads in any order give the same answers, and in one order they repeat more documents.
+    await sendBatch(this.http, isWrite ? calls : [...calls].sort(byName), isWrite, this.timeoutMs);
+    lane.isBusy = false;
+    lane.end(calls);
+    this.flushSoon();
+  }
+}
+
+const byName = ({ field: a }: QueuedCall, { field: b }: QueuedCall): number => +(a.name > b.name) - +(a.name < b.name);
+
+function asHarmless(error: EbbcacheError): EbbcacheError {
+  return error.mayHaveApplied ? new EbbcacheError(error.code, error.message, { cause: error.cause }) : error;
+}

@@ -1,0 +1,46 @@
+import { type Client, type ClientOptions, createClient, type EbbcacheError } from 'ebbcache/client';
+import { afterAll, beforeAll, beforeEach, onTestFinished, vi } from 'vitest';
+import { startServer, TEST_TOKEN, type TestServer } from '../../support/server';
+
+/** Long enough for a loaded machine. */
+const PATIENT_MS = 60_000;
+
+export function clientOf({ url }: { url: string }, options: Partial<ClientOptions> = {}): Client {
+  return createClient({ url: `${url}/graphql`, token: TEST_TOKEN, timeoutMs: PATIENT_MS, ...options });
+}
+
+/** One server for a file's tests, each of which finds `default` empty. */
+export function useServer(): () => TestServer {
+  let server: TestServer;
+  beforeAll(async () => {
+    server = await startServer();
+  });
+  beforeEach(async () => void (await server.data('mutation { flushNamespace(name: "default") }')));
+  afterAll(async () => void (await server?.stop()));
+  return () => server;
+}
+
+/** The requests that are sent from now until the test ends. */
+export function recordRequests(): () => { query: string; variables: Record<string, unknown>; bytes: number }[] {
+  const spy = vi.spyOn(globalThis, 'fetch');
+  onTestFinished(() => spy.mockRestore());
+  return () =>
+    spy.mock.calls.map(([, init]) => ({
+      ...JSON.parse(String(init?.body)),
+      bytes: Buffer.byteLength(`${init?.body}`),
+    }));
+}
+
+/** What each call gave, or the code that it failed with. */
+export const outcomesOf = (calls: Promise<unknown>[]) =>
+  Promise.all(calls.map((call) => call.catch((error: EbbcacheError) => error.code)));
+
+export const times = <Item>(count: number, make: (index: number) => Item): Item[] =>
+  Array.from({ length: count }, (_, index) => make(index));
+
+/** A `compute` that the test ends by hand. */
+export function heldCompute<Value>() {
+  const endings: { resolve(value: Value): void; reject(error: unknown): void }[] = [];
+  const compute = () => new Promise<Value>((resolve, reject) => endings.push({ resolve, reject }));
+  return { compute, endings };
+}
