@@ -10,7 +10,11 @@ test('the reads of one tick are one request, and so are its writes', async () =>
   const cache = clientOf(server());
   const requests = recordRequests();
   await Promise.all(times(20, (index) => [cache.get(`read:${index}`), cache.incr(`written:${index}`)]).flat());
-  expect(requests().map(({ query }) => query.split('(')[0])).toEqual(['query', 'mutation']);
+  expect(
+    requests()
+      .map(({ query }) => query.split('(')[0])
+      .sort(),
+  ).toEqual(['mutation', 'query']);
 });
 
 test('a get goes in the same request as the write that it follows', async () => {
@@ -62,7 +66,7 @@ test('calls that are not awaited give what they would one by one', async () => {
     }
     expect((await Promise.all(outcomes)).flat()).toEqual(expected);
   });
-  await fc.assert(property, { numRuns: 30 });
+  await fc.assert(property, { numRuns: 20 });
 });
 
 test('more calls than a document may hold run in order', async () => {

@@ -44,6 +44,8 @@ export class Scheduler {
         follows: other.lastTurnTouching(reach),
         resolve(value) {
           settle();
+          // The caller goes on before the batch is wound up, and must not find its own write still pending.
+          if (isMutation) lane.endedTurn = call.turn;
           resolve(value as Result);
         },
         reject(error) {
