@@ -9,7 +9,7 @@ export type Value =
   | { type: 'SET'; members: Record<string, true> }
   | { type: 'ZSET'; members: Record<string, number> };
 
-export type KeyState = Value & { expiresAt: string | null };
+export type KeyState = Value & { expiresAt: string | null; tags: string[] };
 
 export type Contents = Record<string, KeyState>;
 
@@ -17,6 +17,7 @@ interface ListedKey {
   key: string;
   type: Value['type'];
   expiresAt: string | null;
+  tags: string[];
 }
 
 interface Reader {
@@ -51,7 +52,7 @@ const READERS: Record<Value['type'], Reader> = {
 };
 
 export async function listKeys(client: NamespaceClient, pattern = '*'): Promise<ListedKey[]> {
-  const selection = '{ nodes { key type expiresAt } pageInfo { endCursor hasNextPage } }';
+  const selection = '{ nodes { key type expiresAt tags } pageInfo { endCursor hasNextPage } }';
   const listed: ListedKey[] = [];
   for (let after: string | undefined, hasMore = true; hasMore; ) {
     const { nodes, pageInfo } = await client.read('keys', { pattern, first: 10_000, after }, selection);
@@ -70,6 +71,6 @@ export async function readContents(client: NamespaceClient, pattern = '*'): Prom
   );
   const answers = await client.server.data(`{ __typename ${fields.join(' ')} }`);
   return Object.fromEntries(
-    listed.map(({ key, type, expiresAt }, n) => [key, { ...READERS[type].toValue(answers[`k${n}`]), expiresAt }]),
+    listed.map(({ key, type, ...rest }, n) => [key, { ...READERS[type].toValue(answers[`k${n}`]), ...rest }]),
   );
 }

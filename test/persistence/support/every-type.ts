@@ -4,7 +4,7 @@ import type { NamespaceClient } from './namespace-client';
 
 /** Writes keys of every type, small and large, some with a jittered deadline. Returns what the namespace then holds. */
 export async function writeEveryType(client: NamespaceClient): Promise<Contents> {
-  await client.write('set', { key: 'text', value: 'a\0😀' });
+  await client.write('set', { key: 'text', value: 'a\0😀', tags: ['one', 'two'] });
   await client.write('set', { key: 'jittered', value: 'v', ttl: 100_000, jitter: 50 });
   for (const size of [3, 300]) {
     const names = Array.from({ length: size }, (_, n) => `m${n}`);

@@ -24,13 +24,16 @@ const FAR_FUTURE_MS = Date.UTC(2200, 0, 1);
 
 /** Draws writes to a few keys that start with `prefix`. */
 export class RandomWrites {
+  private readonly tags: string[];
   private serial = 0;
 
   constructor(
     private readonly random: Random,
     private readonly prefix: string,
     private readonly mayFlush: boolean,
-  ) {}
+  ) {
+    this.tags = [`${prefix}red`, `${prefix}green`];
+  }
 
   next(contents: Contents): Write {
     if (this.mayFlush && this.below(15) === 0) return { field: 'flushNamespace', args: {}, outcome: {} };
@@ -43,7 +46,7 @@ export class RandomWrites {
     });
     const expiresAt = new Date(FAR_FUTURE_MS + this.below(1e9)).toISOString();
 
-    switch (state && this.below(20)) {
+    switch (state && this.below(24)) {
       case 0:
         return leaving('del', { keys: [key] });
       case 1:
@@ -53,13 +56,20 @@ export class RandomWrites {
         return leaving('expire', { key, expiresAt }, { ...state, expiresAt });
       case 4:
         return leaving('persist', { key }, { ...state, expiresAt: null });
-      case 5: {
+      case 5:
+      case 6: {
         const text = String(this.serial++);
-        return leaving('set', { key, value: text, expiresAt }, { type: 'STRING', text, expiresAt });
+        const tags = this.tags.filter(() => this.below(2) === 0);
+        return leaving('set', { key, value: text, expiresAt, tags }, { type: 'STRING', text, expiresAt, tags });
+      }
+      case 7: {
+        const tag = this.tags[this.below(this.tags.length)];
+        const untagged = Object.entries(contents).filter(([, { tags }]) => !tags.includes(tag));
+        return { field: 'invalidate', args: { tags: [tag] }, outcome: Object.fromEntries(untagged) };
       }
       default: {
         const { field, args, value } = this.change(state ?? emptyValue(TYPES[this.below(TYPES.length)]));
-        const after = { ...value, expiresAt: state?.expiresAt ?? null };
+        const after = { ...value, expiresAt: state?.expiresAt ?? null, tags: state?.tags ?? [] };
         return leaving(field, { key, ...args }, isEmpty(value) ? undefined : after);
       }
     }
