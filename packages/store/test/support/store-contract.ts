@@ -91,6 +91,35 @@ export function describeStoreContract(
       await expect(async () => store.scan('*', 10, 'nonsense')).rejects.toMatchObject({ code: 'BAD_USER_INPUT' });
     });
 
+    test('invalidates many keys beside other commands', async () => {
+      const { store, pass } = await setUp();
+      await store.setMany(entries(5000, { tags: ['many'] }));
+      await store.set('few', 'v', { tags: ['few'] });
+      const counts = Promise.all([store.invalidate(['many']), store.invalidate(['many']), store.invalidate(['few'])]);
+      for (let turn = 0; turn < 10; turn++) await pass(10);
+      const [first, second, few] = await counts;
+      expect([first + second, few, (await store.stats()).usedMemory]).toEqual([5000, 1, 0]);
+    });
+
+    test('hands a lease to one waiter at a time, and then the value to all', async () => {
+      const { store, pass } = await setUp();
+      const request = { leaseMs: 1000, waitMs: 5000 };
+      await store.claim('k', request);
+      const [second, third, ...others] = [1, 2, 3, 4].map(() => store.claim('k', request));
+      await pass(1000);
+      await store.release('k', (await second).lease as string);
+      expect(await store.set('k', 'v', { lease: (await third).lease })).toBe(true);
+      expect(await Promise.all(others)).toEqual(Array(2).fill({ value: 'v', lease: null }));
+    });
+
+    test('answers a waiter with neither value nor lease when its wait runs out', async () => {
+      const { store, pass } = await setUp();
+      await store.claim('k', { leaseMs: 1000, waitMs: 0 });
+      const waiting = store.claim('k', { leaseMs: 1000, waitMs: 500 });
+      await pass(500);
+      expect(await waiting).toEqual({ value: null, lease: null });
+    });
+
     test('reclaims expired keys that nobody reads', async () => {
       const { store, pass } = await setUp();
       await store.setMany(entries(1000, { ttlMs: 50 }));

@@ -1,0 +1,104 @@
+import { expect, test } from 'vitest';
+import { codesOf } from '../../../../test/support/http';
+import { openSignedInSocket } from '../../../../test/support/websocket';
+import { serveInProcess } from '../support/in-process';
+import { withApiKey } from './support';
+
+async function serveShop() {
+  const server = await serveInProcess();
+  await server.send('mutation { createNamespace(name: "shop", config: { maxmemory: "1mb" }) { id } }');
+  return server;
+}
+
+test('a key is stored as a hash, listed without its secret, and checked without the database', async () => {
+  const server = await serveShop();
+  const key = await withApiKey(server, 'WRITE', ['shop', 'shop']);
+  expect(JSON.stringify([...server.database.apiKeys.values()])).not.toContain(key.token.slice(4));
+  expect((await server.send('{ apiKeys { name access namespaces createdAt } }')).data.apiKeys).toEqual([
+    { name: 'test', access: 'WRITE', namespaces: ['shop'], createdAt: '2030-01-01T00:00:00.000Z' },
+  ]);
+  server.database.hold();
+  expect(await (await key.withToken([{}])).send('{ exists(key: "k") }')).toEqual({ data: { exists: false } });
+});
+
+test('a key for one namespace uses it by default, and sees no other', async () => {
+  const server = await serveShop();
+  const key = await withApiKey(server, 'ADMIN', ['shop']);
+  await key.send('mutation { set(key: "k", value: "v") }');
+  expect((await server.send('{ get(namespace: "shop", key: "k") }')).data).toEqual({ get: 'v' });
+  expect((await key.send('{ namespaces { name } viewer { kind name access namespaces } }')).data).toEqual({
+    namespaces: [{ name: 'shop' }],
+    viewer: { kind: 'API_KEY', name: 'test', access: 'ADMIN', namespaces: ['shop'] },
+  });
+  const reading = await key.overSocket('subscription { allStats { namespace } }').next();
+  expect(reading.value.data.allStats).toEqual([{ namespace: 'shop' }]);
+  const others = await key.send('{ a: namespace(name: "default") { id } b: namespace(name: "none") { id } }');
+  expect(codesOf(others)).toEqual(['FORBIDDEN', 'FORBIDDEN']);
+});
+
+test.each([
+  ['"512kb"', undefined],
+  ['"1mb"', undefined],
+  ['"2mb"', ['FORBIDDEN']],
+  ['0', ['FORBIDDEN']],
+])("a namespace's own admin may set maxmemory from 1mb to %s only if that is no raise", async (size, codes) => {
+  const key = await withApiKey(await serveShop(), 'ADMIN', ['shop']);
+  const answer = await key.send(`mutation { configureNamespace(name: "shop", config: { maxmemory: ${size} }) { id } }`);
+  expect(codesOf(answer)).toEqual(codes);
+});
+
+test('a new namespace of the same name inherits no key and no token', async () => {
+  const server = await serveShop();
+  const key = await withApiKey(server, 'ADMIN', ['shop']);
+  const token = await (await withApiKey(server, 'READ')).withToken([{ namespace: 'shop' }]);
+  await server.send('mutation { deleteNamespace(name: "shop") createNamespace(name: "shop") { id } }');
+  for (const caller of [key, token]) {
+    const answer = await caller.send('{ a: get(key: "k") b: get(namespace: "shop", key: "k") namespaces { id } }');
+    expect([codesOf(answer), answer.data.namespaces]).toEqual([['FORBIDDEN', 'FORBIDDEN'], []]);
+  }
+  expect((await server.send('{ apiKeys { namespaces } }')).data.apiKeys).toEqual([
+    { namespaces: [] },
+    { namespaces: null },
+  ]);
+});
+
+test.each([
+  ['name: "a", namespaces: []', 'BAD_USER_INPUT'],
+  ['name: "a", namespaces: ["none"]', 'NAMESPACE_NOT_FOUND'],
+  ['name: " "', 'BAD_USER_INPUT'],
+  ['name: "two\\nlines"', 'BAD_USER_INPUT'],
+])('createApiKey(%s) is refused', async (args, code) => {
+  const server = await serveInProcess();
+  expect(codesOf(await server.send(`mutation { createApiKey(${args}, access: READ) { secret } }`))).toEqual([code]);
+  expect(server.database.apiKeys.size).toBe(0);
+});
+
+test('revoking a key ends it, its tokens, their sockets and their streams, with no time passing', async () => {
+  const server = await serveInProcess();
+  const key = await withApiKey(server, 'WRITE');
+  const callers = [key, await key.withToken([{}])];
+  const sockets = await Promise.all(callers.map(openSignedInSocket));
+  const streams = callers.flatMap((caller) =>
+    ['keyEvents { gap }', 'stats { keys }'].map((field) => caller.overSse(`subscription { ${field} }`)),
+  );
+  await Promise.all(streams.map((stream) => stream.next()));
+
+  expect([(await key.revoke()).data, (await key.revoke()).data]).toEqual([
+    { revokeApiKey: true },
+    { revokeApiKey: false },
+  ]);
+  for (const caller of callers) expect((await caller.post({ query: '{ __typename }' })).status).toBe(401);
+  for (const { closed } of sockets) expect((await closed).code).toBe(4403);
+  for (const stream of streams) {
+    expect(codesOf((await stream.next()).value)).toEqual(['UNAUTHENTICATED']);
+    expect((await stream.next()).done).toBe(true);
+  }
+});
+
+test('a revocation that cannot be saved says so, and the key goes on working', async () => {
+  const server = await serveInProcess();
+  const key = await withApiKey(server, 'READ');
+  server.database.failure = new Error('disk full');
+  expect(codesOf(await key.revoke())).toEqual(['STORAGE_FAILED']);
+  expect((await key.post({ query: '{ __typename }' })).status).toBe(200);
+});
