@@ -70,6 +70,7 @@ describeWith('the benchmark', findProgram('valkey-server', 'redis-server'), 'no 
       'timer-expiry',
       'fragmentation',
       'containers',
+      'eviction',
     ]);
     expect(running.stdout()).not.toMatch(/NaN|undefined/);
   });

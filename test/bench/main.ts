@@ -4,6 +4,7 @@ import { wholeNumber } from '../../apps/server/src/cli/options';
 import type { Plan } from './measure';
 import { Processes } from './processes';
 import { containers } from './scenarios/containers';
+import { eviction } from './scenarios/eviction';
 import { fragmentation } from './scenarios/fragmentation';
 import { httpGet } from './scenarios/http-get';
 import { load } from './scenarios/load';
@@ -18,6 +19,7 @@ const SCENARIOS: Record<string, Scenario> = {
   'timer-expiry': timerExpiry,
   fragmentation,
   containers,
+  eviction,
 };
 
 async function runScenarios(names: string[], plan: Plan): Promise<void> {

@@ -6,7 +6,7 @@ const MARKS_PER_DOUBLING = 8;
 
 /**
  * Tells a key's age from its recency stamp, so that no key needs a second clock. It marks the stamp at which each epoch
- * began, and keeps the marks sparser the older they get: an age is at most an eighth too high.
+ * began, and keeps the marks sparser the older they get: an age is at most a seventh too high.
  */
 export class EpochClock {
   /** A float, which no traffic can count to the end of. */

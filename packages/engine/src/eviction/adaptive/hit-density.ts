@@ -2,7 +2,8 @@ import { AGE_BUCKETS, bucketOf, bucketStart } from './age';
 import { levelOf, REUSE_CLASSES } from './reuse-class';
 
 const CELLS = REUSE_CLASSES * AGE_BUCKETS;
-const KEPT_AT_EACH_FADE = 0.98;
+/** The counts halve in about five times as many accesses as the namespace holds keys. */
+const KEPT_AT_EACH_FADE = 0.93;
 /** A class with few keys to judge by leans on all classes, as if it had this many more keys that behave like those. */
 const BORROWED_KEYS = 8;
 /** Keeps an age that no key has reached from looking hopeless, so that some key gets to try it. */
@@ -13,8 +14,8 @@ export type Census = (count: (reuseClass: number, ageEpochs: number, keys: numbe
 
 const cellOf = (reuseClass: number, ageEpochs: number): number => reuseClass * AGE_BUCKETS + bucketOf(ageEpochs);
 
-/** A class's record is noisy and lags behind the traffic. Favouring the often reused hedges against both. */
-const weightOf = (reuseClass: number): number => 1 + levelOf(reuseClass);
+/** Favouring the often reused hedges against noise in the counts. More of it would cling to a hot set that has moved. */
+const weightOf = (reuseClass: number): number => 1 + levelOf(reuseClass) / 2;
 
 // A rebuild is synchronous, so all namespaces share its working space.
 /** The keys of each class that lived to each age. */
