@@ -1,15 +1,16 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { scratchDirectory } from '../support/process';
-import { startServer } from '../support/server';
+import { REPOSITORY, scratchDirectory } from '../support/process';
+import { startServer, type TestServer } from '../support/server';
 import { commitAll, copySource, expectWorkingServer, run } from './support';
 
 const SHIPPED = [
   /^(package\.json|README\.md|LICENSE|schema\.graphql)$/,
   /^bin\/[\w-]+\.js$/,
   /^apps\/server\/dist\/([^/]+\.js|THIRD-PARTY-NOTICES\.txt)$/,
+  /^packages\/client\/dist\/.*\.(js|d\.ts)$/,
   /^apps\/console\/out\/.*(?<!\.map)$/,
   /^prisma\/migrations\/(migration_lock\.toml|[^/]+\/migration\.sql)$/,
 ];
@@ -33,11 +34,24 @@ function emptyDirectory(): string {
   return path;
 }
 
-async function expectCommandServes(bin: string): Promise<void> {
+async function expectCommandServes(bin: string): Promise<TestServer> {
   expect(await run(scratch.path, bin, '--help')).toContain('serve');
   const server = await startServer({ bin });
   onTestFinished(async () => void (await server.stop()));
   await expectWorkingServer(server.url);
+  return server;
+}
+
+/** The project has no other package, so this also shows that the client and its types need none. */
+async function expectClientWorks(project: string, server: TestServer): Promise<void> {
+  cpSync(join(REPOSITORY, 'test/install/consumer'), project, { recursive: true });
+  for (const script of ['imports.mjs', 'requires.cjs']) {
+    expect(await run(project, process.execPath, script, `${server.url}/graphql`, server.token)).toBe('works\n');
+  }
+  const tsc = [join(REPOSITORY, 'node_modules/typescript/bin/tsc'), '--strict', '--noEmit', '--target', 'es2022'];
+  for (const module of ['nodenext', 'preserve']) {
+    expect(await run(project, process.execPath, ...tsc, '--module', module, 'typed.mts')).toBe('');
+  }
 }
 
 test('the tarball holds only what runs, with the licences of what it bundles', () => {
@@ -54,13 +68,13 @@ describe.each([
   { origin: 'the tarball', spec: () => join(scratch.path, tarball.filename) },
   { origin: 'a git URL', spec: () => `git+${pathToFileURL(source)}` },
 ])('installed from $origin', ({ spec }) => {
-  test('as a dependency, it serves the API and the console', async () => {
+  test('as a dependency, it serves the API and the console, and has the client', async () => {
     const project = emptyDirectory();
     writeFileSync(join(project, 'package.json'), '{ "private": true }');
     await run(project, 'npm', 'install', spec());
 
     expect(readdirSync(join(project, 'node_modules'))).not.toContain('graphql');
-    await expectCommandServes(join(project, 'node_modules/.bin/ebbcache'));
+    await expectClientWorks(project, await expectCommandServes(join(project, 'node_modules/.bin/ebbcache')));
   });
 
   test('globally, it serves the API and the console', async () => {

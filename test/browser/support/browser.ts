@@ -18,22 +18,24 @@ interface VisitOptions extends BrowserContextOptions {
   /** What the link carries, in place of the admin token. */
   token?: string;
   expectedErrors?: RegExp[];
+  /** A site on another origin, whose page is opened in place of the console. It may call the server. */
+  site?: string;
 }
 
 export type Visit = (server: TestServer, path?: string, options?: VisitOptions) => Promise<Page>;
 
 /** Opens a page in a fresh profile. The test fails if the page logs an error or asks another origin for anything. */
 async function visit(browser: Browser, server: TestServer, path = '/', options: VisitOptions = {}): Promise<Page> {
-  const { signedIn = true, token = server.token, expectedErrors = [], ...contextOptions } = options;
+  const { signedIn = true, token = server.token, expectedErrors = [], site, ...contextOptions } = options;
   const context = await browser.newContext({ viewport: { width: 1360, height: 900 }, ...contextOptions });
   context.setDefaultTimeout(WAIT_MS);
 
   const faults: string[] = [];
-  const isForeign = (url: URL): boolean => url.host !== '' && url.host !== new URL(server.url).host;
-  await context.route(isForeign, (route) => {
-    faults.push(`Request to ${route.request().url()}`);
-    return route.abort();
-  });
+  const hosts = ['', new URL(server.url).host, new URL(site ?? server.url).host];
+  const isForeign = (url: URL): boolean => !hosts.includes(url.host);
+  context.on('request', (request) => isForeign(new URL(request.url())) && faults.push(`Request to ${request.url()}`));
+  // While any route is set, Playwright answers CORS preflights itself.
+  if (!site) await context.route(isForeign, (route) => route.abort());
   context.on('page', (page) =>
     page.on('websocket', (socket) => isForeign(new URL(socket.url())) && faults.push(`Socket to ${socket.url()}`)),
   );
@@ -48,7 +50,7 @@ async function visit(browser: Browser, server: TestServer, path = '/', options: 
   });
 
   const page = await context.newPage();
-  await page.goto(server.url + path + (signedIn ? `#token=${encodeURIComponent(token)}` : ''));
+  await page.goto((site ?? server.url) + path + (signedIn && !site ? `#token=${encodeURIComponent(token)}` : ''));
   return page;
 }
 

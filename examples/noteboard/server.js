@@ -1,0 +1,50 @@
+// The site's own server. It serves the page and mints tokens; reads, writes and events never pass through it.
+import { createHash, randomUUID } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { createServer } from 'node:http';
+import { createClient } from 'ebbcache/client';
+
+const { EBB_URL: url = 'http://127.0.0.1:4000/graphql', EBB_API_KEY: apiKey, PORT: port = 3000 } = process.env;
+if (!apiKey) {
+  console.error('Set EBB_API_KEY to an API key with WRITE access to one namespace.');
+  process.exit(1);
+}
+const cache = createClient({ url, token: apiKey });
+
+const FILES = new Map([
+  ['/', ['text/html', new URL('index.html', import.meta.url)]],
+  ['/page.js', ['text/javascript', new URL('page.js', import.meta.url)]],
+  // With a bundler, the page would import 'ebbcache/client' and this route would go.
+  ['/client.js', ['text/javascript', new URL('client.js', import.meta.resolve('ebbcache/client'))]],
+]);
+
+/** Stands in for signing in. The cookie is the visitor's secret, so the id that others see is a hash of it. */
+function identify(request, response) {
+  const secret = /\bvisitor=([\w-]+)/.exec(request.headers.cookie ?? '')?.[1] ?? randomUUID();
+  response.setHeader('set-cookie', `visitor=${secret}; HttpOnly; SameSite=Strict`);
+  return createHash('sha256').update(secret).digest('hex').slice(0, 16);
+}
+
+async function startSession(request, response) {
+  const ownKey = `note:${identify(request, response)}`;
+  // Everyone reads the whole namespace, which live stats need, and writes only under their own prefix.
+  const { token } = await cache.createToken([{ access: 'READ' }, { prefix: ownKey, access: 'WRITE' }], { ttl: 300 });
+  response.writeHead(200, { 'content-type': 'application/json', 'cache-control': 'no-store' });
+  response.end(JSON.stringify({ url, token, ownKey }));
+}
+
+async function answer(request, response) {
+  if (request.method === 'POST' && request.url === '/session') return startSession(request, response);
+  const [type, file] = FILES.get(request.url) ?? [];
+  if (!file) return response.writeHead(404).end();
+  const content = await readFile(file);
+  response.writeHead(200, { 'content-type': `${type}; charset=utf-8` }).end(content);
+}
+
+const server = createServer((request, response) =>
+  answer(request, response).catch((error) => {
+    console.error(error);
+    response.writeHead(502).end();
+  }),
+);
+server.listen(port, '127.0.0.1', () => console.log(`Open http://127.0.0.1:${server.address().port}`));
