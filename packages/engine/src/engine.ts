@@ -12,6 +12,7 @@ import {
 } from './commands/containers';
 import { inspect, type KeyInfo, type ScanPage, scan } from './commands/inspect';
 import { del, type ExpireOptions, expire, persist, pttl, ttl } from './commands/keys';
+import { type KeyContent, peek } from './commands/peek';
 import { type Claim, type ClaimOptions, claim, invalidate, release } from './commands/refills';
 import type { ReplyMeter } from './commands/reply-meter';
 import { type Entry, entry, get, getIfString, incr, type SetOptions, set } from './commands/strings';
@@ -166,6 +167,10 @@ export class Engine {
 
   inspect(key: string): KeyInfo | null {
     return inspect(this.atNow(), key);
+  }
+
+  peek(key: string, limit: number, offset = 0): KeyContent | null {
+    return peek(this.atNow(), key, limit, offset);
   }
 
   scan(

@@ -10,6 +10,7 @@ export type ErrorCode =
   | 'TOO_LARGE'
   | 'RATE_LIMITED'
   | 'STORAGE_FAILED'
+  | 'BACKEND_UNAVAILABLE'
   | 'UNSUPPORTED';
 
 /** A refusal whose code and message are meant for the caller. Any other error is a fault, and is masked. */

@@ -1,6 +1,7 @@
 export type { NamedType, Range } from './commands/containers';
-export type { KeyInfo, ScanPage } from './commands/inspect';
+export { describe as describeKey, type KeyInfo, type ScanPage } from './commands/inspect';
 export type { ExpireCondition, ExpireOptions } from './commands/keys';
+export { type KeyContent, PEEK_BYTES } from './commands/peek';
 export type { Claim, ClaimOptions } from './commands/refills';
 export type { ReplyMeter } from './commands/reply-meter';
 export type { Entry, SetOptions } from './commands/strings';

@@ -98,17 +98,20 @@ test('a walk alone saves each key in a state that it had, and misses none that l
   expect([...stayed].filter((key) => stillLive.has(key) && table.index.find(probe.load(key)) < 0)).toEqual([]);
 });
 
-test.each(['ALLKEYS_LRU', 'ALLKEYS_LFU', 'ALLKEYS_ADAPTIVE'] as const)('after a restart %s does not evict the hot keys first', (policy) => {
-  const { engine } = setUp();
-  fill(engine, 0, 1000);
-  for (const n of range(0, 2000)) engine.get(keyNumber((n % 100) * 10));
-  const snapshot = new RecordBuffer(engine.keyspace);
-  for (const walk = new Walk(engine.keyspace); walk.next((slot) => snapshot.written(slot)); );
+test.each(['ALLKEYS_LRU', 'ALLKEYS_LFU', 'ALLKEYS_ADAPTIVE'] as const)(
+  'after a restart %s does not evict the hot keys first',
+  (policy) => {
+    const { engine } = setUp();
+    fill(engine, 0, 1000);
+    for (const n of range(0, 2000)) engine.get(keyNumber((n % 100) * 10));
+    const snapshot = new RecordBuffer(engine.keyspace);
+    for (const walk = new Walk(engine.keyspace); walk.next((slot) => snapshot.written(slot)); );
 
-  const restarted = setUp({ policy, maxmemory: 1000 * COST }).engine;
-  replayRecords(restarted.keyspace, snapshot.contents());
-  expect(restarted.keyspace.tracker).toBeUndefined();
-  fill(restarted, 1000, 1600);
-  expect(range(0, 100).filter((n) => survivors(restarted, n * 10, n * 10 + 1)).length).toBeGreaterThan(97);
-  expect(survivors(restarted, 1000, 1600)).toBeGreaterThan(590);
-});
+    const restarted = setUp({ policy, maxmemory: 1000 * COST }).engine;
+    replayRecords(restarted.keyspace, snapshot.contents());
+    expect(restarted.keyspace.tracker).toBeUndefined();
+    fill(restarted, 1000, 1600);
+    expect(range(0, 100).filter((n) => survivors(restarted, n * 10, n * 10 + 1)).length).toBeGreaterThan(97);
+    expect(survivors(restarted, 1000, 1600)).toBeGreaterThan(590);
+  },
+);

@@ -38,8 +38,10 @@ export {
 } from './settings/definitions';
 export { PRESETS, type PresetName } from './settings/presets';
 export { applySettings, describeRange, formatSetting, type SettingsPatch } from './settings/validate';
+export { FEATURES, type Feature, type SettingLimit, type StoreStatus } from './status';
 export {
   type Answer,
+  type ContentPage,
   type EntryInput,
   type KeyPage,
   mapAnswer,

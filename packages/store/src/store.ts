@@ -6,6 +6,7 @@ import type {
   EngineStats,
   Entry,
   ExpireOptions,
+  KeyContent,
   KeyInfo,
   Member,
   NamedType,
@@ -15,10 +16,12 @@ import type {
   SetOptions,
   Side,
 } from '@ebbcache/engine';
+import type { KeySurvey } from '@ebbcache/insight';
 import type { KeyEventBatch, KeyEventFilter } from './events/key-event';
 import type { LoadOptions } from './persistence/load-file';
 import type { Cancel } from './runtime';
 import type { NamespaceSettings } from './settings/definitions';
+import type { StoreStatus } from './status';
 
 /** A driver that has the answer at once returns it bare, so that the hot path makes no promise. */
 export type Answer<T> = T | Promise<T>;
@@ -46,6 +49,12 @@ export interface KeyPage {
   hasMore: boolean;
 }
 
+export interface ContentPage extends Omit<KeyContent, 'nextOffset'> {
+  /** Opaque. */
+  cursor: string;
+  hasMore: boolean;
+}
+
 export interface StoreStats extends EngineStats {
   sinceMs: number;
 }
@@ -65,6 +74,8 @@ export interface KeyCommands {
   pttl(key: string): Answer<number>;
   inspect(key: string): Answer<KeyInfo | null>;
   scan(pattern: string, limit: number, cursor?: string | null, prefixes?: Prefixes): Answer<KeyPage>;
+  /** Part of a key of any type: about `limit` members, or 64 KiB of a string. Counts as no access, hit or miss. */
+  peek(key: string, limit: number, cursor?: string | null): Answer<ContentPage | null>;
 
   set(key: string, value: string, options?: SetOptions): Answer<boolean>;
   /** Applied in order. An entry that is refused gives its error, and the rest go on. */
@@ -103,6 +114,10 @@ export interface Store extends KeyCommands {
   keyEvents(filter: KeyEventFilter): AsyncIterableIterator<KeyEventBatch>;
 
   stats(): Answer<StoreStats>;
+  /** Never throws, and never waits. */
+  status(): StoreStatus;
+  /** Looks at the keys beside other commands. It counts as no access. */
+  survey(): Promise<KeySurvey>;
   /** Resolves when no crash can undo it. */
   flush(): Promise<void>;
   save(): Promise<void>;

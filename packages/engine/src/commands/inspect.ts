@@ -10,8 +10,10 @@ export interface KeyInfo {
   type: KeyType;
   bytes: number;
   expiresAtMs: number | null;
-  idleMs: number;
-  frequency: number;
+  /** Null where a backend does not track it. */
+  idleMs: number | null;
+  frequency: number | null;
+  refreshAtMs: number | null;
   tags: readonly string[];
 }
 
@@ -60,7 +62,7 @@ export function scan(keyspace: Keyspace, pattern: string, limit: number, cursor:
   return { keys, cursor: slot };
 }
 
-function describe(keyspace: Keyspace, slot: number, key: string): KeyInfo {
+export function describe(keyspace: Keyspace, slot: number, key: string): KeyInfo {
   return {
     key,
     type: keyspace.typeOf(slot),
@@ -68,6 +70,7 @@ function describe(keyspace: Keyspace, slot: number, key: string): KeyInfo {
     expiresAtMs: keyspace.expiresAtMsOf(slot),
     idleMs: keyspace.idleMsOf(slot),
     frequency: keyspace.frequencyOf(slot),
+    refreshAtMs: keyspace.refreshAtMsOf(slot),
     tags: keyspace.annotationOf(slot)?.tags ?? NO_TAGS,
   };
 }

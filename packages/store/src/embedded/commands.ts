@@ -13,7 +13,7 @@ import {
   type SetOptions,
   type Side,
 } from '@ebbcache/engine';
-import type { Answer, EntryInput, KeyCommands, KeyPage } from '../store';
+import type { Answer, ContentPage, EntryInput, KeyCommands, KeyPage } from '../store';
 import { decodeCursor, encodeCursor } from './cursor';
 
 /** The key commands, as calls of the engine. Each stands between a guard and a step that makes its effects last. */
@@ -55,6 +55,12 @@ export abstract class EngineCommands implements KeyCommands {
     const slot = cursor == null ? undefined : decodeCursor(cursor);
     const page = this.read(this.forRead().scan(pattern, limit, slot, prefixes));
     return { keys: page.keys, cursor: encodeCursor(page.cursor), hasMore: page.cursor > 0 };
+  }
+
+  peek(key: string, limit: number, cursor?: string | null): ContentPage | null {
+    const content = this.read(this.forRead().peek(key, limit, cursor == null ? 0 : decodeCursor(cursor)));
+    if (!content) return null;
+    return { ...content, cursor: encodeCursor(content.nextOffset), hasMore: content.nextOffset < content.length };
   }
 
   countMembers(key: string, type: ContainerType): number {

@@ -8,6 +8,7 @@ export function encodeCursor(slot: number): string {
 
 export function decodeCursor(cursor: string): number {
   const match = CURSOR.exec(Buffer.from(cursor, 'base64url').toString());
-  if (!match) throw badInput('The cursor is not one that keys returned. Pass a page\'s endCursor, or omit "after".');
+  if (!match)
+    throw badInput('The cursor is not one that this field returned. Pass a page\'s endCursor, or omit "after".');
   return Number(match[1]);
 }

@@ -1,6 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { join } from 'node:path';
 import { CacheError, type Claim, Engine, type MemoryAccount, type Prefixes, type Random, Walk } from '@ebbcache/engine';
+import type { KeySurvey } from '@ebbcache/insight';
 import { EventLog } from '../events/event-log';
 import { EventReader } from '../events/event-reader';
 import type { KeyEventFilter } from '../events/key-event';
@@ -10,9 +11,11 @@ import type { Log } from '../persistence/persistence';
 import type { Cancel, Runtime } from '../runtime';
 import { Serial } from '../serial';
 import type { NamespaceSettings } from '../settings/definitions';
+import { FEATURES, type Feature, type StoreStatus } from '../status';
 import type { Answer, ClaimRequest, Store, StoreIdentity, StoreStats } from '../store';
 import { EngineCommands } from './commands';
 import type { Scheduler } from './scheduler';
+import { surveyKeys } from './survey';
 import { Waiters } from './waiters';
 
 /** What all embedded namespaces of one process share. */
@@ -115,6 +118,20 @@ export class EmbeddedStore extends EngineCommands implements Store {
 
   stats(): StoreStats {
     return { ...this.forRead().stats(), sinceMs: this.sinceMs };
+  }
+
+  status(): StoreStatus {
+    const offered = { supports: Object.keys(FEATURES) as Feature[], settingLimits: [] };
+    try {
+      this.forWrite();
+      return { state: 'READY', message: null, ...offered };
+    } catch (refusal) {
+      return { state: this.failure ? 'UNAVAILABLE' : 'DEGRADED', message: (refusal as Error).message, ...offered };
+    }
+  }
+
+  async survey(): Promise<KeySurvey> {
+    return surveyKeys(this.forRead().keyspace, this.host.scheduler);
   }
 
   async flush(): Promise<void> {

@@ -1,0 +1,1 @@
+export { type KeySurvey, MAX_TOP_KEYS, Surveyor, type TtlBucket } from './survey';
