@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { codesOf, openConnection, rawPost } from '../../../test/support/http';
-import { eventually } from '../../../test/support/websocket';
+import { eventually, openSignedInSocket } from '../../../test/support/websocket';
 import { withApiKey } from './access/support';
 import { type InProcess, serveInProcess } from './support/in-process';
 
@@ -36,6 +36,21 @@ test('no lease goes to a caller that has left', async () => {
   await untilClaims(server, 3);
   await server.send(`mutation { release(key: "k", lease: "${lease}") }`);
   expect((await waiting).data.claim.lease).toEqual(expect.any(String));
+});
+
+test('a WebSocket `complete` abandons that claim alone', async () => {
+  const { server, lease } = await serveWithLease();
+  const { start, send, received } = await openSignedInSocket(server);
+  start('leaves', WAIT);
+  start('stays', WAIT);
+  await untilClaims(server, 3);
+  send({ type: 'complete', id: 'leaves' });
+  send({ type: 'ping' });
+  await received('pong');
+  await server.send(`mutation { release(key: "k", lease: "${lease}") }`);
+  expect(await received('next')).toMatchObject([
+    { id: 'stays', payload: { data: { claim: { lease: expect.any(String) } } } },
+  ]);
 });
 
 test('a claim whose key is revoked while it waits gets nothing', async () => {

@@ -9,7 +9,7 @@ import {
   oversizedResult,
   schema,
 } from '@ebbcache/api';
-import type { Credential } from '@ebbcache/control';
+import type { Credential, Lifetime } from '@ebbcache/control';
 import {
   type ExecutionArgs,
   type ExecutionResult,
@@ -43,9 +43,9 @@ export function createSocketServer(api: Api): Server<SocketSession> {
       if (credential) session.signIn(credential);
       return credential !== undefined;
     },
-    onSubscribe({ extra: session }, _id, payload) {
+    onSubscribe({ extra: session, subscriptions }, id, payload) {
       try {
-        return admit(api, session, payload);
+        return admit(api, session, payload, session.operationLifetimes.of(id, subscriptions));
       } catch (error) {
         return [locatedError(error, undefined)];
       }
@@ -59,7 +59,12 @@ export function createSocketServer(api: Api): Server<SocketSession> {
   });
 }
 
-function admit(api: Api, session: SocketSession, payload: SubscribePayload): SocketArgs | readonly GraphQLError[] {
+function admit(
+  api: Api,
+  session: SocketSession,
+  payload: SubscribePayload,
+  lifetime: Lifetime,
+): SocketArgs | readonly GraphQLError[] {
   const { query, operationName, variables } = payload;
   const overlong = findOverlongList(variables);
   if (overlong) throw overlong;
@@ -72,7 +77,7 @@ function admit(api: Api, session: SocketSession, payload: SubscribePayload): Soc
   }
   session.admit(operation.operation === OperationTypeNode.SUBSCRIPTION);
   // graphql-ws runs no operation before onConnect has accepted a credential.
-  const contextValue = createContext(api.services, session.credential as Credential, session.lifetime);
+  const contextValue = createContext(api.services, session.credential as Credential, lifetime);
   return { schema, document: ast, operationName, variableValues: variables, contextValue, session, query };
 }
 

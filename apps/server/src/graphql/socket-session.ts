@@ -4,6 +4,7 @@ import { type Credential, Ending } from '@ebbcache/control';
 import type { ExecutionResult } from 'graphql';
 import { CloseCode, type Server } from 'graphql-ws';
 import type { WebSocket } from 'ws';
+import { OperationLifetimes } from './operation-lifetimes';
 import { limitIncomingBytes } from './socket-limits';
 
 type Results = AsyncGenerator<ExecutionResult, void, void>;
@@ -19,7 +20,8 @@ const GOING_AWAY = 1001;
 /** One WebSocket connection, and all that it holds: bounded while it lives, and given back when it closes. */
 export class SocketSession {
   credential: Credential | undefined;
-  readonly lifetime = new Ending();
+  private readonly lifetime = new Ending();
+  readonly operationLifetimes = new OperationLifetimes(this.lifetime);
   private messagesInFlight = 0;
   private operationCount = 0;
   private subscriptionCount = 0;
@@ -42,7 +44,7 @@ export class SocketSession {
         protocol: socket.protocol,
         send: (data) => this.send(data),
         close: (code, reason) => socket.close(code, reason),
-        onMessage: (handle) => socket.on('message', (data) => this.receive(() => handle(String(data)), reportFault)),
+        onMessage: (handle) => socket.on('message', (data) => this.receive(String(data), handle, reportFault)),
       },
       this,
     );
@@ -134,12 +136,18 @@ export class SocketSession {
     return this.buildingBytes + this.socket.bufferedAmount > MAX_UNSENT_BYTES;
   }
 
-  private async receive(handle: () => Promise<void>, reportFault: (fault: unknown) => void): Promise<void> {
+  private async receive(
+    text: string,
+    handle: (text: string) => Promise<void>,
+    reportFault: (fault: unknown) => void,
+  ): Promise<void> {
     if (this.isStopping || this.socket.readyState !== this.socket.OPEN) return;
     this.messagesInFlight++;
     this.corkUntilIdle();
     try {
-      await handle();
+      const handled = handle(text);
+      this.operationLifetimes.afterMessage(text);
+      await handled;
     } catch (fault) {
       reportFault(fault);
       this.socket.close(CloseCode.InternalServerError, 'Unexpected error.');
