@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { applyToNamespace, readNamespaceSettings } from '../import-config/namespace';
+import { assertNamespaceName } from '../import-config/namespace-name';
 import { readConfig } from '../import-config/read-config';
 import { report } from '../import-config/report';
 import { patchOf, translate } from '../import-config/translate';
@@ -20,6 +21,7 @@ export function importConfigCommand(): Command {
     .option('--dry-run', 'print what would change, and change nothing')
     .action(async (file: string, options: ImportOptions) => {
       const { namespace, redisDefaults = false, dryRun = false } = options;
+      assertNamespaceName(namespace);
       const config = await readConfig(file);
       const translation = translate(config.directives, redisDefaults);
       const api = findServer(options);
