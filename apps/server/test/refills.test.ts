@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { codesOf, openConnection, rawPost } from '../../../test/support/http';
 import { eventually, openSignedInSocket } from '../../../test/support/websocket';
-import { withApiKey } from './access/support';
+import { asAdmin, withApiKey } from './access/support';
 import { type InProcess, serveInProcess } from './support/in-process';
 
 const WAIT = 'mutation { claim(key: "k", waitMs: 20000) { value lease } }';
@@ -96,4 +96,32 @@ test('deleting a namespace ends its waiting claims and its events, with the reas
     ['NAMESPACE_NOT_FOUND'],
   ]);
   expect((await events.next()).done).toBe(true);
+});
+
+test('at most 10,000 claims wait in a namespace, and one that is answered frees its place', async () => {
+  const { server, lease } = await serveWithLease();
+  const waiting = Array.from({ length: 10_000 }, () => server.store.claim('k', { leaseMs: 1000, waitMs: 20_000 }));
+  expect(codesOf(await server.send(WAIT))).toEqual(['TOO_LARGE']);
+  await server.send(`mutation { release(key: "k", lease: "${lease}") }`);
+  const { lease: next } = await waiting[0];
+  const last = server.send(WAIT);
+  await untilClaims(server, 10_003);
+  await server.send(`mutation { set(key: "k", value: "v", lease: "${next}") }`);
+  expect((await last).data.claim).toEqual({ value: 'v', lease: null });
+});
+
+test('expire and persist end a lease, and emit no key event', async () => {
+  const server = await serveInProcess();
+  await server.send('mutation { set(key: "k", value: "old", refreshAfter: 1) }');
+  server.runtime.advance(1000);
+  const events = asAdmin(server).overSse('subscription { keyEvents { events { kind } } }');
+  await events.next();
+  for (const change of ['expire(key: "k", ttl: 60)', 'persist(key: "k")']) {
+    const { lease } = (await server.send(`mutation { claim(key: "k") { lease } ${change} }`)).data.claim;
+    expect(lease).toEqual(expect.any(String));
+    expect((await server.send(`mutation { set(key: "k", value: "new", lease: "${lease}") }`)).data.set).toBe(false);
+  }
+  await server.send('mutation { expire(key: "k", ttl: 0) }');
+  server.runtime.advance(1);
+  expect((await events.next()).value.data.keyEvents.events).toEqual([{ kind: 'EXPIRED' }]);
 });

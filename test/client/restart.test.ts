@@ -1,0 +1,20 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { scratchDirectory } from '../support/process';
+import { startServer } from '../support/server';
+import { clientOf, outcomesOf } from './support/clients';
+
+test('a restart with a new admin token ends every browser token and lease, and no API key', async () => {
+  const scratch = scratchDirectory();
+  onTestFinished(scratch.remove);
+  let server = await startServer({ dataDir: scratch.path });
+  onTestFinished(async () => void (await server.stop()));
+  const { createApiKey } = await server.data('mutation { createApiKey(name: "site", access: WRITE) { secret } }');
+  const site = () => clientOf(server, { token: createApiKey.secret });
+  const { token } = await site().createToken([{ access: 'WRITE' }]);
+  const { lease } = await clientOf(server, { token }).claim('k', { leaseMs: 600_000 });
+  await server.stop();
+
+  server = await startServer({ dataDir: scratch.path, env: { EBB_ADMIN_TOKEN: 'another-token-for-tests' } });
+  const calls = [clientOf(server, { token }).get('k'), site().set('k', 'v', { lease: lease as string })];
+  expect(await outcomesOf(calls)).toEqual(['UNAUTHENTICATED', false]);
+});
