@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { context } from 'esbuild';
+import { context, stop as stopEsbuild } from 'esbuild';
 import { BUNDLE_OPTIONS, writeBundle } from './server-bundle.mjs';
 
 const DEFAULT_PORT = '4000';
@@ -51,8 +51,9 @@ const stopConsole = start([NEXT, 'dev', '--hostname', '127.0.0.1'], {
 async function stop() {
   if (stopping) return;
   stopping = true;
-  await Promise.all([stopServer?.(), stopConsole()]);
-  process.exit(0); // esbuild's process ends with this one.
+  // A watching esbuild can outlive this process, and would keep its terminal or pipe open.
+  await Promise.all([stopServer?.(), stopConsole(), stopEsbuild()]);
+  process.exit(0);
 }
 
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, stop);

@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-const TIMEOUT_MS = 20 * 60_000;
+const TIMEOUT_MS = 8 * 60_000;
 
 // Each check installs and builds from nothing, so they are kept out of `npm test`.
 export default defineConfig({
