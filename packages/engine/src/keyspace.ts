@@ -13,7 +13,7 @@ import { blockBytesFor } from './memory/size-class';
 import { Observers, type RemovalCause } from './observer';
 import type { Random } from './random';
 import type { EngineSettings } from './settings';
-import { ByteTable, FIRST_FREE_WORD } from './table/byte-table';
+import { ByteTable, FIRST_FREE_WORD, type Layout } from './table/byte-table';
 import { INDEX_BYTES_PER_KEY, NO_SLOT } from './table/hash-index';
 import type { Probe } from './table/probe';
 import { SLOT_SET_BYTES_PER_KEY, SlotSet } from './table/slot-set';
@@ -70,8 +70,9 @@ export class Keyspace {
     readonly account: MemoryAccount,
     /** Holds the key of the latest `find`. */
     readonly probe: Probe,
+    layout: Exclude<Layout, 'long keys'> = 'short keys with flags',
   ) {
-    this.table = new ByteTable(RECORD_WORDS, account, 'short keys with flags');
+    this.table = new ByteTable(RECORD_WORDS, account, layout);
     this.volatile = new SlotSet(account);
   }
 

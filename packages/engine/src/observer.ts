@@ -13,6 +13,10 @@ export interface KeyspaceObserver {
   deadlineChanged?(slot: number): void;
   /** Before a key goes. */
   removing?(slot: number, cause: RemovalCause): void;
+  /** A `del` of the probe's key, which was not there. */
+  deletedMissing?(): void;
+  /** A write of the probe's key, which would have cost this much, found no room. */
+  refused?(costBytes: number): void;
   /** After every key went at once. */
   flushed?(): void;
 }
@@ -47,6 +51,14 @@ export class Observers implements Required<KeyspaceObserver> {
 
   removing(slot: number, cause: RemovalCause): void {
     for (const observer of this.list) observer.removing?.(slot, cause);
+  }
+
+  deletedMissing(): void {
+    for (const observer of this.list) observer.deletedMissing?.();
+  }
+
+  refused(costBytes: number): void {
+    for (const observer of this.list) observer.refused?.(costBytes);
   }
 
   flushed(): void {

@@ -58,9 +58,13 @@ describe('what it keeps', () => {
       const random = seededRandom(2);
       const phases = range(0, 4).map((phase) => uniform(random, 20 * CAPACITY, 0.8 * CAPACITY, phase * CAPACITY));
       play(engine, phases[0]);
-      return play(engine, phases.slice(1).flat());
+      const hitRatesOnceSettled = phases.slice(1).map((keys) => {
+        play(engine, keys.slice(0, keys.length / 4));
+        return play(engine, keys.slice(keys.length / 4));
+      });
+      return Math.min(...hitRatesOnceSettled);
     });
-    expect(adaptive).toBeGreaterThan(lru - 0.03);
+    expect(adaptive).toBeGreaterThan(lru - 0.01);
     expect(adaptive).toBeGreaterThan(lfu + 0.1);
   });
 

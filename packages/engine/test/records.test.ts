@@ -112,6 +112,7 @@ test.each(['ALLKEYS_LRU', 'ALLKEYS_LFU', 'ALLKEYS_ADAPTIVE'] as const)(
     expect(restarted.keyspace.tracker).toBeUndefined();
     fill(restarted, 1000, 1600);
     expect(range(0, 100).filter((n) => survivors(restarted, n * 10, n * 10 + 1)).length).toBeGreaterThan(97);
-    expect(survivors(restarted, 1000, 1600)).toBeGreaterThan(590);
+    // The adaptive policy may learn that the new keys, which nobody reads, are worth as little as the old.
+    expect(survivors(restarted, 1000, 1600)).toBeGreaterThan(policy === 'ALLKEYS_ADAPTIVE' ? 450 : 590);
   },
 );

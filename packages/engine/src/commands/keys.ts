@@ -39,9 +39,11 @@ export function del(keyspace: Keyspace, keys: readonly string[]): number {
   for (const key of keys) {
     keyspace.leases.end(key);
     const slot = keyspace.find(key);
-    if (slot === NO_SLOT) continue;
-    keyspace.remove(slot, 'DELETED');
-    removed++;
+    if (slot === NO_SLOT) keyspace.observers.deletedMissing();
+    else {
+      keyspace.remove(slot, 'DELETED');
+      removed++;
+    }
   }
   return removed;
 }

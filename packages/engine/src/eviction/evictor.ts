@@ -49,12 +49,25 @@ export class Evictor {
     if (growthBytes <= 0) return slot;
 
     const { maxmemory } = keyspace.settings;
-    if (maxmemory > 0 && costBytes > maxmemory) {
-      this.refuse(`the value exceeds maxmemory (with its key it takes ${costBytes} bytes of ${maxmemory})`);
+    try {
+      if (maxmemory > 0 && costBytes > maxmemory) {
+        this.refuse(`the value exceeds maxmemory (with its key it takes ${costBytes} bytes of ${maxmemory})`);
+      }
+      // The write ends the key's lease, and so has its bytes.
+      this.freeFor(slot, valueBytes, extra, growthBytes - keyspace.leases.ownBytes);
+    } catch (refusal) {
+      keyspace.observers.refused(costBytes);
+      throw refusal;
     }
-    // The write ends the key's lease, and so has its bytes.
-    this.freeFor(slot, valueBytes, extra, growthBytes - keyspace.leases.ownBytes);
     return this.ownSlot;
+  }
+
+  /** Whether the policy alone can make room under `maxmemory` for a key of this cost. It spares the cost of a refusal. */
+  canMakeRoom(slot: number, costBytes: number): boolean {
+    const { keyspace } = this;
+    this.ownSlot = slot;
+    const othersBytes = keyspace.usedBytes - (slot === NO_SLOT ? 0 : keyspace.costOf(slot));
+    return othersBytes - this.evictableBytes() + costBytes <= keyspace.settings.maxmemory;
   }
 
   /** As `makeRoom`, for bytes that leave the key as it is. */

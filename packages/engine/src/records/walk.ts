@@ -26,7 +26,7 @@ export class Walk {
    * Passes on the effects that the visits will not show: those on keys behind the walk, and every removal, since a key
    * that is ahead may have been visited before it moved. Visits and these effects, in order, apply nothing twice.
    */
-  missedEffects(observer: Required<Omit<KeyspaceObserver, 'read'>>): KeyspaceObserver {
+  missedEffects(observer: Required<Omit<KeyspaceObserver, 'read' | 'deletedMissing' | 'refused'>>): KeyspaceObserver {
     const isBehind = (slot: number): boolean => slot >= this.cursor;
     return {
       written: (slot) => isBehind(slot) && observer.written(slot),

@@ -19,6 +19,9 @@ const SHORT_KEY_BITS = 14;
 /** The words of a record from here on are the owner's. */
 export const FIRST_FREE_WORD = 4;
 
+/** 'sizes only' is as 'short keys with flags', and records the size of a value without making room for it. */
+export type Layout = 'short keys with flags' | 'sizes only' | 'long keys';
+
 /**
  * A hash map from text to text that lives off the JavaScript heap. Entries sit in dense slots, 0 to count - 1, so a
  * random one is O(1) away. A slot is one record, with its key and value side by side in one arena block.
@@ -30,8 +33,10 @@ export class ByteTable implements IndexedKeys {
   readonly index: HashIndex;
 
   private readonly keyBytesMask: number;
+  private readonly holdsValues: boolean;
 
-  constructor(recordWords: number, account: MemoryAccount, layout: 'short keys with flags' | 'long keys') {
+  constructor(recordWords: number, account: MemoryAccount, layout: Layout) {
+    this.holdsValues = layout !== 'sizes only';
     this.keyBytesMask = layout === 'long keys' ? -1 : (1 << SHORT_KEY_BITS) - 1;
     this.records = new Column(recordWords, account);
     this.arena = new Arena(account, (slot, address) => this.records.set(slot, ADDRESS, address));
@@ -192,7 +197,7 @@ export class ByteTable implements IndexedKeys {
   }
 
   private allocateBlock(slot: number, probe: Probe, valueBytes: number): void {
-    const address = this.arena.allocate(probe.length + valueBytes, slot);
+    const address = this.arena.allocate(probe.length + (this.holdsValues ? valueBytes : 0), slot);
     const page = this.arena.pageOf(address);
     const firstWord = this.arena.offsetOf(page, address) >>> 2;
     // The last word may spill past the key, into bytes that the value overwrites or that nothing reads.

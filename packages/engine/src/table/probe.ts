@@ -2,6 +2,7 @@
 export type HashSeed = readonly [number, number];
 
 export const MEMBER_PREFIX_BYTES = 4;
+export const HASH_KEY_BYTES = 4;
 
 const KEPT_BYTES = 32 * 1024;
 const FINAL_ROUNDS = 3;
@@ -36,6 +37,15 @@ export class Probe {
     this.reserve(length);
     for (let byte = 0; byte < length; byte++) this.bytes[byte] = source[start + byte];
     return this.seal(length);
+  }
+
+  /** A key that is its own hash. */
+  loadHash(hash: number): this {
+    this.reserve(HASH_KEY_BYTES);
+    this.words[0] = hash;
+    this.length = HASH_KEY_BYTES;
+    this.hash = hash;
+    return this;
   }
 
   /** The key that `load` or `loadBytes` was given. */

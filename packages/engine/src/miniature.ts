@@ -1,0 +1,84 @@
+import { Evictor } from './eviction/evictor';
+import { EXPIRY_MODES } from './expiry/modes';
+import { STRING_FORM } from './key-type';
+import { entryCostBytes, KEY_OVERHEAD_BYTES, Keyspace } from './keyspace';
+import { MemoryAccount } from './memory/account';
+import { BLOCK_HEADER_BYTES } from './memory/page';
+import type { Random } from './random';
+import type { EngineSettings } from './settings';
+import { NO_SLOT } from './table/hash-index';
+import { HASH_KEY_BYTES, Probe } from './table/probe';
+import type { Timeline } from './time';
+
+/** The real keyspace and evictor, over keys that are only a hash, a cost and a deadline. The caller moves the time. */
+export class Miniature {
+  readonly keyspace: Keyspace;
+  private readonly evictor: Evictor;
+
+  constructor(settings: EngineSettings, time: Timeline, random: Random) {
+    this.keyspace = new Keyspace(settings, time, random, new MemoryAccount(), new Probe([0, 0]), 'sizes only');
+    this.evictor = new Evictor(this.keyspace);
+  }
+
+  /** Afterwards, call `tidyStep` until it returns false. */
+  configure(settings: EngineSettings): void {
+    this.keyspace.settings = settings;
+    this.evictor.reconfigure();
+  }
+
+  holds(hash: number): boolean {
+    return this.find(hash) !== NO_SLOT;
+  }
+
+  /** True for a hit. */
+  read(hash: number): boolean {
+    const slot = this.find(hash);
+    if (slot !== NO_SLOT) this.keyspace.touch(slot);
+    return slot !== NO_SLOT;
+  }
+
+  /** Stores nothing where the real engine would refuse. */
+  write(hash: number, costBytes: number, deadlineMs: number): void {
+    const valueBytes = Math.max(0, costBytes - KEY_OVERHEAD_BYTES - BLOCK_HEADER_BYTES - HASH_KEY_BYTES);
+    const slot = this.find(hash);
+    if (!this.evictor.canMakeRoom(slot, entryCostBytes(HASH_KEY_BYTES, valueBytes))) {
+      this.reclaimExpired();
+      return;
+    }
+    this.keyspace.place(this.evictor.makeRoom(slot, valueBytes), STRING_FORM, valueBytes, deadlineMs);
+  }
+
+  setDeadline(hash: number, deadlineMs: number): void {
+    const slot = this.find(hash);
+    if (slot === NO_SLOT) return;
+    this.keyspace.touch(slot);
+    this.keyspace.setDeadline(slot, deadlineMs);
+  }
+
+  remove(hash: number): void {
+    const slot = this.find(hash);
+    if (slot !== NO_SLOT) this.keyspace.remove(slot, 'DELETED');
+  }
+
+  keepOnly(isKept: (hash: number) => boolean): void {
+    const { keyspace } = this;
+    for (let slot = keyspace.table.count - 1; slot >= 0; slot--) {
+      if (!isKept(keyspace.table.hashOf(slot))) keyspace.remove(slot, 'DELETED');
+    }
+  }
+
+  /** The work that a namespace does in the background. */
+  tidyStep(): boolean {
+    return this.evictor.shrinkStep() || this.reclaimExpired();
+  }
+
+  private reclaimExpired(): boolean {
+    return EXPIRY_MODES.SAMPLED.backgroundStep(this.keyspace);
+  }
+
+  private find(hash: number): number {
+    const { keyspace } = this;
+    const slot = keyspace.table.index.find(keyspace.probe.loadHash(hash));
+    return slot === NO_SLOT || keyspace.removeIfExpired(slot) ? NO_SLOT : slot;
+  }
+}

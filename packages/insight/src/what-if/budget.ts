@@ -1,0 +1,26 @@
+/** At a few microseconds an event, these take about 2% of a core. */
+const EVENTS_PER_MS = 4;
+/** Each command earns this much more, which is a few percent of what serving it costs. */
+const EVENTS_PER_COMMAND = 1 / 16;
+const MAX_SAVED_EVENTS = 20_000;
+
+/** How many sampled events the what-ifs of all namespaces together may play. It counts events, so a run repeats. */
+export class WhatIfBudget {
+  private events = MAX_SAVED_EVENTS;
+  private lastMs: number | undefined;
+
+  earn(commands: number, nowMs: number): void {
+    const passedMs = Math.max(0, nowMs - (this.lastMs ?? nowMs));
+    this.events = Math.min(MAX_SAVED_EVENTS, this.events + passedMs * EVENTS_PER_MS + commands * EVENTS_PER_COMMAND);
+    this.lastMs = nowMs;
+  }
+
+  get isSpent(): boolean {
+    return this.events <= 0;
+  }
+
+  /** It may go into debt. */
+  spend(events: number): void {
+    this.events -= events;
+  }
+}

@@ -1,0 +1,193 @@
+import type { EngineSettings, EvictionPolicyName, Keyspace, MemoryAccount } from '@ebbcache/engine';
+import type { WhatIfBudget } from './budget';
+import { Fleet } from './fleet';
+import type { Batch } from './sample';
+import { Sampler } from './sampler';
+
+export interface WhatIfPoint {
+  policy: EvictionPolicyName;
+  maxmemory: number;
+  hitRate: number;
+}
+
+export interface Prediction {
+  /** Behind the points, less what has faded. */
+  sampledReads: number;
+  /** The share of the keys that is sampled. */
+  samplingRate: number;
+  /** The real hit rate on the same traffic. */
+  actualHitRate: number;
+  points: WhatIfPoint[];
+}
+
+/** What the what-ifs of one server share. */
+export interface WhatIfHost {
+  budget: WhatIfBudget;
+  account: MemoryAccount;
+  /** Asks for `step` to be called soon, outside the running command. */
+  wake(): void;
+}
+
+const READS_BEFORE_STARTING = 100;
+const MIN_SAMPLED_READS = 500;
+const EVENTS_PER_STEP = 32;
+/** In any one miniature. */
+const MAX_KEYS = 4096;
+const MIN_KEYS = 400;
+const HALF_LIFE_MS = 30_000;
+/** Time fades no more than leaves this many, so that a quiet namespace keeps its answer. */
+const SAMPLED_READS_KEPT = 2000;
+const MAX_SAMPLED_READS = 60_000;
+/** A thin sample is thickened again only after this long without a change. */
+const STEADY_MS = 60_000;
+/** Without a limit the sizes follow the memory in use, once it has moved by this factor. */
+const BASE_DRIFT = 1.1;
+
+/**
+ * Predicts the hit rates of other policies and sizes. Each is the real hit rate on all keys, corrected by how a
+ * miniature differed from the real cache on the sampled ones. A hot key fares alike in both, so whether it falls in the
+ * sample makes no difference.
+ */
+export class WhatIf {
+  private readonly sampler: Sampler;
+  private readonly stopObserving: () => void;
+  private fleet: Fleet | undefined;
+  private fitted: { settings: EngineSettings; baseBytes: number; halvings: number; atMs: number } | undefined;
+  private work: Generator<void> | undefined;
+  private tally = { reads: 0, misses: 0, sampledReads: 0 };
+  private fadedAtMs = 0;
+  private chargedBytes = 0;
+  private latest: Prediction | null = null;
+
+  constructor(
+    private readonly keyspace: Keyspace,
+    private readonly host: WhatIfHost,
+  ) {
+    this.sampler = new Sampler(keyspace, { onBacklog: () => host.wake(), onFlush: () => this.forget() });
+    this.stopObserving = keyspace.observers.add(this.sampler);
+  }
+
+  /** Null until there is enough traffic under the present policy and limit. */
+  get prediction(): Prediction | null {
+    return this.fitted && isSameQuestion(this.fitted.settings, this.keyspace.settings) ? this.latest : null;
+  }
+
+  /** Call on each tick, and again while it returns true. */
+  step(): boolean {
+    const { sampler, keyspace, host } = this;
+    if (!this.work) {
+      if (sampler.commands === 0 && sampler.waitingEvents === 0) return false;
+      keyspace.advanceTime();
+      host.budget.earn(sampler.commands, keyspace.time.nowMs);
+      sampler.commands = 0;
+      const batch = !host.budget.isSpent && this.isWorthPlaying() ? sampler.take() : undefined;
+      if (!batch) return false;
+      host.budget.spend(batch.events.length);
+      this.work = this.play(batch);
+    }
+    if (!this.work.next().done) return true;
+    this.work = undefined;
+    return sampler.waitingEvents >= EVENTS_PER_STEP;
+  }
+
+  close(): void {
+    this.stopObserving();
+    this.forget();
+  }
+
+  private isWorthPlaying(): boolean {
+    const { waitingReads, waitingEvents } = this.sampler;
+    if (this.fleet) return true;
+    return Math.max(waitingReads, waitingEvents) >= READS_BEFORE_STARTING && this.host.account.headroomBytes > 0;
+  }
+
+  private *play({ events, reads, misses }: Batch): Generator<void> {
+    this.fleet ??= new Fleet(this.keyspace.random);
+    const { fleet } = this;
+    this.chooseRate(fleet);
+    yield* this.refit(fleet);
+    this.fade(fleet);
+    for (let played = 0; played < events.length; played++) {
+      if (fleet.play(events[played])) this.tally.sampledReads++;
+      if (played % EVENTS_PER_STEP === EVENTS_PER_STEP - 1) yield;
+    }
+    this.tally.reads += reads;
+    this.tally.misses += misses;
+    fleet.reclaimExpired();
+    this.charge(fleet.reservedBytes);
+    this.latest = this.predict(fleet);
+  }
+
+  private chooseRate({ mostKeys }: Fleet): void {
+    const { sampler, fitted, keyspace, host } = this;
+    if (fitted && fitted.halvings !== sampler.halvings) return;
+    const isSteady = keyspace.time.elapsedMs - (fitted?.atMs ?? 0) > STEADY_MS;
+    const sampledKeys = Math.max(mostKeys, keyspace.table.count / 2 ** sampler.halvings);
+    if (sampledKeys > MAX_KEYS) sampler.halvings += Math.ceil(Math.log2(sampledKeys / MAX_KEYS));
+    else if (host.account.headroomBytes < 0 && mostKeys > 2 * MIN_KEYS) sampler.halvings++;
+    else if (sampledKeys < MIN_KEYS && isSteady && sampler.halvings > 0) sampler.halvings--;
+  }
+
+  private *refit(fleet: Fleet): Generator<void> {
+    const { fitted, sampler } = this;
+    const { settings, usedBytes, time } = this.keyspace;
+    const baseBytes = settings.maxmemory || Math.max(1, usedBytes);
+    const hasDrifted = !fitted || Math.max(baseBytes / fitted.baseBytes, fitted.baseBytes / baseBytes) > BASE_DRIFT;
+    if (!hasDrifted && fitted.settings === settings && fitted.halvings === sampler.halvings) return;
+    if (fitted && !isSameQuestion(fitted.settings, settings)) {
+      this.scaleTally(fleet, 0);
+      this.latest = null;
+    }
+    this.fitted = { settings, baseBytes, halvings: sampler.halvings, atMs: time.elapsedMs };
+    yield* fleet.refit(settings, baseBytes, sampler.halvings);
+  }
+
+  private fade(fleet: Fleet): void {
+    const { sampledReads } = this.tally;
+    const { elapsedMs } = this.keyspace.time;
+    const byTime = Math.max(2 ** ((this.fadedAtMs - elapsedMs) / HALF_LIFE_MS), SAMPLED_READS_KEPT / sampledReads);
+    this.scaleTally(fleet, Math.min(1, byTime, MAX_SAMPLED_READS / sampledReads));
+    this.fadedAtMs = elapsedMs;
+  }
+
+  private scaleTally(fleet: Fleet, factor: number): void {
+    const { reads, misses, sampledReads } = this.tally;
+    this.tally = { reads: reads * factor, misses: misses * factor, sampledReads: sampledReads * factor };
+    for (const trial of fleet.trials) trial.extraMisses *= factor;
+  }
+
+  private predict(fleet: Fleet): Prediction | null {
+    const { reads, misses, sampledReads } = this.tally;
+    if (!this.fitted || sampledReads < MIN_SAMPLED_READS) return null;
+    const { baseBytes, halvings } = this.fitted;
+    return {
+      sampledReads: Math.round(sampledReads),
+      samplingRate: 2 ** -halvings,
+      actualHitRate: 1 - misses / reads,
+      points: fleet.trials.map(({ policy, sizeFactor, extraMisses }) => ({
+        policy,
+        maxmemory: Math.round(baseBytes * sizeFactor),
+        hitRate: Math.min(1, Math.max(0, 1 - (misses + extraMisses) / reads)),
+      })),
+    };
+  }
+
+  private forget(): void {
+    this.fleet?.release();
+    this.fleet = undefined;
+    this.fitted = undefined;
+    this.work = undefined;
+    this.latest = null;
+    this.tally = { reads: 0, misses: 0, sampledReads: 0 };
+    this.charge(0);
+  }
+
+  private charge(bytes: number): void {
+    this.host.account.add(bytes - this.chargedBytes);
+    this.chargedBytes = bytes;
+  }
+}
+
+function isSameQuestion(a: EngineSettings, b: EngineSettings): boolean {
+  return a.policy === b.policy && a.maxmemory === b.maxmemory;
+}
