@@ -1,4 +1,4 @@
-import { type EmbeddedHost, EmbeddedStore, MemoryAccount, Scheduler } from '@ebbcache/store';
+import { type EmbeddedHost, EmbeddedStore, InsightAllowance, MemoryAccount, Scheduler } from '@ebbcache/store';
 import { onTestFinished } from 'vitest';
 import { scratchDirectory } from '../../../test/support/process';
 import { TestRuntime } from '../../store/test/support/test-runtime';
@@ -15,6 +15,7 @@ export async function openNamespaces(database = new MemoryDatabase(), scheduler?
     random: () => 0.5,
     scheduler: scheduler ?? new Scheduler(runtime),
     ceiling: new MemoryAccount(),
+    insight: new InsightAllowance(),
     folder: scratch.path,
     log: console,
   };

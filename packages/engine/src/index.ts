@@ -8,6 +8,7 @@ export type { Entry, SetOptions } from './commands/strings';
 export type { Member, Side } from './containers/edit';
 export { Engine, type EngineOptions } from './engine';
 export { badInput, CacheError, type ErrorCode } from './errors';
+export { INITIAL_FREQUENCY } from './frequency';
 export { compileGlob } from './glob';
 export { type ContainerType, KEY_TYPES, type KeyType } from './key-type';
 export { entryCostBytes, type Keyspace, NEVER } from './keyspace';

@@ -22,6 +22,7 @@ export {
   type Side,
 } from '@ebbcache/engine';
 export { type EmbeddedHost, EmbeddedStore } from './embedded/embedded-store';
+export { InsightAllowance } from './embedded/insight';
 export { Scheduler } from './embedded/scheduler';
 export { KEY_EVENT_KINDS, type KeyEvent, type KeyEventBatch } from './events/key-event';
 export type { LoadOptions } from './persistence/load-file';

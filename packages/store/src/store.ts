@@ -16,8 +16,8 @@ import type {
   SetOptions,
   Side,
 } from '@ebbcache/engine';
-import type { KeySurvey } from '@ebbcache/insight';
-import type { KeyEventBatch, KeyEventFilter } from './events/key-event';
+import type { KeySurvey, Prediction } from '@ebbcache/insight';
+import type { KeyEvent, KeyEventBatch, KeyEventFilter } from './events/key-event';
 import type { LoadOptions } from './persistence/load-file';
 import type { Cancel } from './runtime';
 import type { NamespaceSettings } from './settings/definitions';
@@ -57,6 +57,9 @@ export interface ContentPage extends Omit<KeyContent, 'nextOffset'> {
 
 export interface StoreStats extends EngineStats {
   sinceMs: number;
+  /** Null where the driver keeps no record of departures. */
+  missesAfterEviction: number | null;
+  missesAfterExpiry: number | null;
 }
 
 export interface StoreIdentity {
@@ -118,6 +121,9 @@ export interface Store extends KeyCommands {
   status(): StoreStatus;
   /** Looks at the keys beside other commands. It counts as no access. */
   survey(): Promise<KeySurvey>;
+  /** Null if the key exists, or nothing is known of how it went. */
+  whyMissing(key: string): Answer<KeyEvent | null>;
+  whatIf(): Prediction | null;
   /** Resolves when no crash can undo it. */
   flush(): Promise<void>;
   save(): Promise<void>;

@@ -3,7 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Documents } from '@ebbcache/api';
 import { Credentials, type Database, Ending, type LoadProgress, Namespaces, openDatabase } from '@ebbcache/control';
-import { EmbeddedStore, MemoryAccount, Scheduler, systemRuntime } from '@ebbcache/store';
+import { EmbeddedStore, InsightAllowance, MemoryAccount, Scheduler, systemRuntime } from '@ebbcache/store';
 import { destination, type Logger, pino } from 'pino';
 import { ensureAdminToken } from '../admin-token';
 import { localUrl } from '../cli/options';
@@ -21,6 +21,7 @@ export interface ServeOptions {
   memoryCeiling: number;
 }
 
+const INSIGHT_SHARE_OF_CEILING = 0.05;
 const PROGRESS_INTERVAL_MS = 1000;
 
 /** Runs the server until SIGTERM or SIGINT. */
@@ -48,7 +49,8 @@ async function run(options: ServeOptions, database: Database, stopSignal: AbortS
   const scheduler = new Scheduler(runtime);
   const ceiling = new MemoryAccount(options.memoryCeiling);
   const folder = makeFolder(join(options.dataDir, 'namespaces'));
-  const host = { runtime, random: Math.random, scheduler, ceiling, folder, log };
+  const insight = new InsightAllowance(options.memoryCeiling * INSIGHT_SHARE_OF_CEILING);
+  const host = { runtime, random: Math.random, scheduler, ceiling, insight, folder, log };
   const namespaces = new Namespaces(database, (identity, settings) => new EmbeddedStore(identity, settings, host));
   const credentials = await Credentials.load(database, runtime, token.value);
 

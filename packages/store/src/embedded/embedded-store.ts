@@ -1,10 +1,9 @@
-import { randomInt } from 'node:crypto';
 import { join } from 'node:path';
 import { CacheError, type Claim, Engine, type MemoryAccount, type Prefixes, type Random, Walk } from '@ebbcache/engine';
-import type { KeySurvey } from '@ebbcache/insight';
+import type { KeySurvey, Prediction } from '@ebbcache/insight';
 import { EventLog } from '../events/event-log';
 import { EventReader } from '../events/event-reader';
-import type { KeyEventFilter } from '../events/key-event';
+import type { KeyEvent, KeyEventFilter } from '../events/key-event';
 import { Disk } from '../persistence/disk';
 import type { LoadOptions } from '../persistence/load-file';
 import type { Log } from '../persistence/persistence';
@@ -14,7 +13,9 @@ import type { NamespaceSettings } from '../settings/definitions';
 import { FEATURES, type Feature, type StoreStatus } from '../status';
 import type { Answer, ClaimRequest, Store, StoreIdentity, StoreStats } from '../store';
 import { EngineCommands } from './commands';
+import { Insight, type InsightAllowance } from './insight';
 import type { Scheduler } from './scheduler';
+import { secretSeed } from './seed';
 import { surveyKeys } from './survey';
 import { Waiters } from './waiters';
 
@@ -24,6 +25,7 @@ export interface EmbeddedHost {
   random: Random;
   scheduler: Scheduler;
   ceiling: MemoryAccount;
+  insight: InsightAllowance;
   /** An existing folder for the namespaces' files. */
   folder: string;
   log: Log;
@@ -39,6 +41,7 @@ export class EmbeddedStore extends EngineCommands implements Store {
   private readonly disk: Disk;
   private readonly waiters: Waiters;
   private readonly events: EventLog;
+  private readonly insight: Insight;
   private readonly longInvalidations = new Serial();
   private readonly name: string;
   private readonly sinceMs: number;
@@ -54,8 +57,7 @@ export class EmbeddedStore extends EngineCommands implements Store {
   ) {
     super();
     const { runtime, random, ceiling, scheduler, log } = host;
-    const hashSeed = [randomInt(2 ** 32), randomInt(2 ** 32)] as const;
-    this.engine = new Engine({ settings, clock: runtime, random, hashSeed, ceiling });
+    this.engine = new Engine({ settings, clock: runtime, random, hashSeed: secretSeed(), ceiling });
     this.sinceMs = runtime.nowMs();
     // With part of the id, so that a new namespace never finds the files of a deleted one of the same name.
     const pathStem = join(host.folder, `${name}-${id.slice(0, 8)}`);
@@ -71,6 +73,7 @@ export class EmbeddedStore extends EngineCommands implements Store {
     this.disk = new Disk(site, settings.persistence);
     this.waiters = new Waiters(this.engine, runtime, () => this.disk.catchUp());
     this.events = new EventLog(this.engine.keyspace, runtime);
+    this.insight = new Insight(this.engine.keyspace, scheduler, host.insight);
     this.name = name;
   }
 
@@ -82,6 +85,7 @@ export class EmbeddedStore extends EngineCommands implements Store {
     if (!this.failure) await this.disk.resume().catch((error) => this.fail(error));
     if (this.failure) return;
     this.isStarted = true;
+    this.insight.start();
     // Only now, so that the log records these removals too.
     if (this.engine.keyspace.table.count > 0) {
       await this.dropExpiredKeys();
@@ -117,7 +121,17 @@ export class EmbeddedStore extends EngineCommands implements Store {
   }
 
   stats(): StoreStats {
-    return { ...this.forRead().stats(), sinceMs: this.sinceMs };
+    const { missesAfterEviction, missesAfterExpiry } = this.insight.departures;
+    return Object.assign(this.forRead().stats(), { missesAfterEviction, missesAfterExpiry, sinceMs: this.sinceMs });
+  }
+
+  whyMissing(key: string): KeyEvent | null {
+    this.forRead();
+    return this.read(this.insight.whyMissing(key));
+  }
+
+  whatIf(): Prediction | null {
+    return this.insight.prediction;
   }
 
   status(): StoreStatus {
@@ -188,13 +202,14 @@ export class EmbeddedStore extends EngineCommands implements Store {
   }
 
   private startTicking(): void {
-    const { engine, disk, host } = this;
+    const { engine, disk, insight, host } = this;
     const tickDisk = (): boolean => {
       disk.tick();
       return false;
     };
     for (const stop of this.stopTicking) stop();
-    this.stopTicking = [() => engine.expiryStep(), () => engine.memoryStep(), tickDisk].map((step) =>
+    insight.runWhatIf(this.settings.whatIf);
+    this.stopTicking = [() => engine.expiryStep(), () => engine.memoryStep(), tickDisk, insight.step].map((step) =>
       host.scheduler.repeat(this.settings.hz, step),
     );
   }

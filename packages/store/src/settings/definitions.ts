@@ -7,6 +7,7 @@ export interface NamespaceSettings extends EngineSettings {
   readonly hz: number;
   readonly persistence: PersistenceName;
   readonly fsync: FsyncName;
+  readonly whatIf: boolean;
 }
 
 export type SettingName = keyof NamespaceSettings;
@@ -107,6 +108,13 @@ export const SETTINGS: { [Name in SettingName]: DefinitionOf<NamespaceSettings[N
     default: 1,
     min: 0,
     unit: 'minutes',
+  },
+  whatIf: {
+    kind: 'BOOLEAN',
+    label: 'What-if',
+    group: 'Eviction',
+    help: 'Samples the traffic to predict the hit rate of other policies and sizes, for a little CPU and memory.',
+    default: true,
   },
   expiry: {
     kind: 'CHOICE',

@@ -4,7 +4,14 @@ import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { seededRandom } from '@ebbcache/engine';
 import { onTestFinished } from 'vitest';
-import { DEFAULT_SETTINGS, EmbeddedStore, MemoryAccount, type NamespaceSettings, Scheduler } from '../../src';
+import {
+  DEFAULT_SETTINGS,
+  EmbeddedStore,
+  InsightAllowance,
+  MemoryAccount,
+  type NamespaceSettings,
+  Scheduler,
+} from '../../src';
 import { TestRuntime } from './test-runtime';
 
 /** A scratch folder and a clock that outlive the stores which a test opens on them, one after another. */
@@ -38,7 +45,15 @@ export function machine() {
   async function open(change: Partial<NamespaceSettings> = {}, ceiling = new MemoryAccount()) {
     runtime.dropTimers();
     let settings = { ...DEFAULT_SETTINGS, ...change };
-    const host = { runtime, ceiling, folder, log, random: seededRandom(1), scheduler: new Scheduler(runtime) };
+    const host = {
+      runtime,
+      ceiling,
+      folder,
+      log,
+      random: seededRandom(1),
+      scheduler: new Scheduler(runtime),
+      insight: new InsightAllowance(),
+    };
     const store = new EmbeddedStore({ id: '0123456789', name: 'test' }, settings, host);
     onTestFinished(() => settled(store.destroy()));
     await store.load();

@@ -1,0 +1,32 @@
+import { type Check, type Evidence, FINDING_CODES, type Finding, type FindingCode, SEVERITIES } from './evidence';
+import { expiryAvalanche, highExpiryRate, hotKeyExpiring } from './expiry';
+import { betterPolicy, frequentPolicyChanges, highEvictionRate, lowHitRate } from './hit-rate';
+import { bigKey, fragmentation, lowHeadroom, noMemoryLimit, volatilePolicyTrap, writesRejected } from './memory';
+
+const CHECKS: Record<FindingCode, Check> = {
+  NO_MEMORY_LIMIT: noMemoryLimit,
+  LOW_HEADROOM: lowHeadroom,
+  HIGH_EVICTION_RATE: highEvictionRate,
+  HIGH_EXPIRY_RATE: highExpiryRate,
+  LOW_HIT_RATE: lowHitRate,
+  WRITES_REJECTED: writesRejected,
+  VOLATILE_POLICY_TRAP: volatilePolicyTrap,
+  EXPIRY_AVALANCHE: expiryAvalanche,
+  HOT_KEY_EXPIRING: hotKeyExpiring,
+  BIG_KEY: bigKey,
+  FRAGMENTATION: fragmentation,
+  FREQUENT_POLICY_CHANGES: frequentPolicyChanges,
+  BETTER_POLICY: betterPolicy,
+};
+
+/** Among equals the trap leads, as it causes several of the others. */
+const rankOf = ({ severity, code }: Finding): number =>
+  2 * SEVERITIES.indexOf(severity) + Number(code === 'VOLATILE_POLICY_TRAP');
+
+/** The most serious first. */
+export function advise(evidence: Evidence): Finding[] {
+  return FINDING_CODES.flatMap((code) => {
+    const finding = CHECKS[code](evidence);
+    return finding ? [{ code, ...finding }] : [];
+  }).sort((a, b) => rankOf(b) - rankOf(a));
+}

@@ -1,0 +1,98 @@
+import type { Check, Evidence, Finding } from './evidence';
+import { doubledTtl } from './expiry';
+import { count, percent, size } from './wording';
+
+const FINE_EVICTIONS_PER_SECOND = 100;
+const CRITICAL_EVICTIONS_PER_SECOND = 1000;
+const FINE_HIT_RATE = 0.9;
+const CRITICAL_HIT_RATE = 0.8;
+const MIN_READS = 100;
+/** Below this share of the misses, a cause is not the one to mend. */
+const MIN_BLAME = 0.2;
+/** Both must hold, so that neither noise nor a trifle prompts a change. */
+const MIN_GAIN = 0.02;
+const MIN_SHARE_OF_MISSES_SAVED = 0.05;
+const MAX_POLICY_CHANGES_PER_HOUR = 3;
+
+type Remedy = Pick<Finding, 'message' | 'suggested'>;
+
+/** The smallest larger size that the what-if expects to be fine, or else its largest, or else twice the limit. */
+function moreMemory({ settings: { policy, maxmemory }, prediction }: Evidence): Remedy {
+  if (maxmemory === 0) return { message: 'The server has reached its memory ceiling.' };
+  const larger = prediction?.points.filter((point) => point.policy === policy && point.maxmemory > maxmemory) ?? [];
+  const point = larger.find(({ hitRate }) => hitRate > FINE_HIT_RATE) ?? larger.at(-1);
+  if (!point) return { message: `Raise the limit of ${size(maxmemory)}.`, suggested: { maxmemory: 2 * maxmemory } };
+  return {
+    message: `With ${size(point.maxmemory)} in place of ${size(maxmemory)}, the what-if predicts a hit rate of ${percent(point.hitRate)}.`,
+    suggested: { maxmemory: point.maxmemory },
+  };
+}
+
+export const highEvictionRate: Check = (evidence) => {
+  const { evictedPerSecond } = evidence;
+  if (evictedPerSecond < FINE_EVICTIONS_PER_SECOND) return undefined;
+  const { message, suggested } = moreMemory(evidence);
+  return {
+    severity: evictedPerSecond > CRITICAL_EVICTIONS_PER_SECOND ? 'CRITICAL' : 'WARNING',
+    message: `${count(evictedPerSecond)} keys are evicted each second; under ${FINE_EVICTIONS_PER_SECOND} is fine. ${message}`,
+    suggested,
+  };
+};
+
+function blame(evidence: Evidence): Remedy {
+  const { recent, settings } = evidence;
+  const isExplained = recent.missesAfterEviction !== null;
+  const byEviction = Math.min(1, (recent.missesAfterEviction ?? recent.evictedKeys) / recent.misses);
+  const byExpiry = Math.min(1, (recent.missesAfterExpiry ?? recent.expiredKeys) / recent.misses);
+  const causes = isExplained
+    ? `Of the misses, ${percent(byEviction)} were on evicted keys and ${percent(byExpiry)} on expired ones.`
+    : `Meanwhile ${count(recent.evictedKeys)} keys were evicted and ${count(recent.expiredKeys)} expired.`;
+  if (Math.max(byEviction, byExpiry) < MIN_BLAME) {
+    return { message: `${causes} Most were on keys that it has no record of: new, deleted, or gone long ago.` };
+  }
+  if (byExpiry > byEviction) {
+    return {
+      message: `${causes} TTLs are to blame: lengthen them.`,
+      suggested: settings.defaultTtl > 0 ? { defaultTtl: doubledTtl(settings.defaultTtl) } : undefined,
+    };
+  }
+  const { message, suggested } = moreMemory(evidence);
+  return { message: `${causes} Memory is to blame. ${message}`, suggested };
+}
+
+export const lowHitRate: Check = (evidence) => {
+  const { hits, misses } = evidence.recent;
+  const hitRate = hits / (hits + misses);
+  if (hits + misses < MIN_READS || hitRate >= FINE_HIT_RATE) return undefined;
+  const { message, suggested } = blame(evidence);
+  return {
+    severity: hitRate < CRITICAL_HIT_RATE ? 'CRITICAL' : 'WARNING',
+    message: `The hit rate is ${percent(hitRate)} over ${count(hits + misses)} reads in the last ${count(evidence.recentSeconds)} s; over ${percent(FINE_HIT_RATE)} is fine. ${message}`,
+    suggested,
+  };
+};
+
+/** NOEVICTION is chosen so that nothing is lost, which no hit rate outweighs. */
+export const betterPolicy: Check = ({ settings: { policy, maxmemory }, prediction, recent }) => {
+  if (policy === 'NOEVICTION' || recent.hits + recent.misses === 0) return undefined;
+  const atThisSize = prediction?.points.filter((point) => point.maxmemory === maxmemory) ?? [];
+  const current = atThisSize.find((point) => point.policy === policy);
+  if (!current) return undefined;
+  const best = atThisSize.reduce((better, point) => (point.hitRate > better.hitRate ? point : better));
+  const gain = best.hitRate - current.hitRate;
+  if (gain < Math.max(MIN_GAIN, MIN_SHARE_OF_MISSES_SAVED * (1 - current.hitRate))) return undefined;
+  const caveat = policy.startsWith('VOLATILE_') ? ' It may also evict keys that have no expiry.' : '';
+  return {
+    severity: 'INFO',
+    message: `On recent traffic and in the same memory, ${best.policy} would have had a hit rate of ${percent(best.hitRate)}, where ${policy} has ${percent(current.hitRate)}.${caveat}`,
+    suggested: { policy: best.policy },
+  };
+};
+
+export const frequentPolicyChanges: Check = ({ policyChangesInLastHour }) => {
+  if (policyChangesInLastHour < MAX_POLICY_CHANGES_PER_HOUR) return undefined;
+  return {
+    severity: 'INFO',
+    message: `The policy has changed ${policyChangesInLastHour} times in the last hour. A policy needs time to reshape what the cache holds before its hit rate means anything. Compare policies in the what-if, then leave one in place.`,
+  };
+};

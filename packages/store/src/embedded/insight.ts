@@ -1,0 +1,54 @@
+import { type Keyspace, MemoryAccount } from '@ebbcache/engine';
+import { Departures, type Prediction, WhatIf, WhatIfBudget } from '@ebbcache/insight';
+import type { KeyEvent } from '../events/key-event';
+import type { Scheduler } from './scheduler';
+import { secretSeed } from './seed';
+
+/** What the insight of all embedded namespaces may spend, beside the memory of their keys. */
+export class InsightAllowance {
+  readonly budget = new WhatIfBudget();
+  readonly account: MemoryAccount;
+
+  constructor(limitBytes = Number.POSITIVE_INFINITY) {
+    this.account = new MemoryAccount(limitBytes);
+  }
+}
+
+/** The observers that explain one namespace: why keys went, and what other settings would do. */
+export class Insight {
+  readonly departures: Departures;
+  private whatIf: WhatIf | undefined;
+
+  constructor(
+    private readonly keyspace: Keyspace,
+    private readonly scheduler: Scheduler,
+    private readonly allowance: InsightAllowance,
+  ) {
+    this.departures = new Departures(keyspace, allowance.account, secretSeed());
+  }
+
+  /** After loading, whose replayed removals are no news. */
+  start(): void {
+    this.keyspace.observers.add(this.departures);
+  }
+
+  runWhatIf(isOn: boolean): void {
+    if (isOn) {
+      this.whatIf ??= new WhatIf(this.keyspace, { ...this.allowance, wake: () => this.scheduler.run(this.step) });
+      return;
+    }
+    this.whatIf?.close();
+    this.whatIf = undefined;
+  }
+
+  readonly step = (): boolean => this.whatIf?.step() ?? false;
+
+  get prediction(): Prediction | null {
+    return this.whatIf?.prediction ?? null;
+  }
+
+  whyMissing(key: string): KeyEvent | null {
+    const departure = this.departures.whyMissing(key);
+    return departure ? { kind: departure.cause, key, atMs: departure.atMs } : null;
+  }
+}
