@@ -1,13 +1,21 @@
-export type { NamedType, Range } from './commands/containers';
+export { assertMemberName, checkedMember, type NamedType, positions, type Range } from './commands/containers';
 export { describe as describeKey, type KeyInfo, type ScanPage } from './commands/inspect';
-export type { ExpireCondition, ExpireOptions } from './commands/keys';
+export { checkedConditions, type ExpireCondition, type ExpireOptions } from './commands/keys';
 export { type KeyContent, PEEK_BYTES } from './commands/peek';
-export type { Claim, ClaimOptions } from './commands/refills';
+export { assertLeaseMs, type Claim, type ClaimOptions } from './commands/refills';
 export type { ReplyMeter } from './commands/reply-meter';
-export type { Entry, SetOptions } from './commands/strings';
-export type { Member, Side } from './containers/edit';
+export {
+  assertSetOptions,
+  countOutOfRange,
+  type Entry,
+  measureValue,
+  notAnInteger,
+  type SetOptions,
+} from './commands/strings';
+export { type Member, type Side, textBytesOf } from './containers/edit';
 export { Engine, type EngineOptions } from './engine';
 export { badInput, CacheError, type ErrorCode } from './errors';
+export { namedDeadline, type WriteExpiry, writeDeadline } from './expiry/deadline';
 export { INITIAL_FREQUENCY } from './frequency';
 export { compileGlob } from './glob';
 export { type ContainerType, KEY_TYPES, type KeyType } from './key-type';
@@ -25,5 +33,5 @@ export type { EngineStats } from './stats';
 export { NO_SLOT } from './table/hash-index';
 export { type HashSeed, Probe } from './table/probe';
 export type { Invalidation } from './tags/invalidation';
-export { assertName, MAX_KEY_BYTES } from './text';
+export { assertName, assertUnicode, MAX_KEY_BYTES } from './text';
 export { type Clock, Timeline } from './time';

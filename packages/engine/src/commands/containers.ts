@@ -113,18 +113,18 @@ function write(keyspace: Keyspace, evictor: Evictor, target: Target, edit: Edit)
 }
 
 /** The first position, and the one after the last. */
-function positions({ start, stop }: Range, size: number): [number, number] {
+export function positions({ start, stop }: Range, size: number): [number, number] {
   const first = Math.max(0, start < 0 ? size + start : start);
   const end = Math.min(size, (stop < 0 ? size + stop : stop) + 1);
   return first < end ? [first, end] : [0, 0];
 }
 
-function assertMemberName(type: NamedType, name: string): void {
+export function assertMemberName(type: NamedType, name: string): void {
   if (type === 'HASH') assertName(name, 'field');
   else assertUnicode(name, 'member');
 }
 
-function checkedMember(type: NamedType, [name, payload]: Member): Member {
+export function checkedMember(type: NamedType, [name, payload]: Member): Member {
   assertMemberName(type, name);
   if (typeof payload === 'string') {
     assertUnicode(payload, 'value');

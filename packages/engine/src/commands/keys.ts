@@ -48,11 +48,17 @@ export function del(keyspace: Keyspace, keys: readonly string[]): number {
   return removed;
 }
 
-export function expire(keyspace: Keyspace, key: string, options: ExpireOptions): boolean {
+/** The distinct conditions of an `expire` whose options go together. */
+export function checkedConditions(options: ExpireOptions): Set<ExpireCondition> {
   const conditions = new Set(options.when);
   if (countNamedExpiries(options) !== 1) throw badInput('expire takes exactly one of ttl, ttlMs and expiresAt.');
   if (conditions.has('NX') && conditions.size > 1) throw badInput('NX cannot go with XX, GT or LT.');
   if (conditions.has('GT') && conditions.has('LT')) throw badInput('GT cannot go with LT.');
+  return conditions;
+}
+
+export function expire(keyspace: Keyspace, key: string, options: ExpireOptions): boolean {
+  const conditions = checkedConditions(options);
   const deadlineMs = namedDeadline(options, keyspace.time.nowMs);
   const slot = keyspace.find(key);
   if (slot === NO_SLOT) return false;

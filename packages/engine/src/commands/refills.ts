@@ -63,7 +63,7 @@ export function invalidate(keyspace: Keyspace, given: readonly string[], prefixe
   return new Invalidation(keyspace, tags, prefixes);
 }
 
-function assertLeaseMs(leaseMs: number): void {
+export function assertLeaseMs(leaseMs: number): void {
   if (leaseMs < 1) throw badInput(`leaseMs must be 1 or more, and is ${leaseMs}.`);
   if (leaseMs > MAX_LEASE_MS) {
     throw new CacheError('TOO_LARGE', `leaseMs is ${leaseMs}; a lease lasts at most ${MAX_LEASE_MS} ms (10 minutes).`);

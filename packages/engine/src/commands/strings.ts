@@ -52,8 +52,8 @@ export function entry(keyspace: Keyspace, key: string): Entry {
 }
 
 export function set(keyspace: Keyspace, evictor: Evictor, key: string, value: string, options: SetOptions): boolean {
-  assertCompatible(options);
-  const valueBytes = measure(keyspace, value);
+  assertSetOptions(options);
+  const valueBytes = measureValue(value, keyspace.settings.maxEntrySize);
   let deadlineMs = writeDeadline(keyspace, options);
   const annotation = annotationFrom(options, keyspace.time.nowMs);
   const slot = keyspace.find(key);
@@ -77,11 +77,19 @@ export function incr(keyspace: Keyspace, evictor: Evictor, key: string, by: numb
   const newKeyDeadlineMs = writeDeadline(keyspace, { ttl });
   const slot = keyspace.find(key);
   const count = (slot === NO_SLOT ? 0 : readInteger(keyspace, slot)) + by;
-  if (!Number.isSafeInteger(count)) throw new CacheError('NOT_AN_INTEGER', 'The result would be outside ±(2^53 − 1).');
+  if (!Number.isSafeInteger(count)) throw countOutOfRange();
   const value = String(count);
   if (slot === NO_SLOT) store(keyspace, evictor, slot, value, value.length, newKeyDeadlineMs, undefined);
   else store(keyspace, evictor, slot, value, value.length, keyspace.deadlineOf(slot), keyspace.annotationOf(slot));
   return count;
+}
+
+export function notAnInteger(): CacheError {
+  return new CacheError('NOT_AN_INTEGER', 'The value is not a plain decimal integer within ±(2^53 − 1).');
+}
+
+export function countOutOfRange(): CacheError {
+  return new CacheError('NOT_AN_INTEGER', 'The result would be outside ±(2^53 − 1).');
 }
 
 function store(
@@ -107,7 +115,7 @@ function annotationFrom({ tags, refreshAfter }: SetOptions, nowMs: number): Anno
   return { tags: checkedTags(tags), refreshAtMs: nowMs + refreshAfter * 1000 };
 }
 
-function assertCompatible(options: SetOptions): void {
+export function assertSetOptions(options: SetOptions): void {
   if (countNamedExpiries(options) + Number(options.keepTtl === true) + Number(options.persist === true) > 1) {
     throw badInput('set takes at most one of ttl, ttlMs, expiresAt, keepTtl and persist.');
   }
@@ -116,9 +124,9 @@ function assertCompatible(options: SetOptions): void {
   assertUnicode(options.ifValue, 'ifValue');
 }
 
-function measure(keyspace: Keyspace, value: string): number {
+/** The bytes of a value that may be stored. */
+export function measureValue(value: string, maxEntrySize: number): number {
   const valueBytes = Buffer.byteLength(value);
-  const { maxEntrySize } = keyspace.settings;
   if (valueBytes > maxEntrySize) {
     throw new CacheError('TOO_LARGE', `The value is ${valueBytes} bytes; maxEntrySize is ${maxEntrySize} bytes.`);
   }
@@ -139,7 +147,7 @@ function readInteger(keyspace: Keyspace, slot: number): number {
   const { table } = keyspace;
   const text = table.valueBytesOf(slot) <= MAX_INTEGER_BYTES ? table.valueAt(slot) : '';
   if (!CANONICAL_INTEGER.test(text) || !Number.isSafeInteger(Number(text))) {
-    throw new CacheError('NOT_AN_INTEGER', 'The value is not a plain decimal integer within ±(2^53 − 1).');
+    throw notAnInteger();
   }
   return Number(text);
 }

@@ -1,6 +1,7 @@
 import { badInput } from '../errors';
-import { type Keyspace, NEVER } from '../keyspace';
-import { randomBelow } from '../random';
+import { NEVER } from '../keyspace';
+import { type Random, randomBelow } from '../random';
+import type { EngineSettings } from '../settings';
 
 const LAST_DEADLINE_MS = Date.UTC(9999, 11, 31, 23, 59, 59, 999);
 
@@ -18,6 +19,13 @@ export interface WriteExpiry extends Expiry {
   jitter?: number | null;
 }
 
+/** What a write's deadline depends on. A Keyspace is one. */
+export interface DeadlineSource {
+  readonly settings: Pick<EngineSettings, 'defaultTtl' | 'ttlJitter'>;
+  readonly time: { readonly nowMs: number };
+  readonly random: Random;
+}
+
 export function countNamedExpiries({ ttl, ttlMs, expiresAt }: Expiry): number {
   return Number(ttl != null) + Number(ttlMs != null) + Number(expiresAt != null);
 }
@@ -32,8 +40,8 @@ export function namedDeadline({ ttl, ttlMs, expiresAt }: Expiry, nowMs: number):
 }
 
 /** The deadline that a write gives its key: the one it names or else the default, with jitter. */
-export function writeDeadline(keyspace: Keyspace, expiry: WriteExpiry): number {
-  const { settings, time } = keyspace;
+export function writeDeadline(source: DeadlineSource, expiry: WriteExpiry): number {
+  const { settings, time } = source;
   if (expiry.ttl != null && expiry.ttl <= 0) throw badInput(`ttl must be above 0, and is ${expiry.ttl}.`);
   if (expiry.ttlMs != null && expiry.ttlMs <= 0) throw badInput(`ttlMs must be above 0, and is ${expiry.ttlMs}.`);
   const jitterSeconds = expiry.jitter ?? settings.ttlJitter;
@@ -42,5 +50,5 @@ export function writeDeadline(keyspace: Keyspace, expiry: WriteExpiry): number {
   let deadlineMs = namedDeadline(expiry, time.nowMs);
   if (deadlineMs === NEVER && settings.defaultTtl > 0) deadlineMs = time.nowMs + settings.defaultTtl * 1000;
   if (deadlineMs === NEVER || jitterSeconds === 0 || expiry.expiresAt != null) return deadlineMs;
-  return Math.min(LAST_DEADLINE_MS, deadlineMs + randomBelow(keyspace.random, jitterSeconds * 1000 + 1));
+  return Math.min(LAST_DEADLINE_MS, deadlineMs + randomBelow(source.random, jitterSeconds * 1000 + 1));
 }
