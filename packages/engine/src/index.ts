@@ -24,7 +24,7 @@ export { MemoryAccount } from './memory/account';
 export { Miniature } from './miniature';
 export type { KeyspaceObserver, RemovalCause } from './observer';
 export { ALL_KEYS, isWithin, type Prefixes } from './prefixes';
-export { type Random, seededRandom } from './random';
+export { type Random, randomBelow, seededRandom } from './random';
 export { RecordBuffer } from './records/record-buffer';
 export { replayRecords } from './records/replay';
 export { Walk } from './records/walk';

@@ -50,3 +50,8 @@ export {
   type StoreIdentity,
   type StoreStats,
 } from './store';
+export { type BackendAddress, parseBackendUrl } from './valkey/address';
+export type { ValkeyHost } from './valkey/host';
+export { inspectBackend } from './valkey/settings/inspect-backend';
+export { assertBackendSettings, type BackendProfile } from './valkey/settings/limits';
+export { ValkeyStore } from './valkey/valkey-store';

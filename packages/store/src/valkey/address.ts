@@ -1,0 +1,85 @@
+import { readFileSync } from 'node:fs';
+import { badInput } from '@ebbcache/engine';
+
+export interface Endpoint {
+  readonly host: string;
+  readonly port: number;
+}
+
+/** How to reach a deployment. It holds the password, so it must never be shown or stored. */
+export interface BackendAddress extends Endpoint {
+  readonly isTls: boolean;
+  /** The PEM certificates to trust in place of the system's. */
+  readonly ca: string | null;
+  readonly username: string | null;
+  readonly password: string | null;
+  readonly database: number;
+  readonly readFrom: 'primary' | 'replicas';
+}
+
+const DEFAULT_PORT = 6379;
+const SCHEME = /^(redis|valkey)(s?):\/\//i;
+const ESCAPE_HINT = 'In a user or password, percent-encode any of % / ? # @ and the comma.';
+
+/** No refusal quotes the URL: in one that is badly escaped, any part may be a piece of the password. */
+export function parseBackendUrl(text: string): BackendAddress {
+  const scheme = SCHEME.exec(text.trim());
+  if (!scheme) throw badInput('A backend URL starts with redis://, rediss://, valkey:// or valkeys://.');
+  if (!URL.canParse(text)) throw badInput(`The backend URL has a bad host or port. ${ESCAPE_HINT}`);
+  const url = new URL(text);
+  if (url.hostname === '') throw badInput('The backend URL names no host.');
+  if (url.port === '0') throw badInput("The backend URL's port must be 1 to 65535.");
+  if (url.hash !== '') throw badInput(`The backend URL holds a #. ${ESCAPE_HINT}`);
+  const path = /^(?:\/(\d{1,9})?)?$/.exec(url.pathname);
+  if (!path) throw badInput(`The backend URL's path must be a database number, such as /0. ${ESCAPE_HINT}`);
+  const isTls = scheme[2] !== '';
+  return {
+    host: url.hostname.replace(/^\[(.*)\]$/, '$1'),
+    port: url.port === '' ? DEFAULT_PORT : Number(url.port),
+    isTls,
+    username: unescaped(url.username),
+    password: unescaped(url.password),
+    database: Number(path[1] ?? 0),
+    ...readOptions(url.searchParams, isTls),
+  };
+}
+
+export function nameOf({ host, port }: Endpoint): string {
+  return `${host}:${port}`;
+}
+
+/** Reads `host:port` as a node writes it. With no host, it means that of the node which wrote it. */
+export function parseEndpoint(text: string, writerHost: string): Endpoint {
+  const colon = text.lastIndexOf(':');
+  return { host: text.slice(0, colon) || writerHost, port: Number(text.slice(colon + 1)) };
+}
+
+function readOptions(options: URLSearchParams, isTls: boolean): Pick<BackendAddress, 'ca' | 'readFrom'> {
+  if ([...options.keys()].some((name) => name !== 'ca' && name !== 'readFrom')) {
+    throw badInput(`The backend URL has an unknown option: it takes readFrom and ca. ${ESCAPE_HINT}`);
+  }
+  const readFrom = options.get('readFrom') ?? 'primary';
+  if (readFrom !== 'primary' && readFrom !== 'replicas') throw badInput('readFrom must be primary or replicas.');
+  const caFile = options.get('ca');
+  if (caFile !== null && !isTls) throw badInput('ca needs TLS: start the URL with rediss:// or valkeys://.');
+  return { readFrom, ca: caFile === null ? null : readCertificates(caFile) };
+}
+
+function readCertificates(file: string): string {
+  let text: string;
+  try {
+    text = readFileSync(file, 'utf8');
+  } catch (error) {
+    throw badInput(`The file that ca names cannot be read (${(error as NodeJS.ErrnoException).code}).`);
+  }
+  if (!text.includes('-----BEGIN CERTIFICATE-----')) throw badInput('The file that ca names holds no PEM certificate.');
+  return text;
+}
+
+function unescaped(part: string): string | null {
+  try {
+    return decodeURIComponent(part) || null;
+  } catch {
+    throw badInput(`The backend URL's user or password holds a bad % escape. ${ESCAPE_HINT}`);
+  }
+}

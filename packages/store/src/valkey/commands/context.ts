@@ -1,0 +1,22 @@
+import { NEVER, type WriteExpiry, writeDeadline } from '@ebbcache/engine';
+import type { NamespaceSettings } from '../../settings/definitions';
+import type { ValkeyHost } from '../host';
+import type { Deployment } from '../transport/deployment';
+import type { Router } from '../transport/router';
+
+/** What the commands of one namespace work with. */
+export interface Context {
+  readonly host: ValkeyHost;
+  readonly deployment: Deployment;
+  readonly router: Router;
+  settings: NamespaceSettings;
+  /** Called after a command of this process that may have ended the key's lease. */
+  wakeWaiters(key: string): void;
+}
+
+/** The time to live that a write gives its key, or 0 for none. A span leaves the deadline to the backend's clock. */
+export function writeSpanMs({ settings, host }: Context, expiry: WriteExpiry): number {
+  const nowMs = host.runtime.nowMs();
+  const deadlineMs = writeDeadline({ settings, random: host.random, time: { nowMs } }, expiry);
+  return deadlineMs === NEVER ? 0 : deadlineMs - nowMs;
+}

@@ -1,0 +1,125 @@
+import type { StoreStats } from '../store';
+import type { Deployment } from './transport/deployment';
+import type { Info } from './transport/info';
+import type { Node } from './transport/node';
+
+const COUNTER_NAMES = ['hits', 'misses', 'expiredKeys', 'evictedKeys', 'rejectedWrites', 'writes'] as const;
+type Counters = Record<(typeof COUNTER_NAMES)[number], number>;
+
+/** The backend counts these as hits. The driver uses them only to describe keys that are there. */
+const LOOKS = ['type', 'pexpiretime', 'object|idletime', 'object|freq'];
+const WRITES = 'set unlink incrby pexpireat persist hset hdel sadd srem zadd zrem lpush rpush lpop rpop ltrim'.split(
+  ' ',
+);
+const HIT_RATE_SPAN_MS = 60_000;
+const RATE_SPAN_MS = 1000;
+const MIN_SAMPLE_GAP_MS = 250;
+
+/** What `maxmemory` is compared with. */
+export function usedMemoryOf(info: Info): number {
+  return info.number('used_memory') - info.number('mem_not_counted_for_evict');
+}
+
+/** Adds up what the nodes report. It counts each node's increases, so the totals survive restarts and failovers. */
+export class StatsTracker {
+  private readonly totals: Counters = {
+    hits: 0,
+    misses: 0,
+    expiredKeys: 0,
+    evictedKeys: 0,
+    rejectedWrites: 0,
+    writes: 0,
+  };
+  /** By run id. */
+  private lastSeen = new Map<string, { commandCount: number; counters: Counters }>();
+  /** The totals over the last minute, oldest first. */
+  private readonly samples: (Counters & { atMs: number })[] = [];
+  private sinceMs: number | undefined;
+
+  constructor(private readonly deployment: Deployment) {}
+
+  /** Takes in what the nodes last said. */
+  record(): void {
+    const { totals, samples, deployment } = this;
+    const { runtime } = deployment.host;
+    const seen: typeof this.lastSeen = new Map();
+    for (const node of deployment.nodes.filter(({ info }) => info.text('run_id') !== '')) {
+      const now = { commandCount: node.info.number('total_commands_processed'), counters: countersOf(node.info) };
+      const before = this.lastSeen.get(node.info.text('run_id'));
+      // CONFIG RESETSTAT starts them again.
+      const base = before && before.commandCount <= now.commandCount ? before.counters : undefined;
+      for (const name of this.countedOn(node)) {
+        const increase = Math.max(0, now.counters[name] - (base?.[name] ?? 0));
+        totals[name] += increase;
+        // What a node did before it was first seen is not recent.
+        if (!before) for (const sample of samples) sample[name] += increase;
+      }
+      seen.set(node.info.text('run_id'), now);
+      this.sinceMs ??= runtime.nowMs() - node.info.number('uptime_in_seconds') * 1000;
+    }
+    this.lastSeen = seen;
+    const atMs = runtime.monotonicMs();
+    if (atMs - (samples.at(-1)?.atMs ?? Number.NEGATIVE_INFINITY) >= MIN_SAMPLE_GAP_MS)
+      samples.push({ ...totals, atMs });
+    while (samples.length > 1 && atMs - samples[1].atMs >= HIT_RATE_SPAN_MS) samples.shift();
+  }
+
+  /** A primary that is down counts as it last was. */
+  read(): StoreStats {
+    this.record();
+    const { totals, samples, deployment } = this;
+    const { runtime, address } = deployment.host;
+    const sum = (figure: (info: Info) => number): number =>
+      deployment.shards.reduce((total, { primary }) => total + figure(primary.info), 0);
+    const keysOf = (info: Info, part: string): number => info.count(`db${address.database}`, part);
+    const nowMs = runtime.monotonicMs();
+    const [minuteAgo] = samples;
+    const secondAgo = samples.findLast(({ atMs }) => nowMs - atMs >= RATE_SPAN_MS) ?? minuteAgo;
+    const perSecond = (name: keyof Counters): number =>
+      ((totals[name] - secondAgo[name]) * 1000) / Math.max(RATE_SPAN_MS, nowMs - secondAgo.atMs);
+    const recentHits = totals.hits - minuteAgo.hits;
+    const recentReads = recentHits + totals.misses - minuteAgo.misses;
+    const usedMemory = sum(usedMemoryOf);
+    const reservedMemory = sum((info) => info.number('used_memory_rss'));
+    const isUnlimited = deployment.shards.some(({ primary }) => primary.info.number('maxmemory') === 0);
+    const staleShare = (info: Info): number =>
+      (info.number('expired_stale_perc') / 100) * (keysOf(info, 'expires') / Math.max(1, keysOf(info, 'keys')));
+    const { writes, ...counters } = totals;
+    return {
+      ...counters,
+      ops: totals.hits + totals.misses + writes,
+      hitRate: recentReads === 0 ? null : recentHits / recentReads,
+      expiredPerSecond: perSecond('expiredKeys'),
+      evictedPerSecond: perSecond('evictedKeys'),
+      opsPerSecond: perSecond('hits') + perSecond('misses') + perSecond('writes'),
+      atMs: runtime.nowMs(),
+      sinceMs: this.sinceMs ?? runtime.nowMs(),
+      keys: sum((info) => keysOf(info, 'keys')),
+      keysWithTtl: sum((info) => keysOf(info, 'expires')),
+      usedMemory,
+      maxmemory: isUnlimited ? 0 : sum((info) => info.number('maxmemory')),
+      unreclaimedMemory: Math.round(sum((info) => staleShare(info) * info.number('used_memory_dataset'))),
+      reservedMemory,
+      fragmentationRatio: usedMemory === 0 ? null : reservedMemory / usedMemory,
+    };
+  }
+
+  /** A replica repeats its primary's writes, so only the reads that it may have served count. */
+  private countedOn({ info }: Node): readonly (keyof Counters)[] {
+    if (info.text('role') !== 'slave') return COUNTER_NAMES;
+    return this.deployment.host.address.readFrom === 'replicas' ? ['hits', 'misses'] : [];
+  }
+}
+
+function countersOf(info: Info): Counters {
+  const callsOf = (commands: string[]): number =>
+    commands.reduce((sum, name) => sum + info.count(`cmdstat_${name}`, 'calls'), 0);
+  return {
+    hits: info.number('keyspace_hits') - callsOf(LOOKS),
+    misses: info.number('keyspace_misses'),
+    expiredKeys: info.number('expired_keys'),
+    evictedKeys: info.number('evicted_keys'),
+    rejectedWrites: info.count('errorstat_OOM', 'count'),
+    writes: callsOf(WRITES),
+  };
+}

@@ -1,0 +1,134 @@
+import { isIP } from 'node:net';
+import { type ConnectionOptions, checkServerIdentity } from 'node:tls';
+import { type Command, Redis } from 'iovalkey';
+import type { Cancel } from '../../runtime';
+import type { BackendAddress, Endpoint } from '../address';
+import { connectionLost, errorFromReply, unavailable } from '../errors';
+import type { ValkeyHost } from '../host';
+import { Call, type Decode, isReplyError, type PendingCall, type Script, type Words } from './call';
+
+const WATCH_EVERY_MS = 250;
+/** Counted in looks, and not by the clock, so that a pause of this process is not blamed on the backend. */
+const MAX_SILENT_LOOKS = 5;
+export const MAX_CALLS_IN_FLIGHT = 100_000;
+const MAX_UNSENT_BYTES = 128 * 1024 * 1024;
+
+/**
+ * One socket to one node. It is never reopened and keeps no command for later, so none is sent twice. It closes when
+ * the node owes an answer and stays silent for about 1.5 s.
+ */
+export class Connection {
+  /** Why it closed. It names no address. */
+  failure: string | undefined;
+  private readonly client: Redis;
+  private readonly sentScripts = new Set<Script>();
+  private isCorked = false;
+  private stopWatching: Cancel | undefined;
+  private silentLooks = 0;
+  private bytesReadAtLook = 0;
+
+  constructor(
+    endpoint: Endpoint,
+    private readonly host: ValkeyHost,
+    onClose: () => void,
+  ) {
+    this.client = new Redis({
+      ...endpoint,
+      family: 0,
+      tls: host.address.isTls ? tlsOptions(endpoint, host.address) : undefined,
+      lazyConnect: true,
+      connectTimeout: 0,
+      disconnectTimeout: 0,
+      retryStrategy: () => null,
+      enableReadyCheck: false,
+      enableOfflineQueue: false,
+      autoResendUnfulfilledCommands: false,
+    });
+    this.client.on('error', (error: NodeJS.ErrnoException) => {
+      this.failure ??= `the connection failed (${error.code ?? 'not the Redis protocol'})`;
+    });
+    this.client.once('end', () => {
+      this.close('the connection was closed');
+      onClose();
+    });
+  }
+
+  async open(): Promise<void> {
+    this.watch();
+    await this.client.connect();
+  }
+
+  /** A command for this very node, which is not redirected. */
+  ask<T>(words: Words, decode: Decode<T>): Promise<T> {
+    const call = new Call(words, decode);
+    call.onError = this.failCall;
+    this.send(call);
+    return call.promise;
+  }
+
+  /** The commands of one turn of the event loop leave in one write. */
+  send(call: PendingCall): void {
+    const { client } = this;
+    if (client.commandQueue.length >= MAX_CALLS_IN_FLIGHT || client.stream.writableLength > MAX_UNSENT_BYTES) {
+      call.fail(unavailable(this.host.name, 'too many commands are waiting for it, so this one was not sent'));
+      return;
+    }
+    if (!this.isCorked) {
+      this.isCorked = true;
+      client.stream.cork();
+      setImmediate(this.uncork);
+      this.watch();
+    }
+    const first = call.words[0];
+    if (typeof first !== 'string' && !this.sentScripts.has(first)) {
+      this.sentScripts.add(first);
+      call.sendsSource = true;
+    }
+    // A Call has all that sendCommand and the reply handler use of a Command.
+    client.sendCommand(call as unknown as Command);
+  }
+
+  private readonly failCall = (call: PendingCall, error: Error): void => {
+    const { name } = this.host;
+    call.fail(isReplyError(error) ? errorFromReply(name, error.message) : connectionLost(name, this.failure));
+  };
+
+  close(reason: string): void {
+    this.failure ??= reason;
+    this.stopWatching?.();
+    if (this.client.status === 'end') return;
+    // Until its first tick, iovalkey has no socket to destroy.
+    if (this.client.stream) this.client.stream.destroy();
+    else this.client.disconnect();
+  }
+
+  private readonly uncork = (): void => {
+    this.isCorked = false;
+    this.client.stream.uncork();
+  };
+
+  private watch(): void {
+    if (this.failure === undefined) this.stopWatching ??= this.host.runtime.after(WATCH_EVERY_MS, this.look);
+  }
+
+  private readonly look = (): void => {
+    const { status, stream, commandQueue } = this.client;
+    const bytesRead = stream?.bytesRead ?? 0;
+    const isOwed = status !== 'ready' || commandQueue.length > 0;
+    this.silentLooks = isOwed && bytesRead === this.bytesReadAtLook ? this.silentLooks + 1 : 0;
+    this.bytesReadAtLook = bytesRead;
+    this.stopWatching = undefined;
+    if (this.silentLooks >= MAX_SILENT_LOOKS) this.close('it does not answer');
+    else if (isOwed) this.watch();
+  };
+}
+
+/** Nodes mostly announce IP addresses, so a certificate for the host in the URL is good for all of them. */
+function tlsOptions(endpoint: Endpoint, address: BackendAddress): ConnectionOptions {
+  return {
+    ca: address.ca ?? undefined,
+    servername: [endpoint.host, address.host].find((name) => isIP(name) === 0),
+    checkServerIdentity: (_name, certificate) =>
+      checkServerIdentity(endpoint.host, certificate) && checkServerIdentity(address.host, certificate),
+  };
+}

@@ -1,0 +1,167 @@
+import type { Cancel } from '../../runtime';
+import { Serial } from '../../serial';
+import type { StoreStatus } from '../../status';
+import { type Endpoint, nameOf } from '../address';
+import { unavailable } from '../errors';
+import type { ValkeyHost } from '../host';
+import { asNothing, asText } from './call';
+import { clusterLayout, type ShardLayout, standaloneLayout } from './layout';
+import { Node } from './node';
+import { SLOT_COUNT } from './slots';
+
+const CHECK_EVERY_MS = 1000;
+const CHECK_IN_TROUBLE_EVERY_MS = 200;
+const MAX_START_MS = 1800;
+/** A node that the layout lacks may be newer than it, or have commands in flight. */
+const FORGET_NODE_AFTER_MS = 5000;
+
+export interface Shard {
+  readonly firstSlot: number;
+  readonly primary: Node;
+  readonly replicas: readonly Node[];
+}
+
+/** The nodes of a standalone server or a Cluster. It finds them, keeps them connected, and knows whose each slot is. */
+export class Deployment {
+  /** Those that have slots, by their first. Empty until a node has answered. */
+  shards: readonly Shard[] = [];
+  isCluster = false;
+  private readonly shardsBySlot = new Array<Shard | undefined>(SLOT_COUNT).fill(undefined);
+  private readonly nodesByName = new Map<string, Node>();
+  private readonly seed: Node;
+  private cancelCheck: Cancel | undefined;
+  private isClosed = false;
+
+  constructor(
+    readonly host: ValkeyHost,
+    /** Called whenever the nodes may have changed, and at least every second while one answers. */
+    private readonly onLayout: () => void = asNothing,
+  ) {
+    this.seed = this.nodeAt({ host: host.address.host, port: host.address.port });
+  }
+
+  /** Each server once, though the one in the URL may go by a second name. */
+  get nodes(): Node[] {
+    const all = [...this.shards.map(({ primary }) => primary), ...this.nodesByName.values()];
+    const firstByRun = new Map(all.toReversed().map((node) => [node.info.text('run_id') || node, node]));
+    return [...firstByRun.values()];
+  }
+
+  /** Resolves once every node has been tried and `prepare` is done, or in under 2 s. It goes on trying until `close`. */
+  async start(prepare: () => Promise<void> = async () => undefined): Promise<void> {
+    const connect = async (): Promise<void> => {
+      await this.seed.connect();
+      await this.readLayout();
+      await Promise.all(this.nodes.map((node) => node.connect()));
+      await prepare();
+    };
+    this.scheduleCheck();
+    await new Promise<void>((resolve, reject) => {
+      const cancel = this.host.runtime.after(MAX_START_MS, resolve);
+      connect().then(resolve, reject).finally(cancel);
+    });
+  }
+
+  close(): void {
+    this.isClosed = true;
+    this.cancelCheck?.();
+    for (const node of this.nodesByName.values()) node.close();
+  }
+
+  shardOf(slot: number): Shard | undefined {
+    return this.shardsBySlot[slot];
+  }
+
+  nodeAt(endpoint: Endpoint): Node {
+    const node = this.nodesByName.get(nameOf(endpoint)) ?? new Node(endpoint, this.host, () => void this.readLayout());
+    this.nodesByName.set(nameOf(endpoint), node);
+    node.namedAtMs = this.host.runtime.monotonicMs();
+    if (this.isClosed) node.close();
+    return node;
+  }
+
+  /** Renews every node's `info`. */
+  async poll(): Promise<void> {
+    await Promise.all(this.nodes.map((node) => node.poll()));
+  }
+
+  /** The shards, if every one of them can be reached. */
+  wholeShards(): readonly Shard[] {
+    const lost = this.shards.find(({ primary }) => !primary.connection);
+    if (lost) throw unavailable(this.host.name, lost.primary.failure);
+    if (this.shards.length === 0) throw unavailable(this.host.name, this.whyNoShard());
+    return this.shards;
+  }
+
+  whyNoShard(): string {
+    return this.seed.connection ? 'not all of its slots are served' : this.seed.failure;
+  }
+
+  health(): Pick<StoreStatus, 'state' | 'message'> {
+    const primaries = this.shards.map(({ primary }) => primary);
+    const reached = primaries.filter((node) => node.connection);
+    const lost = primaries.find((node) => !node.connection);
+    const down = (reason: string) =>
+      ({ state: 'UNAVAILABLE', message: unavailable(this.host.name, reason).message }) as const;
+    const degraded = (reason: string) =>
+      ({ state: 'DEGRADED', message: `The backend "${this.host.name}" ${reason}.` }) as const;
+    if (reached.length === 0) return down(lost?.failure ?? this.whyNoShard());
+    if (reached.every((node) => !node.isClusterUp)) return down('its Cluster is down');
+    if (reached.every((node) => node.info.number('loading') === 1)) return down('it is loading its data');
+    if (lost) return degraded(`has ${reached.length} of its ${primaries.length} primaries: ${lost.failure}`);
+    if (reached.some((node) => !node.isClusterUp)) return degraded('has a primary that sees its Cluster as down');
+    if (reached.some((node) => node.info.text('role') === 'slave'))
+      return degraded('has a replica in place of a primary');
+    return { state: 'READY', message: null };
+  }
+
+  /** Never rejects. Callers that come together share one reading. */
+  readonly readLayout = new Serial().shared(async () => {
+    const layout = await this.askForLayout().catch(asNothing);
+    if (!layout || this.isClosed) return;
+    this.adopt(layout);
+    this.onLayout();
+  });
+
+  private async askForLayout(): Promise<ShardLayout[] | undefined> {
+    // A node that is cut off, or has just come back, may not have heard of a failover.
+    const [source] = [...this.nodesByName.values()]
+      .filter((node) => node.connection && (node === this.seed || node.isClustered))
+      .sort((a, b) => Number(b.isClusterUp) - Number(a.isClusterUp) || a.connectedAtMs - b.connectedAtMs);
+    if (!source) return undefined;
+    this.isCluster = source.isClustered;
+    if (!this.isCluster) return standaloneLayout(source.endpoint, source.info);
+    return clusterLayout(await source.ask(['CLUSTER', 'NODES'], asText), source.endpoint.host);
+  }
+
+  private adopt(layout: ShardLayout[]): void {
+    const shards: Shard[] = [];
+    this.shardsBySlot.fill(undefined);
+    for (const { primary, replicas, slotRanges } of layout) {
+      const shard = {
+        firstSlot: slotRanges[0]?.[0],
+        primary: this.nodeAt(primary),
+        replicas: replicas.map((replica) => this.nodeAt(replica)),
+      };
+      for (const [first, last] of slotRanges) this.shardsBySlot.fill(shard, first, last + 1);
+      if (slotRanges.length > 0) shards.push(shard);
+    }
+    this.shards = shards.sort((a, b) => a.firstSlot - b.firstSlot);
+    for (const [name, node] of this.nodesByName) {
+      if (node === this.seed || this.host.runtime.monotonicMs() - node.namedAtMs < FORGET_NODE_AFTER_MS) continue;
+      this.nodesByName.delete(name);
+      node.close();
+    }
+  }
+
+  private scheduleCheck(): void {
+    if (this.isClosed) return;
+    const delayMs = this.health().state === 'READY' ? CHECK_EVERY_MS : CHECK_IN_TROUBLE_EVERY_MS;
+    this.cancelCheck = this.host.runtime.after(delayMs, () => {
+      // Nothing here is awaited, so a node that hangs holds up no other.
+      for (const node of this.nodesByName.values()) void (node.connection ? node.poll() : node.connect());
+      void this.readLayout();
+      this.scheduleCheck();
+    });
+  }
+}

@@ -1,0 +1,124 @@
+import { randomBelow } from '@ebbcache/engine';
+import { parseEndpoint } from '../address';
+import { connectionLost, errorFromReply, unavailable } from '../errors';
+import { asNothing, Call, type Decode, isReplyError, type PendingCall, type Words } from './call';
+import { MAX_CALLS_IN_FLIGHT } from './connection';
+import type { Deployment } from './deployment';
+import type { Node } from './node';
+import { slotOf } from './slots';
+
+const MAX_RETRIES = 40;
+const RETRY_AFTER_MS = 25;
+
+class RoutedCall<T> extends Call<T> {
+  slot = 0;
+  retryCount = 0;
+  node: Node | undefined;
+}
+
+type Routed = PendingCall & Pick<RoutedCall<unknown>, 'slot' | 'node' | 'retryCount'>;
+
+/**
+ * Sends each command to the node that has its key. One is sent again only after a reply which says that it did not
+ * run. iovalkey's Cluster is not used: it cannot tell a hung node, and by default repeats a write whose reply is lost.
+ */
+export class Router {
+  private delayedCount = 0;
+
+  constructor(private readonly deployment: Deployment) {}
+
+  /** The keys in groups that one command may name together. */
+  groupBySlot(keys: Iterable<string>): string[][] {
+    const groups = new Map<number, string[]>();
+    for (const key of keys) {
+      const slot = this.slotOf(key);
+      const group = groups.get(slot);
+      if (group) group.push(key);
+      else groups.set(slot, [key]);
+    }
+    return [...groups.values()];
+  }
+
+  onPrimary<T>(key: string, words: Words, decode: Decode<T>): Promise<T> {
+    return this.route(key, words, decode, false);
+  }
+
+  /** On a replica, if the backend's URL asks for that and one is in step. */
+  read<T>(key: string, words: Words, decode: Decode<T>): Promise<T> {
+    return this.route(key, words, decode, this.deployment.host.address.readFrom === 'replicas');
+  }
+
+  private slotOf(key: string): number {
+    return this.deployment.isCluster ? slotOf(key) : 0;
+  }
+
+  private route<T>(key: string, words: Words, decode: Decode<T>, prefersReplica: boolean): Promise<T> {
+    const call = new RoutedCall(words, decode);
+    call.slot = this.slotOf(key);
+    call.onError = this.onError;
+    const shard = this.deployment.shardOf(call.slot);
+    this.send(call, (shard && prefersReplica && this.pickReplica(shard.replicas)) || shard?.primary);
+    return call.promise;
+  }
+
+  private pickReplica(replicas: readonly Node[]): Node | undefined {
+    const synced = replicas.filter((replica) => replica.isSyncedReplica);
+    return synced[randomBelow(this.deployment.host.random, synced.length)];
+  }
+
+  private send(call: Routed, node: Node | undefined): void {
+    call.node = node;
+    if (node?.connection) node.connection.send(call);
+    else call.fail(unavailable(this.deployment.host.name, node?.failure ?? this.deployment.whyNoShard()));
+  }
+
+  private readonly onError = (pending: PendingCall, error: Error): void => {
+    // Only `route` gives a call this handler.
+    const call = pending as Routed;
+    const { name } = this.deployment.host;
+    if (!isReplyError(error)) call.fail(connectionLost(name, call.node?.connection?.failure));
+    else if (++call.retryCount > MAX_RETRIES || !this.retry(call, error.message)) {
+      call.fail(errorFromReply(name, error.message));
+    }
+  };
+
+  /** False if the reply is final. */
+  private retry(call: Routed, reply: string): boolean {
+    const { deployment } = this;
+    const [kind, , target] = reply.split(' ', 3);
+    const primary = (): Node | undefined => deployment.shardOf(call.slot)?.primary;
+    if (kind === 'NOSCRIPT') {
+      call.sendsSource = true;
+      this.send(call, call.node);
+    } else if (kind === 'MOVED' || kind === 'ASK') {
+      if (kind === 'MOVED') void deployment.readLayout();
+      const node = deployment.nodeAt(parseEndpoint(target, call.node?.endpoint.host ?? deployment.host.address.host));
+      // Two nodes may point at each other for a moment.
+      const ready = () => (call.retryCount > 2 ? this.pause() : node.connect());
+      this.later(call, ready, () => {
+        if (kind === 'ASK') node.connection?.ask(['ASKING'], asNothing).catch(asNothing);
+        this.send(call, node);
+      });
+    } else if (kind === 'TRYAGAIN') {
+      this.later(call, this.pause, () => this.send(call, primary()));
+    } else if ((kind === 'LOADING' || kind === 'MASTERDOWN') && call.node !== primary()) {
+      this.send(call, primary());
+    } else return false;
+    return true;
+  }
+
+  private readonly pause = (): Promise<void> =>
+    new Promise((resolve) => this.deployment.host.runtime.after(RETRY_AFTER_MS, resolve));
+
+  private later(call: Routed, ready: () => Promise<void>, resend: () => void): void {
+    if (this.delayedCount >= MAX_CALLS_IN_FLIGHT) {
+      call.fail(unavailable(this.deployment.host.name, 'too many commands are waiting for a slot that is moving'));
+      return;
+    }
+    this.delayedCount++;
+    void ready().then(() => {
+      this.delayedCount--;
+      resend();
+    });
+  }
+}

@@ -1,0 +1,48 @@
+import { setTimeout } from 'node:timers/promises';
+import {
+  DEFAULT_SETTINGS,
+  type NamespaceSettings,
+  parseBackendUrl,
+  systemRuntime,
+  type ValkeyHost,
+  ValkeyStore,
+} from '@ebbcache/store';
+import { expect, onTestFinished } from 'vitest';
+import { startValkey, type TestValkey } from '../../support/valkey';
+
+export const NO_COMMIT = async () => {};
+export const UNAVAILABLE = { code: 'BACKEND_UNAVAILABLE' };
+
+export function hostAt(url: string, logged: string[] = []): ValkeyHost {
+  const note = (message: string) => void logged.push(message);
+  const log = { warn: note, error: note };
+  return { name: 'big', address: parseBackendUrl(url), runtime: systemRuntime, random: Math.random, log };
+}
+
+/** As one API node holds it. It is closed when the test ends. */
+export async function openStore(url: string, change: Partial<NamespaceSettings> = {}) {
+  const settings: NamespaceSettings = { ...DEFAULT_SETTINGS, persistence: 'NONE', activeDefrag: false, ...change };
+  const logged: string[] = [];
+  const store = new ValkeyStore({ id: '0123456789', name: 'test' }, settings, hostAt(url, logged));
+  onTestFinished(() => store.close());
+  await store.load();
+  await store.start();
+  return { store, settings, logged, pass: (ms: number) => setTimeout(ms) };
+}
+
+/** A server that is stopped when the test ends. */
+export async function ownValkey(...args: Parameters<typeof startValkey>): Promise<TestValkey> {
+  const valkey = await startValkey(...args);
+  onTestFinished(valkey.stop);
+  return valkey;
+}
+
+export async function configOf({ client }: TestValkey, name: string): Promise<string> {
+  return ((await client.config('GET', name)) as string[])[1];
+}
+
+export async function expectUnavailableInTime(command: () => unknown): Promise<void> {
+  const startMs = performance.now();
+  await expect(async () => command()).rejects.toMatchObject(UNAVAILABLE);
+  expect(performance.now() - startMs).toBeLessThan(2000);
+}
