@@ -18,7 +18,8 @@ for (const [name, start] of Object.entries(DEPLOYMENTS)) {
     describeStoreContract('Valkey', async (settings) => {
       const opened = await openStore(deployment.url, settings);
       await opened.store.flush();
-      return opened;
+      // Each node evicts before a command, and then allocates its reply.
+      return { ...opened, overheadBytes: 200_000 };
     });
   });
 }

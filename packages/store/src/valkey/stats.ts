@@ -87,6 +87,8 @@ export class StatsTracker {
     const { writes, ...counters } = totals;
     return {
       ...counters,
+      missesAfterEviction: null,
+      missesAfterExpiry: null,
       ops: totals.hits + totals.misses + writes,
       hitRate: recentReads === 0 ? null : recentHits / recentReads,
       expiredPerSecond: perSecond('expiredKeys'),

@@ -83,6 +83,14 @@ export class ValkeyStore extends ValkeyCommands implements Store {
     return survey(this.context);
   }
 
+  whyMissing(): null {
+    return null;
+  }
+
+  whatIf(): null {
+    return null;
+  }
+
   flush(): Promise<void> {
     return flush(this.context);
   }

@@ -1,24 +1,27 @@
 import { describe, expect, test } from 'vitest';
-import { DEFAULT_SETTINGS, type NamespaceSettings, type Store } from '../../src';
-
-export interface DriverUnderTest {
-  store: Store;
-  /** Lets time pass, with the driver's background work. */
-  pass(ms: number): void | Promise<void>;
-}
+import { DEFAULT_SETTINGS, type NamespaceSettings } from '../../src';
+import { describeContainers } from './contract/containers';
+import { type DriverUnderTest, entries, refusal, type SetUp } from './contract/driver';
+import { describeLeases } from './contract/leases';
+import { describeLooking } from './contract/looking';
+import { describeStrings } from './contract/strings';
 
 /** What every driver must do. A driver joins with one call. */
 export function describeStoreContract(
   name: string,
   open: (settings: NamespaceSettings) => Promise<DriverUnderTest>,
 ): void {
-  async function setUp() {
-    return { ...(await open(DEFAULT_SETTINGS)), settings: DEFAULT_SETTINGS };
-  }
-  const entries = (count: number, extra = {}) =>
-    Array.from({ length: count }, (_, n) => ({ key: `key:${n}`, value: 'v'.repeat(200), ...extra }));
+  const setUp: SetUp = async (change = {}) => {
+    const settings: NamespaceSettings = { ...DEFAULT_SETTINGS, persistence: 'NONE', activeDefrag: false, ...change };
+    return { ...(await open(settings)), settings };
+  };
 
   describe(`the ${name} store`, () => {
+    describeStrings(setUp);
+    describeContainers(setUp);
+    describeLeases(setUp);
+    describeLooking(setUp);
+
     test('stores, reads, counts and deletes', async () => {
       const { store } = await setUp();
       expect([await store.set('a', '007'), await store.incr('n', 5)]).toEqual([true, 5]);
@@ -91,8 +94,29 @@ export function describeStoreContract(
       await expect(async () => store.scan('*', 10, 'nonsense')).rejects.toMatchObject({ code: 'BAD_USER_INPUT' });
     });
 
-    test('invalidates many keys beside other commands', async () => {
+    test('refuses just the features that its status lacks', async () => {
+      const { store } = await setUp();
+      const { state, supports } = store.status();
+      const watch = () => store.keyEvents({ pattern: '*', prefixes: [''] }).return?.();
+      const uses = [
+        ['TAGS', () => store.set('k', 'v', { tags: ['t'] })],
+        ['TAGS', () => store.claim('none', { leaseMs: 1000, waitMs: 0, tags: ['t'] })],
+        ['REFRESH_AFTER', () => store.set('k', 'v', { refreshAfter: 1 })],
+        ['KEY_EVENTS', watch],
+      ] as const;
+      expect(state).toBe('READY');
+      for (const [feature, use] of uses) {
+        expect(await refusal(use)).toBe(supports.includes(feature) ? undefined : 'UNSUPPORTED');
+      }
+      expect(await refusal(() => store.save())).toBe('UNSUPPORTED');
+    });
+
+    test('invalidates many keys beside other commands, if it has tags', async () => {
       const { store, pass } = await setUp();
+      if (!store.status().supports.includes('TAGS')) {
+        expect(await refusal(() => store.invalidate(['many']))).toBe('UNSUPPORTED');
+        return;
+      }
       await store.setMany(entries(5000, { tags: ['many'] }));
       await store.set('few', 'v', { tags: ['few'] });
       const counts = Promise.all([store.invalidate(['many']), store.invalidate(['many']), store.invalidate(['few'])]);
@@ -103,8 +127,8 @@ export function describeStoreContract(
 
     test('hands a lease to one waiter at a time, and then the value to all', async () => {
       const { store, pass } = await setUp();
-      const request = { leaseMs: 1000, waitMs: 5000 };
-      await store.claim('k', request);
+      const request = { leaseMs: 10_000, waitMs: 20_000 };
+      await store.claim('k', { leaseMs: 1000, waitMs: 0 });
       const [second, third, ...others] = [1, 2, 3, 4].map(() => store.claim('k', request));
       await pass(1000);
       await store.release('k', (await second).lease as string);
@@ -114,7 +138,7 @@ export function describeStoreContract(
 
     test('answers a waiter with neither value nor lease when its wait runs out', async () => {
       const { store, pass } = await setUp();
-      await store.claim('k', { leaseMs: 1000, waitMs: 0 });
+      await store.claim('k', { leaseMs: 10_000, waitMs: 0 });
       const waiting = store.claim('k', { leaseMs: 1000, waitMs: 500 });
       await pass(500);
       expect(await waiting).toEqual({ value: null, lease: null });
@@ -122,19 +146,52 @@ export function describeStoreContract(
 
     test('reclaims expired keys that nobody reads', async () => {
       const { store, pass } = await setUp();
+      const before = await store.stats();
       await store.setMany(entries(1000, { ttlMs: 50 }));
-      await pass(500);
-      expect(await store.stats()).toMatchObject({ keys: 0, expiredKeys: 1000 });
+      for (let turn = 0; turn < 100 && (await store.stats()).keys > 0; turn++) await pass(100);
+      expect(await store.stats()).toMatchObject({ keys: 0, expiredKeys: before.expiredKeys + 1000 });
     });
 
     test('is within a lowered limit when shrink resolves', async () => {
-      const { store, pass, settings } = await setUp();
+      const { store, pass, settings, overheadBytes = 0 } = await setUp();
       await store.setMany(entries(10_000));
-      await store.configure({ ...settings, maxmemory: 1_500_000 }, async () => {});
+      const maxmemory = (await store.stats()).usedMemory - 1_000_000;
+      await store.configure({ ...settings, maxmemory }, async () => {});
       const seen = store.shrink().then(() => store.stats());
       await pass(100);
-      expect((await seen).usedMemory).toBeLessThanOrEqual(1_500_000);
+      expect((await seen).usedMemory).toBeLessThanOrEqual(maxmemory + overheadBytes);
       expect((await seen).keys).toBeGreaterThan(0);
+      expect((await seen).evictedKeys).toBeGreaterThan(0);
+    });
+
+    test('refuses writes when it is full under NOEVICTION, and still reads and removes', async () => {
+      const { store, settings } = await setUp({ policy: 'NOEVICTION' });
+      await store.setMany(entries(1000));
+      await store.push('list', 'left', ['a', 'b']);
+      const before = await store.stats();
+      await store.configure({ ...settings, maxmemory: 16_384 }, async () => {});
+      await expect(async () => store.set('new', 'v')).rejects.toMatchObject({
+        code: 'OUT_OF_MEMORY',
+        message: expect.stringMatching(/^OOM command not allowed when used memory > 'maxmemory'/),
+      });
+      expect(await refusal(() => store.incr('new', 1))).toBe('OUT_OF_MEMORY');
+      expect(await refusal(() => store.push('new', 'left', ['a']))).toBe('OUT_OF_MEMORY');
+      expect(await refusal(() => store.claim('new', { leaseMs: 1000, waitMs: 0 }))).toBe('OUT_OF_MEMORY');
+      expect((await store.claim('key:0', { leaseMs: 1000, waitMs: 0 })).value).toHaveLength(200);
+      expect([await store.del(['key:1']), await store.expire('key:2', { ttl: 100 })]).toEqual([1, true]);
+      expect(await store.pop('list', 'left')).toBe('b');
+      expect((await store.stats()).rejectedWrites - before.rejectedWrites).toBe(4);
+    });
+
+    test('keeps its settings when the commit fails', async () => {
+      const { store, settings } = await setUp();
+      await store.setMany(entries(1000));
+      const change = { ...settings, maxmemory: 16_384, defaultTtl: 5 };
+      await expect(store.configure(change, () => Promise.reject(new Error('No database')))).rejects.toThrow(
+        'No database',
+      );
+      await store.set('k', 'v');
+      expect([await store.ttl('k'), (await store.stats()).keys]).toEqual([-1, 1001]);
     });
   });
 }

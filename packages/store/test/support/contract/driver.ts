@@ -1,0 +1,34 @@
+import { CacheError, type NamespaceSettings, type Store } from '../../../src';
+
+export interface DriverUnderTest {
+  store: Store;
+  /** Lets time pass, with the driver's background work. */
+  pass(ms: number): void | Promise<void>;
+  /** How far above `maxmemory` it may report itself. */
+  overheadBytes?: number;
+}
+
+/** Opens an empty store. */
+export type SetUp = (change?: Partial<NamespaceSettings>) => Promise<DriverUnderTest & { settings: NamespaceSettings }>;
+
+export const ALL = { start: 0, stop: -1 };
+
+export const entries = (count: number, extra = {}) =>
+  Array.from({ length: count }, (_, n) => ({ key: `key:${n}`, value: 'v'.repeat(200), ...extra }));
+
+/** The code with which the command is refused, at once or later. */
+export async function refusal(command: () => unknown): Promise<string | undefined> {
+  try {
+    await command();
+    return undefined;
+  } catch (error) {
+    if (error instanceof CacheError) return error.code;
+    throw error;
+  }
+}
+
+/** To the nearest 100 seconds, so that a real clock may run on. -1 and -2 stay. */
+export async function roughTtl(store: Store, key: string): Promise<number> {
+  const ttl = await store.ttl(key);
+  return ttl < 0 ? ttl : Math.round(ttl / 100) * 100;
+}
