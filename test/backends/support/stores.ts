@@ -8,7 +8,7 @@ import {
   ValkeyStore,
 } from '@ebbcache/store';
 import { expect, onTestFinished } from 'vitest';
-import { startValkey, type TestValkey } from '../../support/valkey';
+import { eventually, startValkey, type TestValkey } from '../../support/valkey';
 
 export const NO_COMMIT = async () => {};
 export const UNAVAILABLE = { code: 'BACKEND_UNAVAILABLE' };
@@ -45,4 +45,13 @@ export async function expectUnavailableInTime(command: () => unknown): Promise<v
   const startMs = performance.now();
   await expect(async () => command()).rejects.toMatchObject(UNAVAILABLE);
   expect(performance.now() - startMs).toBeLessThan(2000);
+}
+
+export function ready(store: ValkeyStore): Promise<void> {
+  return eventually('the store is ready', () => store.status().state === 'READY');
+}
+
+/** How often the server has run the command. */
+export async function callsOf({ client }: TestValkey, command: string): Promise<number> {
+  return Number(new RegExp(`cmdstat_${command}:calls=(\\d+)`).exec(await client.info('commandstats'))?.[1] ?? 0);
 }

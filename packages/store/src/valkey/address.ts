@@ -14,6 +14,8 @@ export interface BackendAddress extends Endpoint {
   readonly username: string | null;
   readonly password: string | null;
   readonly database: number;
+  /** More nodes of a Cluster, to find it by while this one is down. */
+  readonly seeds: readonly Endpoint[];
   readonly readFrom: 'primary' | 'replicas';
 }
 
@@ -54,15 +56,26 @@ export function parseEndpoint(text: string, writerHost: string): Endpoint {
   return { host: text.slice(0, colon) || writerHost, port: Number(text.slice(colon + 1)) };
 }
 
-function readOptions(options: URLSearchParams, isTls: boolean): Pick<BackendAddress, 'ca' | 'readFrom'> {
-  if ([...options.keys()].some((name) => name !== 'ca' && name !== 'readFrom')) {
-    throw badInput(`The backend URL has an unknown option: it takes readFrom and ca. ${ESCAPE_HINT}`);
+function readOptions(options: URLSearchParams, isTls: boolean): Pick<BackendAddress, 'ca' | 'readFrom' | 'seeds'> {
+  if ([...options.keys()].some((name) => !['readFrom', 'ca', 'seed'].includes(name))) {
+    throw badInput(`The backend URL has an unknown option: it takes readFrom, ca and seed. ${ESCAPE_HINT}`);
   }
   const readFrom = options.get('readFrom') ?? 'primary';
   if (readFrom !== 'primary' && readFrom !== 'replicas') throw badInput('readFrom must be primary or replicas.');
   const caFile = options.get('ca');
   if (caFile !== null && !isTls) throw badInput('ca needs TLS: start the URL with rediss:// or valkeys://.');
-  return { readFrom, ca: caFile === null ? null : readCertificates(caFile) };
+  return {
+    readFrom,
+    ca: caFile === null ? null : readCertificates(caFile),
+    seeds: options.getAll('seed').map(readSeed),
+  };
+}
+
+function readSeed(text: string): Endpoint {
+  const match = /^(?:\[([\da-f:.]+)\]|([\w.-]+)):(\d{1,5})$/i.exec(text);
+  const port = Number(match?.[3]);
+  if (!match || port < 1 || port > 65_535) throw badInput('A seed must be HOST:PORT.');
+  return { host: match[1] ?? match[2], port };
 }
 
 function readCertificates(file: string): string {

@@ -1,7 +1,6 @@
 import type { StoreStats } from '../store';
 import type { Deployment } from './transport/deployment';
-import type { Info } from './transport/info';
-import type { Node } from './transport/node';
+import { Info } from './transport/info';
 
 const COUNTER_NAMES = ['hits', 'misses', 'expiredKeys', 'evictedKeys', 'rejectedWrites', 'writes'] as const;
 type Counters = Record<(typeof COUNTER_NAMES)[number], number>;
@@ -14,6 +13,7 @@ const WRITES = 'set unlink incrby pexpireat persist hset hdel sadd srem zadd zre
 const HIT_RATE_SPAN_MS = 60_000;
 const RATE_SPAN_MS = 1000;
 const MIN_SAMPLE_GAP_MS = 250;
+const MAX_RUNS_KEPT = 1024;
 
 /** What `maxmemory` is compared with. */
 export function usedMemoryOf(info: Info): number {
@@ -30,8 +30,8 @@ export class StatsTracker {
     rejectedWrites: 0,
     writes: 0,
   };
-  /** By run id. */
-  private lastSeen = new Map<string, { commandCount: number; counters: Counters }>();
+  /** By run id, the least recently seen first. A node that was gone for a while must not count twice. */
+  private readonly lastSeen = new Map<string, Info>();
   /** The totals over the last minute, oldest first. */
   private readonly samples: (Counters & { atMs: number })[] = [];
   private sinceMs: number | undefined;
@@ -42,22 +42,7 @@ export class StatsTracker {
   record(): void {
     const { totals, samples, deployment } = this;
     const { runtime } = deployment.host;
-    const seen: typeof this.lastSeen = new Map();
-    for (const node of deployment.nodes.filter(({ info }) => info.text('run_id') !== '')) {
-      const now = { commandCount: node.info.number('total_commands_processed'), counters: countersOf(node.info) };
-      const before = this.lastSeen.get(node.info.text('run_id'));
-      // CONFIG RESETSTAT starts them again.
-      const base = before && before.commandCount <= now.commandCount ? before.counters : undefined;
-      for (const name of this.countedOn(node)) {
-        const increase = Math.max(0, now.counters[name] - (base?.[name] ?? 0));
-        totals[name] += increase;
-        // What a node did before it was first seen is not recent.
-        if (!before) for (const sample of samples) sample[name] += increase;
-      }
-      seen.set(node.info.text('run_id'), now);
-      this.sinceMs ??= runtime.nowMs() - node.info.number('uptime_in_seconds') * 1000;
-    }
-    this.lastSeen = seen;
+    for (const { info } of deployment.nodes) this.addIncreases(info);
     const atMs = runtime.monotonicMs();
     if (atMs - (samples.at(-1)?.atMs ?? Number.NEGATIVE_INFINITY) >= MIN_SAMPLE_GAP_MS)
       samples.push({ ...totals, atMs });
@@ -106,8 +91,28 @@ export class StatsTracker {
     };
   }
 
+  private addIncreases(info: Info): void {
+    const { lastSeen } = this;
+    const runId = info.text('run_id');
+    const before = lastSeen.get(runId);
+    if (runId === '' || (before && before.number('server_time_usec') >= info.number('server_time_usec'))) return;
+    // CONFIG RESETSTAT starts the counters again.
+    const goesOn = before && before.number('total_commands_processed') <= info.number('total_commands_processed');
+    const [base, now] = [countersOf(goesOn ? before : new Info()), countersOf(info)];
+    for (const name of this.countedOn(info)) {
+      const increase = Math.max(0, now[name] - base[name]);
+      this.totals[name] += increase;
+      // What a node did before it was first seen is not recent.
+      if (!before) for (const sample of this.samples) sample[name] += increase;
+    }
+    lastSeen.delete(runId);
+    lastSeen.set(runId, info);
+    if (lastSeen.size > MAX_RUNS_KEPT) lastSeen.delete([...lastSeen.keys()][0]);
+    this.sinceMs ??= this.deployment.host.runtime.nowMs() - info.number('uptime_in_seconds') * 1000;
+  }
+
   /** A replica repeats its primary's writes, so only the reads that it may have served count. */
-  private countedOn({ info }: Node): readonly (keyof Counters)[] {
+  private countedOn(info: Info): readonly (keyof Counters)[] {
     if (info.text('role') !== 'slave') return COUNTER_NAMES;
     return this.deployment.host.address.readFrom === 'replicas' ? ['hits', 'misses'] : [];
   }

@@ -13,6 +13,7 @@ import type { ValkeyHost } from './host';
 import { Configurer } from './settings/configurer';
 import { StatsTracker, usedMemoryOf } from './stats';
 import { Deployment } from './transport/deployment';
+import { healthOf } from './transport/health';
 import { Router } from './transport/router';
 
 const SHRINK_POLL_MS = 50;
@@ -71,12 +72,13 @@ export class ValkeyStore extends ValkeyCommands implements Store {
   async stats(): Promise<StoreStats> {
     const { deployment } = this.context;
     await deployment.poll();
-    if (!deployment.shards.some(({ primary }) => primary.connection)) deployment.wholeShards();
+    const { state, message } = healthOf(deployment);
+    if (state === 'UNAVAILABLE') throw new CacheError('BACKEND_UNAVAILABLE', String(message));
     return this.tracker.read();
   }
 
   status(): StoreStatus {
-    return { ...this.context.deployment.health(), supports: [], settingLimits: this.configurer.limits };
+    return { ...healthOf(this.context.deployment), supports: [], settingLimits: this.configurer.limits };
   }
 
   survey(): Promise<KeySurvey> {

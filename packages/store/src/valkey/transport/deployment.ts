@@ -1,10 +1,10 @@
 import type { Cancel } from '../../runtime';
 import { Serial } from '../../serial';
-import type { StoreStatus } from '../../status';
 import { type Endpoint, nameOf } from '../address';
 import { unavailable } from '../errors';
 import type { ValkeyHost } from '../host';
 import { asNothing, asText } from './call';
+import { healthOf } from './health';
 import { clusterLayout, type ShardLayout, standaloneLayout } from './layout';
 import { Node } from './node';
 import { SLOT_COUNT } from './slots';
@@ -28,7 +28,9 @@ export class Deployment {
   isCluster = false;
   private readonly shardsBySlot = new Array<Shard | undefined>(SLOT_COUNT).fill(undefined);
   private readonly nodesByName = new Map<string, Node>();
+  /** The server in the URL. */
   private readonly seed: Node;
+  private readonly allSeeds: readonly Node[];
   private cancelCheck: Cancel | undefined;
   private isClosed = false;
 
@@ -38,21 +40,25 @@ export class Deployment {
     private readonly onLayout: () => void = asNothing,
   ) {
     this.seed = this.nodeAt({ host: host.address.host, port: host.address.port });
+    this.allSeeds = [this.seed, ...host.address.seeds.map((seed) => this.nodeAt(seed))];
   }
 
   /** Each server once, though the one in the URL may go by a second name. */
   get nodes(): Node[] {
     const all = [...this.shards.map(({ primary }) => primary), ...this.nodesByName.values()];
-    const firstByRun = new Map(all.toReversed().map((node) => [node.info.text('run_id') || node, node]));
+    const members = all.filter((node) => this.isMember(node));
+    const firstByRun = new Map(members.toReversed().map((node) => [node.info.text('run_id') || node, node]));
     return [...firstByRun.values()];
   }
 
   /** Resolves once every node has been tried and `prepare` is done, or in under 2 s. It goes on trying until `close`. */
   async start(prepare: () => Promise<void> = async () => undefined): Promise<void> {
     const connect = async (): Promise<void> => {
-      await this.seed.connect();
+      await Promise.all(this.allSeeds.map((node) => node.connect()));
       await this.readLayout();
-      await Promise.all(this.nodes.map((node) => node.connect()));
+      const untried = [...this.nodesByName.values()].filter((node) => !this.allSeeds.includes(node));
+      await Promise.all(untried.map((node) => node.connect()));
+      await this.readLayout();
       await prepare();
     };
     this.scheduleCheck();
@@ -94,25 +100,7 @@ export class Deployment {
   }
 
   whyNoShard(): string {
-    return this.seed.connection ? 'not all of its slots are served' : this.seed.failure;
-  }
-
-  health(): Pick<StoreStatus, 'state' | 'message'> {
-    const primaries = this.shards.map(({ primary }) => primary);
-    const reached = primaries.filter((node) => node.connection);
-    const lost = primaries.find((node) => !node.connection);
-    const down = (reason: string) =>
-      ({ state: 'UNAVAILABLE', message: unavailable(this.host.name, reason).message }) as const;
-    const degraded = (reason: string) =>
-      ({ state: 'DEGRADED', message: `The backend "${this.host.name}" ${reason}.` }) as const;
-    if (reached.length === 0) return down(lost?.failure ?? this.whyNoShard());
-    if (reached.every((node) => !node.isClusterUp)) return down('its Cluster is down');
-    if (reached.every((node) => node.info.number('loading') === 1)) return down('it is loading its data');
-    if (lost) return degraded(`has ${reached.length} of its ${primaries.length} primaries: ${lost.failure}`);
-    if (reached.some((node) => !node.isClusterUp)) return degraded('has a primary that sees its Cluster as down');
-    if (reached.some((node) => node.info.text('role') === 'slave'))
-      return degraded('has a replica in place of a primary');
-    return { state: 'READY', message: null };
+    return this.allSeeds.some((node) => node.connection) ? 'not all of its slots are served' : this.seed.failure;
   }
 
   /** Never rejects. Callers that come together share one reading. */
@@ -134,6 +122,12 @@ export class Deployment {
     return clusterLayout(await source.ask(['CLUSTER', 'NODES'], asText), source.endpoint.host);
   }
 
+  /** Behind a NAT, the address that a standalone server gives for its replica may be that of an unrelated server. */
+  private isMember(node: Node): boolean {
+    if (this.isCluster) return node.isClustered || !node.connection;
+    return node.info.text('master_replid') === this.seed.info.text('master_replid');
+  }
+
   private adopt(layout: ShardLayout[]): void {
     const shards: Shard[] = [];
     this.shardsBySlot.fill(undefined);
@@ -141,14 +135,15 @@ export class Deployment {
       const shard = {
         firstSlot: slotRanges[0]?.[0],
         primary: this.nodeAt(primary),
-        replicas: replicas.map((replica) => this.nodeAt(replica)),
+        replicas: replicas.map((replica) => this.nodeAt(replica)).filter((node) => this.isMember(node)),
       };
       for (const [first, last] of slotRanges) this.shardsBySlot.fill(shard, first, last + 1);
       if (slotRanges.length > 0) shards.push(shard);
     }
     this.shards = shards.sort((a, b) => a.firstSlot - b.firstSlot);
     for (const [name, node] of this.nodesByName) {
-      if (node === this.seed || this.host.runtime.monotonicMs() - node.namedAtMs < FORGET_NODE_AFTER_MS) continue;
+      if (this.allSeeds.includes(node) || this.host.runtime.monotonicMs() - node.namedAtMs < FORGET_NODE_AFTER_MS)
+        continue;
       this.nodesByName.delete(name);
       node.close();
     }
@@ -156,7 +151,7 @@ export class Deployment {
 
   private scheduleCheck(): void {
     if (this.isClosed) return;
-    const delayMs = this.health().state === 'READY' ? CHECK_EVERY_MS : CHECK_IN_TROUBLE_EVERY_MS;
+    const delayMs = healthOf(this).state === 'READY' ? CHECK_EVERY_MS : CHECK_IN_TROUBLE_EVERY_MS;
     this.cancelCheck = this.host.runtime.after(delayMs, () => {
       // Nothing here is awaited, so a node that hangs holds up no other.
       for (const node of this.nodesByName.values()) void (node.connection ? node.poll() : node.connect());

@@ -1,0 +1,23 @@
+import type { StoreStatus } from '../../status';
+import { unavailable } from '../errors';
+import type { Deployment } from './deployment';
+
+type Health = Pick<StoreStatus, 'state' | 'message'>;
+
+/** Only primaries count: a replica that is down refuses no command, since its reads go to the primary. */
+export function healthOf(deployment: Deployment): Health {
+  const { name } = deployment.host;
+  const down = (reason: string): Health => ({ state: 'UNAVAILABLE', message: unavailable(name, reason).message });
+  const degraded = (reason: string): Health => ({ state: 'DEGRADED', message: `The backend "${name}" ${reason}.` });
+  const primaries = deployment.shards.map(({ primary }) => primary);
+  const reached = primaries.filter((node) => node.connection);
+  const lost = primaries.find((node) => !node.connection);
+  if (reached.length === 0) return down(lost?.failure ?? deployment.whyNoShard());
+  if (reached.every((node) => !node.isClusterUp)) return down('its Cluster is down');
+  if (reached.every((node) => node.info.number('loading') === 1)) return down('it is loading its data');
+  if (lost) return degraded(`has ${reached.length} of its ${primaries.length} primaries: ${lost.failure}`);
+  if (reached.some((node) => !node.isClusterUp)) return degraded('has a primary that sees its Cluster as down');
+  if (reached.some((node) => node.info.text('role') === 'slave'))
+    return degraded('has a replica in place of a primary');
+  return { state: 'READY', message: null };
+}

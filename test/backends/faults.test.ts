@@ -1,0 +1,100 @@
+import { inspectBackend } from '@ebbcache/store';
+import { expect, test } from 'vitest';
+import { describeWith } from '../support/requirements';
+import { eventually, VALKEY_MISSING, VALKEY_PROGRAM } from '../support/valkey';
+import { startProxy } from './support/proxy';
+import {
+  configOf,
+  expectUnavailableInTime,
+  hostAt,
+  NO_COMMIT,
+  openStore,
+  ownValkey,
+  ready,
+  UNAVAILABLE,
+} from './support/stores';
+
+describeWith('a backend in trouble', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
+  test('that is down refuses every command at once, and gets the latest settings when it is back', async () => {
+    const valkey = await ownValkey(program);
+    const { store, settings, logged } = await openStore(valkey.url);
+    await store.get('k');
+    await store.claim('k', { leaseMs: 60_000, waitMs: 0 });
+    const waiting = store.claim('k', { leaseMs: 60_000, waitMs: 20_000 }).catch((error) => error);
+    const before = await store.stats();
+    await valkey.kill();
+    const commands = [
+      () => store.get('k'),
+      () => store.incr('k', 1),
+      () => store.scan('*', 10),
+      () => store.stats(),
+      () => store.survey(),
+      () => store.flush(),
+      () => inspectBackend(hostAt(valkey.url)),
+    ];
+    for (const command of commands) await expectUnavailableInTime(command);
+    expect(await waiting).toMatchObject(UNAVAILABLE);
+    expect(store.status()).toMatchObject({ state: 'UNAVAILABLE', message: expect.stringContaining('"big"') });
+    await store.configure({ ...settings, samples: 9 }, NO_COMMIT);
+    await store.shrink();
+
+    await valkey.restart();
+    await ready(store);
+    expect([await store.get('k'), (await store.stats()).misses]).toEqual([null, before.misses + 1]);
+    await eventually('the setting is applied', async () => (await configOf(valkey, 'maxmemory-samples')) === '9');
+    expect(logged.at(-1)).toContain('is connected again');
+  });
+
+  test('that hangs is refused within 2 s, also at the start, and recovers', async () => {
+    const valkey = await ownValkey(program);
+    const { store } = await openStore(valkey.url);
+    await store.set('k', 'v');
+    valkey.hang();
+    const startMs = performance.now();
+    const [late] = await Promise.all([
+      openStore(valkey.url),
+      expectUnavailableInTime(() => store.get('k')),
+      expectUnavailableInTime(() => inspectBackend(hostAt(valkey.url))),
+    ]);
+    expect(performance.now() - startMs).toBeLessThan(2500);
+    expect(store.status().message).toContain('does not answer');
+    await expect(store.set('k', 'never sent')).rejects.toMatchObject(UNAVAILABLE);
+    valkey.resume();
+    await Promise.all([ready(store), ready(late.store)]);
+    expect([await store.get('k'), await late.store.get('k')]).toEqual(['v', 'v']);
+  });
+
+  test('that hangs is owed a bounded number of commands', async () => {
+    const valkey = await ownValkey(program);
+    const { store } = await openStore(valkey.url);
+    valkey.hang();
+    const gets = Array.from({ length: 100_100 }, () => store.get('k').catch((error: Error) => error.message));
+    expect(await gets.at(-1)).toContain('too many commands');
+    expect(await gets[0]).toContain('does not answer');
+  });
+
+  test('is not blamed for a pause of this process', async () => {
+    const { store } = await openStore((await ownValkey(program)).url);
+    const answer = store.get('k');
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1800);
+    expect(await answer).toBeNull();
+  });
+
+  test('is not sent a write again when its reply is lost', async () => {
+    const valkey = await ownValkey(program);
+    const proxy = await startProxy(valkey.port);
+    const { store } = await openStore(`redis://127.0.0.1:${proxy.port}`);
+    proxy.dropReplyTo('visits');
+    await expect(store.incr('visits', 1)).rejects.toThrow('may or may not have been applied');
+    await eventually('it answers again', () => store.exists('visits'));
+    expect(await store.get('visits')).toBe('1');
+  });
+
+  test('that has forgotten its scripts is given them again', async () => {
+    const valkey = await ownValkey(program);
+    const { store } = await openStore(valkey.url);
+    await store.incr('n', 1);
+    await valkey.client.script('FLUSH');
+    expect(await Promise.all([store.incr('n', 1), store.incr('n', 1)])).toEqual([2, 3]);
+  });
+});

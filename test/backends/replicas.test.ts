@@ -1,0 +1,69 @@
+import { expect, test } from 'vitest';
+import { describeWith } from '../support/requirements';
+import { eventually, inStep, VALKEY_MISSING, VALKEY_PROGRAM } from '../support/valkey';
+import { startProxy } from './support/proxy';
+import { callsOf, configOf, openStore, ownValkey } from './support/stores';
+
+const PRIMARY = ['--repl-diskless-sync-delay', '0'];
+const replicaOf = (port: number) => ['--replicaof', '127.0.0.1', String(port)];
+
+describeWith('replicas', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
+  test("return no expired key while the primary's delete is held up", async () => {
+    const primary = await ownValkey(program, PRIMARY);
+    const link = await startProxy(primary.port);
+    const replica = await ownValkey(program, replicaOf(link.port));
+    await inStep(replica);
+    const { store } = await openStore(`${primary.url}?readFrom=replicas`);
+    await store.set('lasting', 'old');
+    await eventually('writes reach the replica', () => replica.client.get('lasting'));
+    await store.set('brief', 'v', { ttlMs: 1500 });
+    await store.push('list', 'left', ['a']);
+    await store.expire('list', { ttlMs: 1500 });
+    await eventually('the replica has the deadlines', async () => (await replica.client.pttl('list')) > 0);
+    link.hold();
+    await store.set('lasting', 'new');
+    await eventually('the primary has removed both', async () => (await primary.client.dbsize()) === 1);
+
+    expect([await store.get('brief'), await store.getMany(['brief']), await store.exists('brief')]).toEqual([
+      null,
+      [null],
+      false,
+    ]);
+    expect([await store.entry('brief'), await store.pttl('brief')]).toEqual([{ value: null, expiresAtMs: null }, -2]);
+    expect(await store.readMembers('list', 'LIST', { start: 0, stop: -1 })).toEqual([]);
+    expect([await replica.client.dbsize(), await callsOf(primary, 'get')]).toEqual([3, 0]);
+    // The staleness that remains, which a claim does not share.
+    expect([await store.get('lasting'), (await store.claim('lasting', { leaseMs: 1, waitMs: 0 })).value]).toEqual([
+      'old',
+      'new',
+    ]);
+    expect(await store.stats()).toMatchObject({ keys: 1, expiredKeys: 2, misses: 6 });
+    link.release();
+    await eventually('the deletes arrive', async () => (await replica.client.dbsize()) === 1);
+  });
+
+  test('get the settings when they join, and leave the reads to the primary while they are down', async () => {
+    const primary = await ownValkey(program, PRIMARY);
+    const { store } = await openStore(`${primary.url}?readFrom=replicas`, { samples: 9 });
+    await store.set('k', 'v');
+    const replica = await ownValkey(program, replicaOf(primary.port));
+    await eventually('it has the setting', async () => (await configOf(replica, 'maxmemory-samples')) === '9');
+    await eventually(
+      'it serves reads',
+      async () => (await store.get('k')) === 'v' && (await callsOf(replica, 'get')) > 0,
+    );
+    await replica.kill();
+    await eventually('the primary serves reads', () => store.get('k'));
+    expect(store.status().state).toBe('READY');
+  });
+
+  test('that announce the address of an unrelated server get it neither settings nor reads', async () => {
+    const [primary, unrelated] = [await ownValkey(program, PRIMARY), await ownValkey(program)];
+    await inStep(
+      await ownValkey(program, [...replicaOf(primary.port), '--replica-announce-port', `${unrelated.port}`]),
+    );
+    const { store } = await openStore(`${primary.url}?readFrom=replicas`);
+    await store.set('k', 'v');
+    expect([await store.get('k'), await configOf(unrelated, 'maxmemory')]).toEqual(['v', '0']);
+  });
+});
