@@ -23,6 +23,7 @@ describeWith('replicas', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
     link.hold();
     await store.set('lasting', 'new');
     await eventually('the primary has removed both', async () => (await primary.client.dbsize()) === 1);
+    const { misses } = await store.stats();
 
     expect([await store.get('brief'), await store.getMany(['brief']), await store.exists('brief')]).toEqual([
       null,
@@ -37,7 +38,7 @@ describeWith('replicas', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
       'old',
       'new',
     ]);
-    expect(await store.stats()).toMatchObject({ keys: 1, expiredKeys: 2, misses: 6 });
+    expect(await store.stats()).toMatchObject({ keys: 1, expiredKeys: 2, misses: misses + 6 });
     link.release();
     await eventually('the deletes arrive', async () => (await replica.client.dbsize()) === 1);
   });

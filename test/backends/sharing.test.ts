@@ -80,6 +80,21 @@ describeWith('a backend that is shared', VALKEY_PROGRAM, VALKEY_MISSING, (progra
     await expect(store.del(['ebbcache:lease:{a}k'])).rejects.toMatchObject({ code: 'BAD_USER_INPUT' });
   });
 
+  test('gets the commands of one turn in one write, and reports their rate to every API node', async () => {
+    const [{ store }, other] = [await openStore(valkey.url), await openStore(valkey.url)];
+    const readCount = async () => Number(/total_reads_processed:(\d+)/.exec(await valkey.client.info())?.[1]);
+    const before = await readCount();
+    const gets = Array.from({ length: 50 }, () => {
+      // Time enough for the server to read each alone, if it came alone.
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+      return store.get('k');
+    });
+    await Promise.all(gets);
+    expect((await readCount()) - before).toBeLessThan(10);
+    const { opsPerSecond, hitRate } = await other.store.stats();
+    expect([opsPerSecond > 0, opsPerSecond <= 50, hitRate]).toEqual([true, true, 0]);
+  });
+
   test('is surveyed by a sample when it is large', async () => {
     const { store } = await openStore(valkey.url);
     await valkey.client.mset(Array.from({ length: 30_000 }, (_, n) => [`k${n}`, 'v']).flat());

@@ -7,9 +7,8 @@ type Counters = Record<(typeof COUNTER_NAMES)[number], number>;
 
 /** The backend counts these as hits. The driver uses them only to describe keys that are there. */
 const LOOKS = ['type', 'pexpiretime', 'object|idletime', 'object|freq'];
-const WRITES = 'set unlink incrby pexpireat persist hset hdel sadd srem zadd zrem lpush rpush lpop rpop ltrim'.split(
-  ' ',
-);
+const WRITES =
+  'set unlink incrby pexpire pexpireat persist hset hdel sadd srem zadd zrem lpush rpush lpop rpop ltrim'.split(' ');
 const HIT_RATE_SPAN_MS = 60_000;
 const RATE_SPAN_MS = 1000;
 const MIN_SAMPLE_GAP_MS = 250;
