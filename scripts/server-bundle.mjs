@@ -21,7 +21,7 @@ export const BUNDLE_OPTIONS = {
   platform: 'node',
   target: 'node20',
   define: { 'process.env.NODE_ENV': '"production"' },
-  external: ['libsql'],
+  external: ['libsql', 'pg-native'],
   // Bundled CommonJS modules call `require` for Node's built-ins.
   banner: {
     js: "import { createRequire as createBundleRequire } from 'node:module'; const require = createBundleRequire(import.meta.url);",

@@ -1,7 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
+import { copyCommand } from './cli/copy-command';
 import { demoCommand } from './cli/demo-command';
+import { doctorCommand } from './cli/doctor-command';
 import { importConfigCommand } from './cli/import-config-command';
+import { moveSettingsCommand } from './cli/move-settings-command';
 import { replayCommand } from './cli/replay-command';
 import { serveCommand } from './cli/serve-command';
 import { PATHS } from './paths';
@@ -9,10 +12,13 @@ import { PATHS } from './paths';
 const { version, description } = JSON.parse(readFileSync(PATHS.packageFile, 'utf8'));
 
 const program = new Command('ebbcache').description(description).version(version);
-program.addCommand(serveCommand());
+program.addCommand(serveCommand(version));
 program.addCommand(demoCommand());
+program.addCommand(doctorCommand());
 program.addCommand(replayCommand());
 program.addCommand(importConfigCommand());
+program.addCommand(copyCommand());
+program.addCommand(moveSettingsCommand());
 
 try {
   await program.parseAsync();

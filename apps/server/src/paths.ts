@@ -7,5 +7,6 @@ export const PATHS = {
   packageFile: fromRoot('package.json'),
   consoleDir: fromRoot('apps/console/out'),
   migrationsDir: fromRoot('prisma/migrations'),
+  postgresMigrationsDir: fromRoot('prisma/postgresql/migrations'),
   databaseWorkerFile: fromRoot('apps/server/dist/database-worker.js'),
 } as const;

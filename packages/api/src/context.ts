@@ -3,18 +3,21 @@ import {
   type Credentials,
   DEFAULT_NAMESPACE,
   type Ending,
+  type Insights,
   type Lifetime,
   type Namespace,
   type Namespaces,
 } from '@ebbcache/control';
-import { CacheError, type Prefixes, type Runtime, type Store } from '@ebbcache/store';
+import { CacheError, type MemoryAccount, type Prefixes, type Runtime, type Serial, type Store } from '@ebbcache/store';
 import { ReplyBudget } from './limits/reply-budget';
 
 /** What every request works with. */
 export interface Services {
   namespaces: Namespaces;
   credentials: Credentials;
+  insights: Insights;
   runtime: Runtime;
+  process: { version: string; ceiling: MemoryAccount; rssBytes(): number };
   /** Ends when the server begins to stop. */
   serving: Ending;
 }
@@ -28,10 +31,23 @@ export interface Context {
   budget: ReplyBudget;
   /** What its claims have spent waiting so far. */
   waitedMs: number;
+  /** On the monotonic clock. */
+  startedAtMs: number;
+  insightFields: number;
+  historyReads: Serial | undefined;
 }
 
 export function createContext(services: Services, credential: Credential, connection: Lifetime): Context {
-  return { services, credential, connection, budget: new ReplyBudget(), waitedMs: 0 };
+  return {
+    services,
+    credential,
+    connection,
+    budget: new ReplyBudget(),
+    waitedMs: 0,
+    startedAtMs: services.runtime.monotonicMs(),
+    insightFields: 0,
+    historyReads: undefined,
+  };
 }
 
 export interface NamespaceArgument {

@@ -4,12 +4,20 @@ export { Credentials } from './access/credentials';
 export { Ending } from './access/ending';
 export { BURST_KEYS } from './access/rate-limit';
 export type { NewToken } from './access/tokens';
-export { type Database, openDatabase } from './database';
+export { type CopyProgress, copyKeys } from './copy-keys';
 export {
-  DEFAULT_NAMESPACE,
-  type LoadProgress,
-  MAX_NAMESPACES,
-  type Namespace,
-  Namespaces,
-  type OpenStore,
-} from './namespaces';
+  type ChangeRow,
+  type Database,
+  type DatabaseOptions,
+  type HistoryPoint,
+  moveToPostgres,
+  openDatabase,
+  type Rates,
+} from './database';
+export { Follower } from './follower';
+export { MAX_CHANGES } from './history/points';
+export { Recorder } from './history/recorder';
+export { Insights } from './insights';
+export type { Namespace } from './namespace';
+export { DEFAULT_NAMESPACE, type LoadProgress, MAX_NAMESPACES, Namespaces } from './namespaces';
+export { Stores } from './stores';

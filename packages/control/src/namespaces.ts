@@ -7,28 +7,23 @@ import {
   type NamespaceSettings,
   PRESETS,
   type PresetName,
-  Serial,
+  type Runtime,
   type SettingsPatch,
-  type Store,
-  type StoreIdentity,
 } from '@ebbcache/store';
-import type { Database } from './database';
-import { saved } from './database/saved';
+import type { Database, NamespaceRow } from './database';
+import { fetched, saved } from './database/saved';
+import { markFlush, recallChanges, settingsChange, settleChange } from './history/changes';
+import { assertNamespaceName, quote } from './names';
+import { Namespace } from './namespace';
+import type { Stores } from './stores';
+import { TurnsByName } from './turns-by-name';
 
 export const DEFAULT_NAMESPACE = 'default';
 export const MAX_NAMESPACES = 1000;
 
 const STORES_AT_ONCE = 8;
-const NAME = /^[a-z0-9][a-z0-9._-]{0,63}$/;
-
-export interface Namespace {
-  readonly id: string;
-  readonly name: string;
-  readonly store: Store;
-  settings: NamespaceSettings;
-}
-
-export type OpenStore = (identity: StoreIdentity, settings: NamespaceSettings) => Store;
+const MAX_CONFIGURE_ATTEMPTS = 5;
+const OVERTAKEN = new CacheError('STORAGE_FAILED', 'Other nodes kept changing the namespace meanwhile. Try again.');
 
 export interface LoadProgress {
   namespace: string;
@@ -39,38 +34,46 @@ export interface LoadProgress {
   totalBytes: number;
 }
 
+export interface Changer {
+  /** For the list of changes. */
+  name: string;
+  /** Sees the change when its turn comes, and may refuse it. */
+  assertAllowed?(namespace: Namespace, next: NamespaceSettings): void;
+}
+
 /** The running namespaces. A change reaches the database first, so what runs is always what a restart would bring back. */
 export class Namespaces {
   private readonly running = new Map<string, Namespace>();
   private readonly byId = new Map<string, Namespace>();
-  /** By name, while there are changes to it. */
-  private readonly turns = new Map<string, Serial>();
+  /** Changes to one name run one at a time, so that none builds on settings that another is replacing. */
+  private readonly turns = new TurnsByName();
   private creatingCount = 0;
 
   constructor(
     private readonly database: Database,
-    private readonly openStore: OpenStore,
+    readonly stores: Stores,
+    private readonly runtime: Runtime,
   ) {}
 
   /** Brings back the stored namespaces with their keys. No file changes until all are read, so it can be cut short. */
   async load(signal?: AbortSignal, onProgress?: (progress: LoadProgress) => void): Promise<void> {
     const rows = await this.database.listNamespaces();
-    for (const [index, { id, name, settings }] of rows.entries()) {
-      // A setting that is newer than the row takes its default.
-      const namespace = this.make(id, name, applySettings(DEFAULT_SETTINGS, settings));
-      this.add(namespace);
-      const place = { namespace: name, namespacesLoaded: index, namespacesTotal: rows.length };
+    for (const [index, row] of rows.entries()) {
+      const namespace = this.add(this.make(row));
+      const place = { namespace: row.name, namespacesLoaded: index, namespacesTotal: rows.length };
       await namespace.store.load({
         signal,
         onProgress: (loadedBytes, totalBytes) => onProgress?.({ ...place, loadedBytes, totalBytes }),
       });
     }
     signal?.throwIfAborted();
-    await forEachStore(this.list(), (store) => store.start());
-    if (await this.database.isFirstStart()) {
-      if (!this.running.has(DEFAULT_NAMESPACE)) await this.create(DEFAULT_NAMESPACE, {});
-      await this.database.markInitialised();
-    }
+    await forEachOf(this.list(), (namespace) => namespace.start());
+    await recallChanges(this.database, this.runtime.nowMs(), (id) => this.byId.get(id));
+    if (!(await this.database.isFirstStart())) return;
+    await this.create(DEFAULT_NAMESPACE, {}).catch((error) => {
+      if (error.code !== 'NAMESPACE_EXISTS') throw error;
+    });
+    await this.database.markInitialised();
   }
 
   get(name: string): Namespace {
@@ -96,114 +99,174 @@ export class Namespaces {
     if (!this.isRunning(namespace)) throw notFound(namespace.name);
   }
 
+  /** In no order. */
+  all(): Iterable<Namespace> {
+    return this.running.values();
+  }
+
   list(): Namespace[] {
-    return [...this.running.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
+    return [...this.all()].sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
   /** `patch` overrides `preset`, which overrides the defaults. */
-  create(name: string, patch: SettingsPatch, preset?: PresetName | null): Promise<Namespace> {
+  create(
+    name: string,
+    patch: SettingsPatch,
+    preset?: PresetName | null,
+    backend: string | null = null,
+  ): Promise<Namespace> {
     return this.inTurn(name, async () => {
-      this.assertCanCreate(name);
-      const settings = applySettings({ ...DEFAULT_SETTINGS, ...(preset && PRESETS[preset].settings) }, patch);
-      const id = randomUUID();
+      assertNamespaceName(name);
+      this.assertCanCreate(name, backend);
       this.creatingCount++;
       try {
-        await saved(this.database.insertNamespace({ id, name, settings: { ...settings } }));
-        const namespace = this.make(id, name, settings);
-        await namespace.store.start();
-        this.add(namespace);
-        return namespace;
+        const settings = await this.stores.settingsForNew(backend, [preset ? PRESETS[preset].settings : {}, patch]);
+        const nodeId = backend === null ? this.stores.nodeId : null;
+        const row = { id: randomUUID(), name, settings: { ...settings }, version: 0, backend, nodeId };
+        await saved(this.database.insertNamespace(row)).catch(async (error) => {
+          // Another caller or node may have taken the name or the backend meanwhile.
+          assertUnused(name, backend, await this.database.listNamespaces().catch(() => []));
+          throw error;
+        });
+        return await this.startAndAdd(row);
       } finally {
         this.creatingCount--;
       }
     });
   }
 
-  /** `assertAllowed` sees the change when its turn comes, and may refuse it. */
-  async configure(
-    name: string,
-    patch: SettingsPatch,
-    assertAllowed?: (namespace: Namespace, next: NamespaceSettings) => void,
-  ): Promise<Namespace> {
-    const namespace = await this.inTurn(name, async () => {
-      const namespace = this.get(name);
-      const settings = applySettings(namespace.settings, patch);
-      assertAllowed?.(namespace, settings);
-      await namespace.store.configure(settings, async () => {
-        await saved(this.database.updateNamespaceSettings(namespace.id, { ...settings }));
-        namespace.settings = settings;
-      });
-      return namespace;
-    });
-    // Outside the turn: a long eviction must not hold up other changes, such as the one that undoes it.
-    await namespace.store.shrink();
-    return namespace;
+  async configure(name: string, patch: SettingsPatch, changer: Changer): Promise<Namespace> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        const namespace = await this.inTurn(name, () => this.applyPatch(this.get(name), patch, changer));
+        // Outside the turn: a long eviction must not hold up other changes, such as the one that undoes it.
+        await namespace.store.shrink();
+        return namespace;
+      } catch (error) {
+        if (error !== OVERTAKEN || attempt === MAX_CONFIGURE_ATTEMPTS) throw error;
+      }
+    }
+  }
+
+  async flush(name: string, by: string): Promise<void> {
+    const namespace = this.get(name);
+    await namespace.store.flush();
+    namespace.forgetSurvey();
+    markFlush(namespace, this.database, by, this.runtime.nowMs());
   }
 
   delete(name: string): Promise<void> {
     return this.inTurn(name, async () => {
-      const { id, store } = this.get(name);
-      await saved(this.database.deleteNamespace(id));
-      this.running.delete(name);
-      this.byId.delete(id);
-      await store.destroy();
+      const namespace = this.get(name);
+      await saved(this.database.deleteNamespace(namespace.id));
+      await this.drop(namespace);
     });
+  }
+
+  /** Takes on what other nodes have created, changed and deleted. */
+  async sync(): Promise<void> {
+    const rows = new Map((await this.database.listNamespaces()).map((row) => [row.name, row]));
+    const names = [...new Set([...rows.keys(), ...this.running.keys()])].filter((name) => {
+      const [row, namespace] = [rows.get(name), this.find(name)];
+      return row?.id !== namespace?.id || row?.version !== namespace?.version;
+    });
+    await forEachOf(names, (name) => this.inTurn(name, async () => undefined));
   }
 
   /** Closes every namespace, and then throws if any could not save its keys. */
   async close(): Promise<void> {
-    await Promise.all([...this.turns.values()].map((turns) => turns.run(() => undefined)));
+    await this.turns.idle();
     const all = this.list();
     this.running.clear();
     this.byId.clear();
-    await forEachStore(all, (store) => store.close());
+    await forEachOf(all, ({ store }) => store.close());
   }
 
-  private assertCanCreate(name: string): void {
-    if (!NAME.test(name)) {
-      throw badInput(
-        `${quote(name)} cannot name a namespace: use 1 to 64 of a-z 0-9 . _ - and start with a letter or a digit.`,
-      );
-    }
-    if (this.running.has(name))
-      throw new CacheError('NAMESPACE_EXISTS', `The namespace ${quote(name)} exists already.`);
+  /** Where the database is shared, a change starts from what is stored. */
+  private inTurn<T>(name: string, change: () => Promise<T>): Promise<T> {
+    return this.turns.run(name, async () => {
+      if (this.stores.nodeId !== null) await this.follow(name, await fetched(this.database.findNamespace(name)));
+      return change();
+    });
+  }
+
+  private async follow(name: string, row: NamespaceRow | null): Promise<void> {
+    const namespace = this.find(name);
+    if (namespace && namespace.id !== row?.id) await this.drop(namespace);
+    if (!row) return;
+    if (namespace?.id !== row.id) await this.startAndAdd(row);
+    else if (namespace.version !== row.version) await namespace.adopt(settingsOf(row), row.version);
+  }
+
+  private async applyPatch(namespace: Namespace, patch: SettingsPatch, changer: Changer): Promise<Namespace> {
+    const { id, store, recent, version } = namespace;
+    const settings = applySettings(namespace.settings, patch);
+    changer.assertAllowed?.(namespace, settings);
+    await store.configure(settings, async () => {
+      const change = settingsChange(namespace, settings, changer.name, this.runtime.nowMs());
+      if (!(await saved(this.database.updateNamespaceSettings(id, version, settings, change)))) throw OVERTAKEN;
+      namespace.noteSettings(settings, version + 1, change?.atMs);
+      if (!change) return;
+      settleChange(recent, this.database, change.atMs).catch(() => undefined);
+      recent.unsettled = change;
+    });
+    return namespace;
+  }
+
+  private assertCanCreate(name: string, backend: string | null): void {
+    assertUnused(name, backend, [...this.all()]);
     if (this.running.size + this.creatingCount >= MAX_NAMESPACES) {
       throw new CacheError('TOO_LARGE', `A server holds at most ${MAX_NAMESPACES} namespaces.`);
     }
   }
 
-  private add(namespace: Namespace): void {
+  private async startAndAdd(row: NamespaceRow): Promise<Namespace> {
+    const namespace = this.make(row);
+    await namespace.start();
+    return this.add(namespace);
+  }
+
+  private add(namespace: Namespace): Namespace {
     this.running.set(namespace.name, namespace);
     this.byId.set(namespace.id, namespace);
+    return namespace;
   }
 
-  private make(id: string, name: string, settings: NamespaceSettings): Namespace {
-    return { id, name, settings, store: this.openStore({ id, name }, settings) };
+  private drop({ id, name, store }: Namespace): Promise<void> {
+    this.running.delete(name);
+    this.byId.delete(id);
+    return store.destroy();
   }
 
-  /** Changes to one name run one at a time, so that none builds on settings that another is replacing. */
-  private inTurn<T>(name: string, change: () => Promise<T>): Promise<T> {
-    const turns = this.turns.get(name) ?? new Serial();
-    this.turns.set(name, turns);
-    return turns.run(change).finally(() => {
-      if (turns.isIdle) this.turns.delete(name);
-    });
+  private make(row: NamespaceRow): Namespace {
+    const settings = settingsOf(row);
+    return new Namespace(row, settings, this.stores.open(row, settings), this.runtime);
   }
+}
+
+/** A setting that is newer than the row takes its default. */
+const settingsOf = (row: NamespaceRow): NamespaceSettings => applySettings(DEFAULT_SETTINGS, row.settings);
+
+function assertUnused(name: string, backend: string | null, others: Pick<NamespaceRow, 'name' | 'backend'>[]): void {
+  if (others.some((other) => other.name === name)) {
+    throw new CacheError('NAMESPACE_EXISTS', `The namespace ${quote(name)} exists already.`);
+  }
+  const user = others.find((other) => backend !== null && other.backend === backend);
+  if (!user) return;
+  throw badInput(
+    `The backend "${user.backend}" serves the namespace "${user.name}" already. A deployment has one memory limit and one policy, so it serves one namespace.`,
+  );
 }
 
 /** A few at a time, as each may hold a file and a buffer. One that fails does not keep the others from their turn. */
-async function forEachStore(namespaces: Namespace[], task: (store: Store) => Promise<void>): Promise<void> {
-  const waiting = namespaces.values();
+async function forEachOf<T>(items: T[], task: (item: T) => Promise<void>): Promise<void> {
+  const waiting = items.values();
   const failures: Error[] = [];
   const work = async (): Promise<void> => {
-    for (const { store } of waiting) await task(store).catch((error) => failures.push(error));
+    for (const item of waiting) await task(item).catch((error) => failures.push(error));
   };
   await Promise.all(Array.from({ length: STORES_AT_ONCE }, work));
   if (failures.length > 0) throw new Error(failures.map(({ message }) => message).join('; '));
-}
-
-function quote(name: string): string {
-  return JSON.stringify(name.length > 80 ? `${name.slice(0, 80)}…` : name);
 }
 
 function notFound(name: string): CacheError {

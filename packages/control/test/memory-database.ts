@@ -1,6 +1,6 @@
 import type { ApiKeyRow, Database, NamespaceRow } from '../src/database';
 
-/** A database whose writes a test can hold up or fail. */
+/** A database whose writes a test can hold up or fail. It keeps no history. */
 export class MemoryDatabase implements Database {
   readonly rows = new Map<string, NamespaceRow>();
   readonly apiKeys = new Map<string, ApiKeyRow>();
@@ -23,8 +23,9 @@ export class MemoryDatabase implements Database {
   listNamespaces = async () => [...this.rows.values()];
   insertNamespace = (row: NamespaceRow) => this.write(() => this.rows.set(row.id, row));
   deleteNamespace = (id: string) => this.write(() => this.rows.delete(id));
-  updateNamespaceSettings = (id: string, settings: NamespaceRow['settings']) =>
-    this.write(() => Object.assign(this.rows.get(id) ?? {}, { settings }));
+  findNamespace = async (name: string) => [...this.rows.values()].find((row) => row.name === name) ?? null;
+  updateNamespaceSettings = (id: string, version: number, settings: object) =>
+    this.write(() => Object.assign(this.rows.get(id) ?? {}, { settings, version: version + 1 })).then(() => true);
   listApiKeys = async () => [...this.apiKeys.values()];
   insertApiKey = (row: ApiKeyRow) => this.write(() => this.apiKeys.set(row.id, row));
   deleteApiKey = (id: string) => this.write(() => this.apiKeys.delete(id));
@@ -36,6 +37,13 @@ export class MemoryDatabase implements Database {
   markInitialised = async () => {
     this.isInitialised = true;
   };
+  readRevision = async () => this.writeCount;
+  readRecordedUntil = async () => 0;
+  appendHistory = async () => true;
+  readHistory = async () => ({ points: [], spans: [], recordedUntilMs: 0 });
+  listChanges = async () => [];
+  saveChange = async () => {};
+  pruneHistory = async () => {};
   close = async () => {};
 
   private async write(change: () => unknown): Promise<void> {

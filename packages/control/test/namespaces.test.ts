@@ -3,6 +3,8 @@ import { expect, test } from 'vitest';
 import { MemoryDatabase } from './memory-database';
 import { openNamespaces } from './open-namespaces';
 
+const ADMIN = { name: 'admin token' };
+
 async function open(given?: MemoryDatabase) {
   const { namespaces, database, runtime, ceiling } = await openNamespaces(given);
   /** Lets background work run until the change is done. */
@@ -48,10 +50,10 @@ test('changes made at once apply in order, and none is lost', async () => {
     Promise.allSettled([
       namespaces.create('a', {}),
       namespaces.create('a', { hz: 1 }),
-      namespaces.configure('a', { samples: 7 }),
-      namespaces.configure('a', { defaultTtl: 9 }),
+      namespaces.configure('a', { samples: 7 }, ADMIN),
+      namespaces.configure('a', { defaultTtl: 9 }, ADMIN),
       namespaces.delete('default'),
-      namespaces.configure('default', { hz: 1 }),
+      namespaces.configure('default', { hz: 1 }, ADMIN),
     ]),
   );
   const codes = outcomes.map((outcome) => (outcome.status === 'rejected' ? outcome.reason.code : 'ok'));
@@ -66,7 +68,7 @@ test('a change that cannot be saved is not made, and later ones are', async () =
   database.failure = new Error('The disk is full.');
   const changes = [
     namespaces.create('a', {}),
-    namespaces.configure('default', { hz: 1 }),
+    namespaces.configure('default', { hz: 1 }, ADMIN),
     namespaces.delete('default'),
   ];
   const failure = { reason: { code: 'STORAGE_FAILED', message: expect.stringContaining('The disk is full.') } };
@@ -80,7 +82,7 @@ test('a change that cannot be saved is not made, and later ones are', async () =
 test('deleting a namespace in the middle of an eviction gives back its memory and timers', async () => {
   const { namespaces, runtime, ceiling, settled } = await open();
   for (let i = 0; i < 1000; i++) namespaces.get('default').store.set(`k${i}`, 'x'.repeat(100));
-  const lowering = namespaces.configure('default', { maxmemory: '16kb' });
+  const lowering = namespaces.configure('default', { maxmemory: '16kb' }, ADMIN);
   await namespaces.delete('default');
   await settled(lowering);
   expect([ceiling.reservedBytes, runtime.pendingTimers]).toEqual([0, 0]);
@@ -88,7 +90,14 @@ test('deleting a namespace in the middle of an eviction gives back its memory an
 
 test('a stored row takes the default for a setting that it lacks', async () => {
   const database = new MemoryDatabase();
-  await database.insertNamespace({ id: '1', name: 'old', settings: { samples: 9 } });
+  await database.insertNamespace({
+    id: '1',
+    name: 'old',
+    settings: { samples: 9 },
+    version: 0,
+    backend: null,
+    nodeId: null,
+  });
   const { namespaces } = await open(database);
   expect(namespaces.get('old').settings).toEqual({ ...DEFAULT_SETTINGS, samples: 9 });
 });

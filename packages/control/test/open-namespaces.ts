@@ -1,15 +1,20 @@
-import { type EmbeddedHost, EmbeddedStore, InsightAllowance, MemoryAccount, Scheduler } from '@ebbcache/store';
+import { type EmbeddedHost, InsightAllowance, MemoryAccount, Scheduler } from '@ebbcache/store';
 import { onTestFinished } from 'vitest';
 import { scratchDirectory } from '../../../test/support/process';
 import { TestRuntime } from '../../store/test/support/test-runtime';
+import type { Database } from '../src/database';
 import { Namespaces } from '../src/namespaces';
+import { Stores } from '../src/stores';
 import { MemoryDatabase } from './memory-database';
 
 /** Loaded namespaces on embedded stores, with a clock that only the test moves and a folder that goes with the test. */
-export async function openNamespaces(database = new MemoryDatabase(), scheduler?: Scheduler) {
+export async function openNamespaces<Db extends Database = MemoryDatabase>(
+  database = new MemoryDatabase() as Db,
+  scheduler?: Scheduler,
+  runtime = new TestRuntime(),
+) {
   const scratch = scratchDirectory();
   onTestFinished(scratch.remove);
-  const runtime = new TestRuntime();
   const host: EmbeddedHost = {
     runtime,
     random: () => 0.5,
@@ -19,7 +24,7 @@ export async function openNamespaces(database = new MemoryDatabase(), scheduler?
     folder: scratch.path,
     log: console,
   };
-  const namespaces = new Namespaces(database, (identity, settings) => new EmbeddedStore(identity, settings, host));
+  const namespaces = new Namespaces(database, new Stores(host), runtime);
   await namespaces.load();
   return { namespaces, database, runtime, ceiling: host.ceiling };
 }

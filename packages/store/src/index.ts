@@ -26,6 +26,7 @@ export { InsightAllowance } from './embedded/insight';
 export { Scheduler } from './embedded/scheduler';
 export { KEY_EVENT_KINDS, type KeyEvent, type KeyEventBatch } from './events/key-event';
 export type { LoadOptions } from './persistence/load-file';
+export type { Log } from './persistence/persistence';
 export { type Cancel, type Runtime, systemRuntime } from './runtime';
 export { Serial } from './serial';
 export { formatByteSize, parseByteSize } from './settings/byte-size';
@@ -50,6 +51,7 @@ export {
   type StoreIdentity,
   type StoreStats,
 } from './store';
+export { UnreachableStore } from './unreachable-store';
 export { type BackendAddress, parseBackendUrl } from './valkey/address';
 export type { ValkeyHost } from './valkey/host';
 export { inspectBackend } from './valkey/settings/inspect-backend';

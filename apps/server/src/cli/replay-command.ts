@@ -10,18 +10,21 @@ import {
   type SettingName,
 } from '@ebbcache/store';
 import { Command } from 'commander';
-import { withProgressBar } from '../replay/progress';
+import { withProgressBar } from '../progress';
 import { replay } from '../replay/replay';
 import { jsonReport, textReport } from '../replay/report';
 import { readTrace } from '../replay/trace';
 import { asArgumentParser, wholeNumber } from './options';
+
+/** A comma that is not between digits, or is followed by a number too long to be a fraction or a group of three. */
+const SIZE_SEPARATOR = /(?<!\d),|,(?!\d{1,3}(?!\d))/;
 
 type Policy = NamespaceSettings['policy'];
 
 interface ReplayOptions {
   policy?: Policy[];
   /** Bytes. */
-  maxmemory: number;
+  maxmemory: number[];
   /** Bytes. */
   valueSize: number;
   samples: number;
@@ -38,10 +41,10 @@ export function replayCommand(): Command {
     .argument('<trace>', 'a file with one key a line, plain or gzip')
     .option(
       '--policy <names>',
-      `one or more eviction policies, separated by commas (default: ${policy.default})`,
+      `one or more eviction policies, separated by commas, or "all" (default: ${policy.default})`,
       addPolicies,
     )
-    .requiredOption('--maxmemory <size>', 'the memory limit, such as 64mb', (text) => readSetting('maxmemory', text))
+    .requiredOption('--maxmemory <sizes>', 'one or more memory limits, separated by commas, such as 64mb,1gb', addSizes)
     .option('--value-size <size>', 'the size of each value', asArgumentParser(parseValueSize), 100)
     .option(
       '--samples <count>',
@@ -57,18 +60,27 @@ export function replayCommand(): Command {
 }
 
 async function runReplay(trace: string, options: ReplayOptions): Promise<void> {
-  const { policy: policies = [DEFAULT_SETTINGS.policy], maxmemory, samples, valueSize, seed } = options;
-  if (maxmemory > 0 && entryCostBytes(1, valueSize) > maxmemory) {
-    throw new Error(`No key with a value of ${valueSize} bytes fits in --maxmemory ${formatByteSize(maxmemory)}.`);
+  const { policy: policies = [DEFAULT_SETTINGS.policy], maxmemory: sizes, samples, valueSize, seed } = options;
+  const tooSmall = sizes.find((maxmemory) => maxmemory > 0 && entryCostBytes(1, valueSize) > maxmemory);
+  if (tooSmall) {
+    throw new Error(`No key with a value of ${valueSize} bytes fits in --maxmemory ${formatByteSize(tooSmall)}.`);
   }
-  const candidates = policies.map((policy) => ({ ...DEFAULT_SETTINGS, policy, maxmemory, samples }));
+  const candidates = sizes.flatMap((maxmemory) =>
+    policies.map((policy) => ({ ...DEFAULT_SETTINGS, policy, maxmemory, samples })),
+  );
   const conditions = { valueBytes: valueSize, traceRequestsPerSecond: options.rate, seed };
   const results = await withProgressBar((onProgress) => replay(readTrace(trace, onProgress), candidates, conditions));
   console.log((options.json ? jsonReport : textReport)({ trace, ...conditions, results }));
 }
 
 function addPolicies(text: string, earlier: Policy[] = []): Policy[] {
-  return [...new Set([...earlier, ...text.split(',').map((name) => readSetting('policy', name))])];
+  const names = text.trim().toLowerCase() === 'all' ? Object.keys(SETTINGS.policy.choices) : text.split(',');
+  return [...new Set([...earlier, ...names.map((name) => readSetting('policy', name))])];
+}
+
+/** The comma of 1,5gb stays in the size, whose parser refuses it. */
+function addSizes(text: string, earlier: number[] = []): number[] {
+  return [...new Set([...earlier, ...text.split(SIZE_SEPARATOR).map((size) => readSetting('maxmemory', size))])];
 }
 
 function readSetting<Name extends SettingName>(name: Name, text: string): NamespaceSettings[Name] {

@@ -1,14 +1,20 @@
 import { totalmem } from 'node:os';
 import { badInput, parseByteSize } from '@ebbcache/store';
 import { Command } from 'commander';
-import type { ServeOptions } from '../serve/serve';
+import type { ServeFlags } from '../serve/serve';
 import { dataDirOption, envOption, hostOption, portOption } from './options';
 import { parseOrigins } from './parse-origins';
+import { readBackends, readDatabaseUrl } from './secret-settings';
 
 const DEFAULT_CEILING_SHARE = 0.75;
 const MIN_CEILING_BYTES = 1024 * 1024;
+const SECRETS_HELP = `
+Variables with no flag:
+  EBB_ADMIN_TOKEN   the admin token; without it, one is made and kept in the data directory
+  EBB_BACKENDS      Valkey or Redis deployments, as name=URL pairs with commas between
+  EBB_DATABASE_URL  a PostgreSQL database that several nodes share, in place of SQLite`;
 
-export function serveCommand(): Command {
+export function serveCommand(version: string): Command {
   return (
     new Command('serve')
       .description('serve the GraphQL API and the console')
@@ -30,11 +36,9 @@ export function serveCommand(): Command {
           parseOrigins,
         ).default([], 'none'),
       )
-      .addHelpText(
-        'after',
-        '\nEBB_ADMIN_TOKEN sets the admin token. Without it, one is made and kept in the data directory.',
-      )
-      .action(async (options: ServeOptions) => {
+      .addHelpText('after', SECRETS_HELP)
+      .action(async (flags: ServeFlags) => {
+        const options = { ...flags, version, backends: readBackends(), databaseUrl: readDatabaseUrl() };
         // Loaded late, so that the other commands start without the server.
         const { serve } = await import('../serve/serve');
         await serve(options);

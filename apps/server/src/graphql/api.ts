@@ -1,8 +1,10 @@
 import type { Documents, ReportFault, Services } from '@ebbcache/api';
+import type { Metrics } from '../http/metrics';
 
 /** What all transports share, so that they answer alike. */
 export interface Api {
   services: Services;
   documents: Documents;
+  metrics: Metrics;
   reportFault: ReportFault;
 }

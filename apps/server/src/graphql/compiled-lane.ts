@@ -25,6 +25,7 @@ export function answerCompiled(api: Api, context: Context, response: ServerRespo
 
   const send = (settled: ExecutionResult): void => {
     const json = serializeResult(formatResult(settled, api.reportFault));
+    api.metrics.observeRequest(context.startedAtMs);
     sendJson(response, 200, accepted[1] ? GRAPHQL_RESPONSE_TYPE : JSON_TYPE, json);
   };
   if (result instanceof Promise) result.then(send).catch((fault) => fail(response, fault, api.reportFault));

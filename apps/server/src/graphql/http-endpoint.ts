@@ -2,18 +2,12 @@ import { once } from 'node:events';
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { type Context, createContext, maxRequestBytes } from '@ebbcache/api';
 import { type Params, paramsOfBody, paramsOfUrl, readJsonBody } from '../http/params';
-import { fail, Refusal, refuse } from '../http/responses';
+import { fail, Refusal, refuse, UNAUTHENTICATED } from '../http/responses';
 import type { Api } from './api';
 import { answerCompiled } from './compiled-lane';
 import { StreamLifetime } from './stream-lifetime';
 import { createGeneralLane, type Yoga } from './yoga';
 
-const UNAUTHENTICATED = new Refusal(
-  401,
-  'UNAUTHENTICATED',
-  'The credential is missing, wrong, expired or revoked. Send the header "Authorization: Bearer TOKEN".',
-  { 'www-authenticate': 'Bearer' },
-);
 const WRONG_METHOD = new Refusal(405, 'BAD_REQUEST', 'GraphQL takes GET and POST.', { allow: 'GET, POST' });
 const NOT_ACCEPTABLE = new Refusal(
   406,
@@ -91,6 +85,7 @@ export class HttpEndpoint {
     if (isSubscription && answer.body) await this.stream(answer.body, response.writeHead(answer.status, headers));
     else {
       const text = await answer.text();
+      this.api.metrics.observeRequest(context.startedAtMs);
       response.writeHead(answer.status, { ...headers, 'content-length': Buffer.byteLength(text) }).end(text);
     }
   }

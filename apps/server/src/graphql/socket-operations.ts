@@ -29,6 +29,7 @@ interface SocketArgs extends ExecutionArgs {
   contextValue: Context;
   session: SocketSession;
   query: string;
+  isSubscription: boolean;
 }
 
 /** A JSON escape turns one character into at most six bytes. */
@@ -75,10 +76,20 @@ function admit(
     const extensions = { code: 'OPERATION_RESOLUTION_FAILURE' };
     throw new GraphQLError('Could not determine what operation to execute.', { extensions });
   }
-  session.admit(operation.operation === OperationTypeNode.SUBSCRIPTION);
+  const isSubscription = operation.operation === OperationTypeNode.SUBSCRIPTION;
+  session.admit(isSubscription);
   // graphql-ws runs no operation before onConnect has accepted a credential.
   const contextValue = createContext(api.services, session.credential as Credential, lifetime);
-  return { schema, document: ast, operationName, variableValues: variables, contextValue, session, query };
+  return {
+    schema,
+    document: ast,
+    operationName,
+    variableValues: variables,
+    contextValue,
+    session,
+    query,
+    isSubscription,
+  };
 }
 
 function run(api: Api, args: SocketArgs): ExecutionResult | Promise<ExecutionResult> {
@@ -89,7 +100,12 @@ function run(api: Api, args: SocketArgs): ExecutionResult | Promise<ExecutionRes
   });
 }
 
-function present(api: Api, { contextValue }: SocketArgs, result: ExecutionResult): FormattedExecutionResult {
+function present(
+  api: Api,
+  { contextValue, isSubscription }: SocketArgs,
+  result: ExecutionResult,
+): FormattedExecutionResult {
+  if (!isSubscription) api.metrics.observeRequest(contextValue.startedAtMs);
   const formatted = formatResult(result, api.reportFault);
   const mayBeOversized = contextValue.budget.spentBytes * MAX_ESCAPE_GROWTH > LIMITS.responseBytes;
   return mayBeOversized && isOversized(JSON.stringify(formatted)) ? oversizedResult() : formatted;

@@ -18,6 +18,12 @@ export class Refusal extends Error {
   }
 }
 
+export const UNAUTHENTICATED = new Refusal(
+  401,
+  'UNAUTHENTICATED',
+  'The credential is missing, wrong, expired or revoked. Send the header "Authorization: Bearer TOKEN".',
+  { 'www-authenticate': 'Bearer' },
+);
 const UNEXPECTED = new Refusal(500, 'INTERNAL_SERVER_ERROR', 'Unexpected error.');
 
 export function sendJson(response: ServerResponse, status: number, contentType: string, json: string): void {

@@ -33,6 +33,7 @@ export interface RunningServer {
 
 const GRAPHQL_PATH = /^\/graphql\/?(\?|$)/;
 const HEALTH_PATH = /^\/healthz\/?(\?|$)/;
+const METRICS_PATH = /^\/metrics\/?(\?|$)/;
 const READY_PATH = /^\/readyz\/?(\?|$)/;
 /** Longer than clients and load balancers keep an idle connection, so that none sends on one that is being closed. */
 const KEEP_ALIVE_MS = 65_000;
@@ -45,7 +46,7 @@ const TOO_MANY_IN_FLIGHT = new Refusal(
   `A connection has at most ${LIMITS.operationsPerConnection} requests in flight.`,
 );
 
-/** Serves the API, the console, GraphiQL, /healthz and /readyz on one port. */
+/** Serves the API, the console, GraphiQL, /metrics, /healthz and /readyz on one port. */
 export async function listen(options: ListenOptions, readiness: Readiness, api: Api): Promise<RunningServer> {
   const http = new HttpEndpoint(api);
   const origins = new Origins(options.corsOrigins ?? []);
@@ -70,6 +71,8 @@ export async function listen(options: ListenOptions, readiness: Readiness, api: 
       if (isGraphqlPath) sendGraphiql(response).catch((fault) => fail(response, fault, api.reportFault));
       else if (HEALTH_PATH.test(url)) sendJson(response, 200, JSON_TYPE, '{"status":"ok"}');
       else if (READY_PATH.test(url)) readiness.answer(response);
+      else if (METRICS_PATH.test(url))
+        api.metrics.answer(request, response).catch((fault) => fail(response, fault, api.reportFault));
       else serveConsole(request, response);
     }
   }
@@ -96,6 +99,7 @@ export async function listen(options: ListenOptions, readiness: Readiness, api: 
     readiness.dropWaiting();
     connections.stop();
     api.services.serving.end();
+    api.metrics.stop();
     http.stop();
     sockets.stop();
     const cancelDeadline = api.services.runtime.after(STOP_DEADLINE_MS, () => {

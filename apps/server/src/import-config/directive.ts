@@ -1,4 +1,4 @@
-import { printable } from './printable';
+import { printable } from '../printable';
 
 /** One line of a redis.conf. */
 export interface Directive {

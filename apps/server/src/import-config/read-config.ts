@@ -2,8 +2,8 @@ import { createReadStream } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { glob } from 'tinyglobby';
+import { printable } from '../printable';
 import { type Directive, describePlace, errorAt, onlyValueOf, type Place, parseDirectives } from './directive';
-import { printable } from './printable';
 
 export interface Config {
   /** In order, with each `include` replaced by what it names. */

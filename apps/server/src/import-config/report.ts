@@ -1,5 +1,5 @@
 import { DEFAULT_SETTINGS, formatSetting, type NamespaceSettings, SETTINGS } from '@ebbcache/store';
-import { printable } from './printable';
+import { printable } from '../printable';
 import type { Imported, Translation } from './translate';
 
 export interface Outcome {

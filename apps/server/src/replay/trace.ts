@@ -3,10 +3,8 @@ import { createReadStream, type ReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
+import type { OnProgress } from '../progress';
 import { parseKeys } from './keys';
-
-/** Told the share of the file that has been read, from 0 to 1. */
-export type OnProgress = (share: number) => void;
 
 /** A control character, so no plain trace starts with it. */
 const GZIP_FIRST_BYTE = 0x1f;

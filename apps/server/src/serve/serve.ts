@@ -1,24 +1,42 @@
 import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { Documents } from '@ebbcache/api';
-import { Credentials, type Database, Ending, type LoadProgress, Namespaces, openDatabase } from '@ebbcache/control';
-import { EmbeddedStore, InsightAllowance, MemoryAccount, Scheduler, systemRuntime } from '@ebbcache/store';
+import { Documents, type Services } from '@ebbcache/api';
+import {
+  Credentials,
+  type Database,
+  Ending,
+  Follower,
+  Insights,
+  type LoadProgress,
+  Namespaces,
+  openDatabase,
+  Recorder,
+  Stores,
+} from '@ebbcache/control';
+import { type BackendAddress, InsightAllowance, MemoryAccount, Scheduler, systemRuntime } from '@ebbcache/store';
 import { destination, type Logger, pino } from 'pino';
 import { ensureAdminToken } from '../admin-token';
 import { localUrl } from '../cli/options';
+import { Metrics } from '../http/metrics';
 import { Readiness } from '../http/readiness';
 import { listen } from '../http/server';
-import { PATHS } from '../paths';
 import { banner } from './banner';
+import { databaseOptions } from './database-options';
 
-export interface ServeOptions {
+export interface ServeFlags {
   port: number;
   host: string;
   dataDir: string;
   corsOrigins: string[];
   /** Bytes. */
   memoryCeiling: number;
+}
+
+export interface ServeOptions extends ServeFlags {
+  version: string;
+  backends: ReadonlyMap<string, BackendAddress>;
+  databaseUrl: string | undefined;
 }
 
 const INSIGHT_SHARE_OF_CEILING = 0.05;
@@ -29,20 +47,27 @@ export async function serve(options: ServeOptions): Promise<void> {
   const stopping = new AbortController();
   // Later signals are ignored: under npm, one Ctrl-C arrives twice.
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => stopping.abort());
+  if (options.databaseUrl && process.env.EBB_ADMIN_TOKEN === undefined) {
+    throw new Error(
+      'With EBB_DATABASE_URL, set EBB_ADMIN_TOKEN too. All nodes need the same one, to accept the same tokens.',
+    );
+  }
   const dataDir = makeFolder(options.dataDir);
-  const database = await openDatabase({
-    dataDir,
-    migrationsDir: PATHS.migrationsDir,
-    workerFile: PATHS.databaseWorkerFile,
-  });
+  const where = databaseOptions(dataDir, options.databaseUrl);
+  const database = await openDatabase(where);
   try {
-    await run({ ...options, dataDir }, database, stopping.signal);
+    await run({ ...options, dataDir }, database, where.postgres?.nodeId ?? null, stopping.signal);
   } finally {
     await database.close();
   }
 }
 
-async function run(options: ServeOptions, database: Database, stopSignal: AbortSignal): Promise<void> {
+async function run(
+  options: ServeOptions,
+  database: Database,
+  nodeId: string | null,
+  stopSignal: AbortSignal,
+): Promise<void> {
   const log = createLog();
   const token = ensureAdminToken(options.dataDir);
   const runtime = systemRuntime;
@@ -51,18 +76,35 @@ async function run(options: ServeOptions, database: Database, stopSignal: AbortS
   const folder = makeFolder(join(options.dataDir, 'namespaces'));
   const insight = new InsightAllowance(options.memoryCeiling * INSIGHT_SHARE_OF_CEILING);
   const host = { runtime, random: Math.random, scheduler, ceiling, insight, folder, log };
-  const namespaces = new Namespaces(database, (identity, settings) => new EmbeddedStore(identity, settings, host));
+  const namespaces = new Namespaces(database, new Stores(host, options.backends, nodeId), runtime);
   const credentials = await Credentials.load(database, runtime, token.value);
+  const recorder = new Recorder(namespaces, database, runtime, log);
+  const services: Services = {
+    namespaces,
+    credentials,
+    insights: new Insights(database, runtime),
+    runtime,
+    serving: new Ending(),
+    process: { version: options.version, ceiling, rssBytes: process.memoryUsage.rss },
+  };
 
   // Before loading, so that a busy port leaves the warm snapshots where they are.
   const readiness = new Readiness();
   const server = await listen(options, readiness, {
-    services: { namespaces, credentials, runtime, serving: new Ending() },
+    services,
     documents: new Documents(),
+    metrics: new Metrics(services),
     reportFault: (fault) => log.error({ err: fault }, 'A request failed unexpectedly.'),
   });
+  const followers: Follower[] = [];
   try {
     await scheduler.hurry(() => namespaces.load(stopSignal, progressReporter(readiness, log)));
+    recorder.start();
+    if (nodeId !== null) {
+      // Apart, so that a revocation never waits for a backend.
+      followers.push(new Follower('API keys', credentials.apiKeys.sync, { database, runtime, log }));
+      followers.push(new Follower('namespaces', () => namespaces.sync(), { database, runtime, log }));
+    }
     readiness.becomeReady();
     console.log(banner(localUrl(options.host, server.port), token));
     if (!stopSignal.aborted) await once(stopSignal, 'abort');
@@ -70,6 +112,7 @@ async function run(options: ServeOptions, database: Database, stopSignal: AbortS
     if (error !== stopSignal.reason) throw error;
   } finally {
     await server.stop();
+    await Promise.all([recorder.stop(), ...followers.map((follower) => follower.stop())]);
     await scheduler.hurry(() => namespaces.close());
   }
 }

@@ -21,7 +21,7 @@ const NEEDS = {
   someKeys: 'Query.namespace Query.keys Subscription.keyEvents',
   readKey: `Query.get Query.entry Query.getMany Query.exists Query.ttl Query.pttl Query.inspect Mutation.entry
     Query.hget Query.hgetall Query.hlen Query.lrange Query.llen Query.smembers Query.sismember Query.scard
-    Query.zrange Query.zscore Query.zcard`,
+    Query.zrange Query.zscore Query.zcard Query.peek Query.whyMissing`,
   writeKey: `Mutation.set Mutation.setMany Mutation.del Mutation.expire Mutation.persist Mutation.incr
     Mutation.claim Mutation.release Mutation.invalidate Mutation.hset Mutation.hdel Mutation.lpush Mutation.rpush
     Mutation.lpop Mutation.rpop Mutation.ltrim Mutation.sadd Mutation.srem Mutation.zadd Mutation.zrem`,
@@ -29,7 +29,7 @@ const NEEDS = {
   apiKey: 'Mutation.createToken',
   admin: 'Mutation.configureNamespace Mutation.flushNamespace Mutation.save',
   serverAdmin: `Query.apiKeys Mutation.createApiKey Mutation.revokeApiKey
-    Mutation.createNamespace Mutation.deleteNamespace`,
+    Mutation.createNamespace Mutation.deleteNamespace Mutation.copyKeys Query.server`,
 };
 type Need = keyof typeof NEEDS;
 

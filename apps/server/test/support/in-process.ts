@@ -1,10 +1,11 @@
 import { Documents } from '@ebbcache/api';
-import { Credentials, Ending } from '@ebbcache/control';
+import { Credentials, Ending, Insights } from '@ebbcache/control';
 import { type EmbeddedStore, Scheduler } from '@ebbcache/store';
 import { expect, onTestFinished } from 'vitest';
 import { openNamespaces } from '../../../../packages/control/test/open-namespaces';
 import { TestRuntime } from '../../../../packages/store/test/support/test-runtime';
 import { type Answer, TEST_TOKEN } from '../../../../test/support/server';
+import { Metrics } from '../../src/http/metrics';
 import { Readiness } from '../../src/http/readiness';
 import { listen } from '../../src/http/server';
 
@@ -25,16 +26,25 @@ export async function serveInProcess({
 } = {}) {
   // The stores' ticks have a runtime of their own, so that every timer of `runtime` is a connection's.
   const scheduler = new Scheduler({ ...new TestRuntime(), after: (delayMs, run) => runSoon(delayMs, run) });
-  const { namespaces, database, runtime } = await openNamespaces(undefined, scheduler);
+  const { namespaces, database, runtime, ceiling } = await openNamespaces(undefined, scheduler);
   const readiness = new Readiness();
   readiness.becomeReady();
   const credentials = await Credentials.load(database, runtime, TEST_TOKEN);
   const faults: unknown[] = [];
+  const services = {
+    namespaces,
+    credentials,
+    runtime,
+    insights: new Insights(database, runtime),
+    serving: new Ending(),
+    process: { version: '0.0.0', ceiling, rssBytes: () => 1 },
+  };
   const { port, stop, connectionCount } = await listen(
     { host: '127.0.0.1', port: 0, stalledMs, corsOrigins },
     readiness,
     {
-      services: { namespaces, credentials, runtime, serving: new Ending() },
+      services,
+      metrics: new Metrics(services),
       documents,
       reportFault: (fault) => faults.push(fault),
     },

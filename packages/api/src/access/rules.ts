@@ -50,18 +50,18 @@ const each = (rule: Rule, fields: string): Record<string, Rule> =>
 /** Who may use each root field. The schema does not build with a field that is missing here. */
 export const RULES: Record<string, Record<string, Rule | undefined>> = {
   Query: {
-    ...each(keys('READ'), 'get entry getMany exists ttl pttl inspect keys'),
+    ...each(keys('READ'), 'get entry getMany exists ttl pttl inspect keys peek whyMissing'),
     ...each(keys('READ'), 'hget hgetall hlen lrange llen smembers sismember scard zrange zscore zcard'),
     ...each(anyone, 'viewer namespaces namespace settingDefinitions'),
     stats: wholeNamespace('READ'),
-    apiKeys: serverAdmin,
+    ...each(serverAdmin, 'apiKeys server'),
   },
   Mutation: {
     entry: keys('READ'),
     ...each(keys('WRITE'), 'set setMany del expire persist incr claim release invalidate'),
     ...each(keys('WRITE'), 'hset hdel lpush rpush lpop rpop ltrim sadd srem zadd zrem'),
     ...each(wholeNamespace('ADMIN'), 'configureNamespace flushNamespace save'),
-    ...each(serverAdmin, 'createNamespace deleteNamespace createApiKey revokeApiKey'),
+    ...each(serverAdmin, 'createNamespace deleteNamespace copyKeys createApiKey revokeApiKey'),
     createToken: noToken,
   },
   Subscription: {

@@ -1,5 +1,5 @@
 import type { Credential } from '@ebbcache/control';
-import { CacheError } from '@ebbcache/store';
+import { badInput, CacheError } from '@ebbcache/store';
 
 const KIB = 1024;
 const MIB = 1024 * KIB;
@@ -14,6 +14,7 @@ export const LIMITS = {
   rootFields: 1000,
   expandedFields: 50_000,
   introspectionFields: 1000,
+  insightFields: 5000,
   listItems: 10_000,
   subscriptionsPerConnection: 100,
   operationsPerConnection: 1000,
@@ -33,6 +34,12 @@ export function tooLarge(message: string): CacheError {
 export function withinListLimit<List extends readonly unknown[]>(list: List, name: string): List {
   if (list.length > LIMITS.listItems) throw listTooLong(list, name);
   return list;
+}
+
+export function pageSize(first: number): number {
+  if (first < 1) throw badInput(`first must be 1 or more, and is ${first}.`);
+  if (first > LIMITS.listItems) throw tooLarge(`first is ${first}; a page holds at most ${LIMITS.listItems} items.`);
+  return first;
 }
 
 /** The refusal of a variable with too many items, found before GraphQL spends time on coercing each. */

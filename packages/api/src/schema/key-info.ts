@@ -1,7 +1,8 @@
 import { BURST_KEYS } from '@ebbcache/control';
-import { badInput, isWithin, type KeyInfo, type KeyPage, mapAnswer, type Prefixes } from '@ebbcache/store';
-import { readablePrefixes, storeOf } from '../context';
-import { LIMITS, tooLarge } from '../limits/limits';
+import { isWithin, type KeyInfo, type KeyPage, mapAnswer, type Prefixes } from '@ebbcache/store';
+import type { GraphQLResolveInfo } from 'graphql';
+import { type Context, readablePrefixes, storeOf } from '../context';
+import { LIMITS, pageSize } from '../limits/limits';
 import { builder, keyArgs, namespaceArgs } from './builder';
 
 /** What a scan's millisecond counts for in a rate limit, beside the keys that it returns. */
@@ -9,7 +10,7 @@ const KEYS_PER_SCAN = 10;
 
 const KeyTypeEnum = builder.enumType('KeyType', { values: ['STRING', 'HASH', 'LIST', 'SET', 'ZSET'] as const });
 
-const KeyInfoType = builder.objectRef<KeyInfo>('KeyInfo').implement({
+export const KeyInfoType = builder.objectRef<KeyInfo>('KeyInfo').implement({
   fields: (t) => ({
     key: t.exposeString('key'),
     type: t.expose('type', { type: KeyTypeEnum }),
@@ -17,6 +18,11 @@ const KeyInfoType = builder.objectRef<KeyInfo>('KeyInfo').implement({
     expiresAt: t.expose('expiresAtMs', { type: 'DateTime', nullable: true }),
     idleMs: t.expose('idleMs', { type: 'SafeInt', nullable: true, description: 'Since the last access.' }),
     frequency: t.exposeInt('frequency', { nullable: true, description: 'The LFU counter, 0 to 255, after decay.' }),
+    refreshAt: t.expose('refreshAtMs', {
+      type: 'DateTime',
+      nullable: true,
+      description: 'When its refreshAfter is up.',
+    }),
     tags: t.stringList({
       resolve({ tags }, _args, { budget }) {
         for (const tag of tags) budget.charge(tag);
@@ -26,7 +32,7 @@ const KeyInfoType = builder.objectRef<KeyInfo>('KeyInfo').implement({
   }),
 });
 
-const PageInfoType = builder.objectRef<KeyPage>('PageInfo').implement({
+export const PageInfoType = builder.objectRef<Pick<KeyPage, 'cursor' | 'hasMore'>>('PageInfo').implement({
   fields: (t) => ({
     hasNextPage: t.exposeBoolean('hasMore'),
     endCursor: t.exposeString('cursor', { nullable: true }),
@@ -37,10 +43,7 @@ const KeyPageType = builder.objectRef<KeyPage>('KeyPage').implement({
   fields: (t) => ({
     nodes: t.field({
       type: [KeyInfoType],
-      resolve({ keys }, _args, { budget }, info) {
-        budget.chargeObjects(info, keys.length, { key: keys.reduce((sum, { key }) => sum + key.length, 0) });
-        return keys;
-      },
+      resolve: ({ keys }, _args, context, info) => chargeKeyInfos(keys, context, info),
     }),
     pageInfo: t.field({ type: PageInfoType, resolve: (page) => page }),
   }),
@@ -80,12 +83,11 @@ builder.queryFields((t) => ({
   }),
 }));
 
-function withVisibleTags(info: KeyInfo, prefixes: Prefixes): KeyInfo {
+export function withVisibleTags(info: KeyInfo, prefixes: Prefixes): KeyInfo {
   return info.tags.length === 0 ? info : { ...info, tags: info.tags.filter((tag) => isWithin(prefixes, tag)) };
 }
 
-function pageSize(first: number): number {
-  if (first < 1) throw badInput(`first must be 1 or more, and is ${first}.`);
-  if (first > LIMITS.listItems) throw tooLarge(`first is ${first}; a page holds at most ${LIMITS.listItems} items.`);
-  return first;
+export function chargeKeyInfos(keys: KeyInfo[], { budget }: Context, info: GraphQLResolveInfo): KeyInfo[] {
+  budget.chargeObjects(info, keys.length, { key: keys.reduce((sum, { key }) => sum + key.length, 0) });
+  return keys;
 }

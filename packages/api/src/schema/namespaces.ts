@@ -1,31 +1,24 @@
-import type { Namespace } from '@ebbcache/control';
+import { type CopyProgress, copyKeys } from '@ebbcache/control';
 import { PRESETS, type PresetName } from '@ebbcache/store';
 import { assertReachesAllOf, assertServerAdmin } from '../access/checks';
 import { namespaceOf, storeOf, visibleNamespaces } from '../context';
 import { builder, namespaceArgs } from './builder';
-import { NamespaceConfig, NamespaceConfigInput } from './settings';
-import { StatsType, statsOf } from './stats';
-
-const NamespaceType = builder.objectRef<Namespace>('Namespace').implement({
-  fields: (t) => ({
-    id: t.exposeID('id'),
-    name: t.exposeString('name'),
-    config: t.expose('settings', { type: NamespaceConfig }),
-    stats: t.field({
-      type: StatsType,
-      nullable: true,
-      resolve(namespace, _args, { credential }) {
-        assertReachesAllOf(credential, namespace, 'READ');
-        return statsOf(namespace);
-      },
-    }),
-  }),
-});
+import { PageInfoType } from './key-info';
+import { NamespaceType } from './namespace-type';
+import { NamespaceConfigInput } from './settings';
 
 const Preset = builder.enumType('Preset', {
   values: Object.fromEntries(
     Object.entries(PRESETS).map(([name, { help }]) => [name, { description: help, value: name as PresetName }]),
   ),
+});
+
+const CopiedPage = builder.objectRef<CopyProgress>('CopiedPage').implement({
+  fields: (t) => ({
+    copiedKeys: t.exposeInt('copiedKeys'),
+    annotatedKeys: t.exposeInt('annotatedKeys', { description: 'Those that left their tags or refreshAfter behind.' }),
+    pageInfo: t.field({ type: PageInfoType, resolve: (page) => page }),
+  }),
 });
 
 const nameArgs = builder.args((t) => ({ name: t.string({ required: true }) }));
@@ -51,11 +44,18 @@ builder.queryFields((t) => ({
 
 builder.mutationFields((t) => ({
   createNamespace: t.field({
-    description: '`config` overrides `preset`, which overrides the defaults.',
+    description:
+      "`config` overrides `preset`, which overrides the defaults. `backend` names a Valkey deployment in the server's settings, whose own settings then stand in for the defaults.",
     type: NamespaceType,
     nullable: true,
-    args: { ...nameArgs, preset: t.arg({ type: Preset }), config: t.arg({ type: NamespaceConfigInput }) },
-    resolve: (_root, { name, preset, config }, { services }) => services.namespaces.create(name, config ?? {}, preset),
+    args: {
+      ...nameArgs,
+      preset: t.arg({ type: Preset }),
+      config: t.arg({ type: NamespaceConfigInput }),
+      backend: t.arg.string(),
+    },
+    resolve: (_root, { name, preset, config, backend }, { services }) =>
+      services.namespaces.create(name, config ?? {}, preset, backend ?? null),
   }),
   configureNamespace: t.field({
     description: 'Changes the given settings on the running namespace: all of them or none.',
@@ -63,23 +63,23 @@ builder.mutationFields((t) => ({
     nullable: true,
     args: { ...nameArgs, config: t.arg({ type: NamespaceConfigInput, required: true }) },
     resolve: (_root, { name, config }, { services, credential }) =>
-      services.namespaces.configure(name, config, (namespace, next) => {
-        // By its turn, the name may be another namespace's.
-        assertReachesAllOf(credential, namespace, 'ADMIN');
-        const isRaised =
-          (next.maxmemory || Number.POSITIVE_INFINITY) > (namespace.settings.maxmemory || Number.POSITIVE_INFINITY);
-        if (isRaised) assertServerAdmin(credential, 'Raising maxmemory');
+      services.namespaces.configure(name, config, {
+        name: credential.facts.name,
+        assertAllowed(namespace, next) {
+          // By its turn, the name may be another namespace's.
+          assertReachesAllOf(credential, namespace, 'ADMIN');
+          const isRaised =
+            (next.maxmemory || Number.POSITIVE_INFINITY) > (namespace.settings.maxmemory || Number.POSITIVE_INFINITY);
+          if (isRaised) assertServerAdmin(credential, 'Raising maxmemory');
+        },
       }),
   }),
   flushNamespace: t.boolean({
     description: 'Removes every key.',
     nullable: true,
     args: nameArgs,
-    resolve: (_root, { name }, { services }) =>
-      services.namespaces
-        .get(name)
-        .store.flush()
-        .then(() => true),
+    resolve: (_root, { name }, { services, credential }) =>
+      services.namespaces.flush(name, credential.facts.name).then(() => true),
   }),
   save: t.boolean({
     description: 'Writes a snapshot, or rewrites the log. Returns once it is on disk.',
@@ -90,8 +90,16 @@ builder.mutationFields((t) => ({
         .save()
         .then(() => true),
   }),
+  copyKeys: t.field({
+    description: "Copies one page of an embedded namespace's keys to another namespace, with their deadlines.",
+    type: CopiedPage,
+    nullable: true,
+    args: { from: t.arg.string({ required: true }), to: t.arg.string({ required: true }), after: t.arg.string() },
+    resolve: (_root, { from, to, after }, { services: { namespaces } }) =>
+      copyKeys(namespaces.get(from), namespaces.get(to), after),
+  }),
   deleteNamespace: t.boolean({
-    description: 'Removes the keys, the settings and the files.',
+    description: 'Removes the keys, the settings and the files. Keys on a backend stay there.',
     nullable: true,
     args: nameArgs,
     resolve: (_root, { name }, { services }) => services.namespaces.delete(name).then(() => true),

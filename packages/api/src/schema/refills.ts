@@ -64,6 +64,8 @@ function claim(context: Context, args: ClaimArguments): Answer<Claim> {
   if (args.waitMs > LIMITS.waitMsPerRequest) {
     throw tooLarge(`waitMs is ${args.waitMs}; a request waits at most ${LIMITS.waitMsPerRequest} ms.`);
   }
+  // A lease for a caller who has left would hold the others up until it timed out.
+  if (connection.isOver) return { value: null, lease: null };
   const lifetimes = [connection, credential.facts.lifetime, services.serving];
   const waitLeftMs = lifetimes.some(({ isOver }) => isOver) ? 0 : LIMITS.waitMsPerRequest - context.waitedMs;
   const onAbandon = (listener: () => void): Cancel => {

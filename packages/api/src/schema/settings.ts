@@ -45,6 +45,19 @@ export const NamespaceConfig = builder.objectRef<NamespaceSettings>('NamespaceCo
     ),
 });
 
+export const NamespaceConfigPatch = builder.objectRef<Partial<NamespaceSettings>>('NamespaceConfigPatch').implement({
+  description: 'Only the settings concerned are set, so applying it disturbs no other.',
+  fields: (t) =>
+    Object.fromEntries(
+      fields.map(({ name, output }) => [
+        name,
+        t.field({ type: output, nullable: true, resolve: (patch) => patch[name] }),
+      ]),
+    ),
+});
+
+export const EvictionPolicy = fields[SETTING_NAMES.indexOf('policy')].output as EnumRef<BuilderTypes, string>;
+
 export const NamespaceConfigInput = builder.inputRef<Record<string, unknown>>('NamespaceConfigInput').implement({
   fields: (t) =>
     Object.fromEntries(fields.map(({ name, description, input }) => [name, t.field({ type: input, description })])),

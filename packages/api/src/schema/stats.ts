@@ -35,6 +35,16 @@ export const StatsType = builder.objectRef<Stats>('Stats').implement({
     }),
     hits: t.expose('hits', { type: 'SafeInt' }),
     misses: t.expose('misses', { type: 'SafeInt' }),
+    missesAfterEviction: t.expose('missesAfterEviction', {
+      description: 'Misses on keys known to have been evicted: more memory or another policy would win these.',
+      type: 'SafeInt',
+      nullable: true,
+    }),
+    missesAfterExpiry: t.expose('missesAfterExpiry', {
+      description: 'Misses on keys known to have expired: a longer TTL would win these.',
+      type: 'SafeInt',
+      nullable: true,
+    }),
     hitRate: t.exposeFloat('hitRate', {
       description: 'Over the last 60 seconds, 0 to 1. Null with no read in them.',
       nullable: true,

@@ -1,7 +1,7 @@
 import { hash, randomBytes, randomUUID } from 'node:crypto';
-import { assertName, badInput, CacheError, type Runtime } from '@ebbcache/store';
+import { assertName, badInput, CacheError, type Runtime, Serial } from '@ebbcache/store';
 import type { ApiKeyRow, Database } from '../database';
-import { saved } from '../database/saved';
+import { fetched, saved } from '../database/saved';
 import { type Access, Credential } from './credential';
 import { Ending } from './ending';
 
@@ -24,15 +24,21 @@ export class ApiKeys {
   private readonly byId = new Map<string, LiveKey>();
   private readonly byHash = new Map<string, Credential>();
   private creatingCount = 0;
+  /** So that a list which was read before a change cannot undo it. */
+  private readonly turns = new Serial();
 
   constructor(
     private readonly database: Database,
     private readonly runtime: Runtime,
   ) {}
 
-  async load(): Promise<void> {
-    for (const row of await this.database.listApiKeys()) this.add(row);
-  }
+  /** Takes on the keys as they are stored, which other nodes may have changed. */
+  readonly sync = this.turns.shared(async () => {
+    const rows = await this.database.listApiKeys();
+    const storedIds = new Set(rows.map(({ id }) => id));
+    for (const id of this.byId.keys()) if (!storedIds.has(id)) this.remove(id);
+    for (const row of rows) if (!this.byId.has(row.id)) this.add(row);
+  });
 
   /** Oldest first. */
   list(): ApiKey[] {
@@ -66,20 +72,26 @@ export class ApiKeys {
       createdAtMs: this.runtime.nowMs(),
     };
     this.creatingCount++;
-    await saved(this.database.insertApiKey(row)).finally(() => this.creatingCount--);
-    this.add(row);
+    await this.turns
+      .run(() => saved(this.database.insertApiKey(row)).then(() => this.add(row)))
+      .finally(() => this.creatingCount--);
     return { apiKey: row, secret };
   }
 
   /** False if there is no such key. */
   async revoke(id: string): Promise<boolean> {
+    if (!this.byId.has(id)) await fetched(this.sync());
+    if (!this.byId.has(id)) return false;
+    await this.turns.run(() => saved(this.database.deleteApiKey(id)).then(() => this.remove(id)));
+    return true;
+  }
+
+  private remove(id: string): void {
     const key = this.byId.get(id);
-    if (!key) return false;
-    await saved(this.database.deleteApiKey(id));
+    if (!key) return;
     this.byId.delete(id);
     this.byHash.delete(key.row.secretHash);
     key.revocation.end();
-    return true;
   }
 
   private add(row: ApiKeyRow): void {

@@ -23,7 +23,7 @@ export class Credentials {
 
   static async load(database: Database, runtime: Runtime, adminToken: string): Promise<Credentials> {
     const apiKeys = new ApiKeys(database, runtime);
-    await apiKeys.load();
+    await apiKeys.sync();
     const salt = await database.ensureSecret('token-salt', randomBytes(32).toString('base64url'));
     // From both, so that a copy of the database cannot sign a token, nor a token help to guess a weak admin token.
     const signingKey = createHmac('sha256', salt).update(adminToken).digest();

@@ -1,9 +1,16 @@
+import type { Counts } from '@ebbcache/insight';
+import type { NamespaceSettings } from '@ebbcache/store';
 import type { Access } from '../access/credential';
 
 export interface NamespaceRow {
   id: string;
   name: string;
   settings: Record<string, unknown>;
+  version: number;
+  /** Null for the embedded engine. */
+  backend: string | null;
+  /** In a shared database, the node that holds an embedded namespace. */
+  nodeId: string | null;
 }
 
 export interface ApiKeyRow {
@@ -16,22 +23,97 @@ export interface ApiKeyRow {
   createdAtMs: number;
 }
 
-/** What the control plane stores. A write is on disk when its promise resolves. */
-export interface Database {
+export interface Gauges {
+  keys: number;
+  usedMemory: number;
+  maxmemory: number;
+}
+
+/** Counts within the step that starts at `atMs`, and gauges at its end. */
+export interface HistoryPoint extends Counts, Gauges {
+  atMs: number;
+  stepSeconds: number;
+}
+
+export interface HistoryRow extends HistoryPoint {
+  namespaceId: string;
+}
+
+export interface Span {
+  fromMs: number;
+  toMs: number;
+}
+
+export interface Rates {
+  /** Null with no read. */
+  hitRate: number | null;
+  evictedPerSecond: number;
+  expiredPerSecond: number;
+}
+
+export interface ChangeDetails {
+  /** Only the settings that changed. */
+  before: Partial<NamespaceSettings>;
+  after: Partial<NamespaceSettings>;
+  ratesBefore: Rates | null;
+  /** Null until the time after it has been measured. */
+  ratesAfter: Rates | null;
+}
+
+export interface ChangeRow {
+  id: string;
+  namespaceId: string;
+  kind: 'SETTINGS' | 'FLUSH';
+  atMs: number;
+  by: string;
+  details: ChangeDetails;
+}
+
+/** What decides how the server runs. */
+export interface SettingsTables {
   /** Ordered by name. */
   listNamespaces(): Promise<NamespaceRow[]>;
+  findNamespace(name: string): Promise<NamespaceRow | null>;
   insertNamespace(row: NamespaceRow): Promise<void>;
-  updateNamespaceSettings(id: string, settings: Record<string, unknown>): Promise<void>;
+  /** False, with nothing changed, if the row is gone or no longer at `version`. */
+  updateNamespaceSettings(id: string, version: number, settings: object, change?: ChangeRow): Promise<boolean>;
+  /** With its history. */
   deleteNamespace(id: string): Promise<void>;
   /** Oldest first. */
   listApiKeys(): Promise<ApiKeyRow[]>;
   insertApiKey(row: ApiKeyRow): Promise<void>;
   deleteApiKey(id: string): Promise<void>;
+  /** Differs after any change to a namespace or an API key. */
+  readRevision(): Promise<number>;
   /** The secret of this name, which is `fresh` if there was none. */
   ensureSecret(name: string, fresh: string): Promise<string>;
   /** True until `markInitialised` has been committed, so a first start that crashed half way is done again. */
   isFirstStart(): Promise<boolean>;
   markInitialised(): Promise<void>;
+}
+
+/** What has happened. */
+export interface HistoryTables {
+  /** Where the scope's last span ends. 0 if it has none. */
+  readRecordedUntil(scope: string): Promise<number>;
+  /** Adds the rows' counts to those stored. False, with nothing changed, if another node has recorded since. */
+  appendHistory(scope: string, recordedUntilMs: number, span: Span, rows: HistoryRow[]): Promise<boolean>;
+  /** Oldest first, with the last point before the range, whose gauges carry over, and the spans that reach into it. */
+  readHistory(
+    scope: string,
+    namespaceId: string,
+    stepSeconds: number,
+    range: Span,
+  ): Promise<{ points: HistoryPoint[]; spans: Span[]; recordedUntilMs: number }>;
+  /** Newest first. Without a namespace, those of all. */
+  listChanges(kind: ChangeRow['kind'], range: Span, limit: number, namespaceId?: string): Promise<ChangeRow[]>;
+  /** Inserts it, or replaces its details. */
+  saveChange(row: ChangeRow): Promise<void>;
+  pruneHistory(nowMs: number): Promise<void>;
+}
+
+/** A write is on disk when its promise resolves. */
+export interface Database extends SettingsTables, HistoryTables {
   /** Finishes the calls already made, then frees the data directory. */
   close(): Promise<void>;
 }

@@ -1,2 +1,2 @@
-export type { ApiKeyRow, Database, NamespaceRow } from './database';
-export { openDatabase } from './open';
+export type * from './database';
+export { type DatabaseOptions, moveToPostgres, openDatabase } from './open';

@@ -1,48 +1,84 @@
+import { existsSync, renameSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Database } from './database';
 import { lockDirectory } from './lock';
-import { startWorker } from './worker-client';
+import { type DatabaseWorker, type PostgresSettings, startWorker } from './worker-client';
+
+export interface DatabaseOptions {
+  dataDir: string;
+  migrationsDir: string;
+  workerFile: string;
+  /** Without it, the database is a SQLite file in the data directory. */
+  postgres?: PostgresSettings;
+}
+
+const sqliteFile = (dataDir: string): string => resolve(dataDir, 'ebbcache.db');
+const movedFile = (dataDir: string): string => `${sqliteFile(dataDir)}.moved`;
 
 /**
  * Takes the data directory for this process and brings its database up to date.
  * Prisma runs in a worker thread, because its libsql adapter blocks the thread it is on.
  */
-export async function openDatabase(options: {
-  dataDir: string;
-  migrationsDir: string;
-  workerFile: string;
-}): Promise<Database> {
-  const dataDir = resolve(options.dataDir);
-  const unlock = lockDirectory(dataDir);
-  const worker = startWorker(resolve(options.workerFile), {
-    file: resolve(dataDir, 'ebbcache.db'),
-    migrationsDir: resolve(options.migrationsDir),
+export async function openDatabase(options: DatabaseOptions): Promise<Database> {
+  if (!options.postgres && existsSync(movedFile(options.dataDir)) && !existsSync(sqliteFile(options.dataDir))) {
+    throw new Error(`The settings of ${resolve(options.dataDir)} have moved to PostgreSQL. Set EBB_DATABASE_URL`);
+  }
+  const { call, close } = await openWorker(options);
+  return {
+    listNamespaces: () => call('listNamespaces'),
+    findNamespace: (name) => call('findNamespace', name),
+    insertNamespace: (row) => call('insertNamespace', row),
+    updateNamespaceSettings: (...args) => call('updateNamespaceSettings', ...args),
+    deleteNamespace: (id) => call('deleteNamespace', id),
+    listApiKeys: () => call('listApiKeys'),
+    insertApiKey: (row) => call('insertApiKey', row),
+    deleteApiKey: (id) => call('deleteApiKey', id),
+    readRevision: () => call('readRevision'),
+    ensureSecret: (name, fresh) => call('ensureSecret', name, fresh),
+    isFirstStart: () => call('isFirstStart'),
+    markInitialised: () => call('markInitialised'),
+    readRecordedUntil: (scope) => call('readRecordedUntil', scope),
+    appendHistory: (...args) => call('appendHistory', ...args),
+    readHistory: (...args) => call('readHistory', ...args),
+    listChanges: (...args) => call('listChanges', ...args),
+    saveChange: (row) => call('saveChange', row),
+    pruneHistory: (nowMs) => call('pruneHistory', nowMs),
+    close,
+  };
+}
+
+/** Copies a stopped server's SQLite file into an empty PostgreSQL database, and sets the file aside. */
+export async function moveToPostgres(
+  options: Required<DatabaseOptions>,
+): Promise<{ rowCounts: Record<string, number>; keptAs: string }> {
+  const file = sqliteFile(options.dataDir);
+  if (!existsSync(file)) throw new Error(`There is no ${file} to move`);
+  const { call, close } = await openWorker(options);
+  const rowCounts = await call('copyFromSqlite', options.postgres.nodeId).finally(close);
+  renameSync(file, movedFile(options.dataDir));
+  return { rowCounts, keptAs: movedFile(options.dataDir) };
+}
+
+async function openWorker(options: DatabaseOptions): Promise<Pick<DatabaseWorker, 'call'> & Pick<Database, 'close'>> {
+  const { dataDir, migrationsDir, workerFile, postgres } = options;
+  const unlock = lockDirectory(resolve(dataDir));
+  const { call, stop } = startWorker(resolve(workerFile), {
+    file: sqliteFile(dataDir),
+    migrationsDir: resolve(migrationsDir),
+    postgres,
   });
 
   let closing: Promise<void> | undefined;
-  const close = () => {
-    closing ??= worker.stop().finally(unlock);
+  const close = (): Promise<void> => {
+    closing ??= stop().finally(unlock);
     return closing;
   };
 
   try {
-    await worker.call('open');
+    await call('open');
   } catch (error) {
     await close();
     throw error;
   }
-
-  return {
-    listNamespaces: () => worker.call('listNamespaces'),
-    insertNamespace: (row) => worker.call('insertNamespace', row),
-    updateNamespaceSettings: (id, settings) => worker.call('updateNamespaceSettings', id, settings),
-    deleteNamespace: (id) => worker.call('deleteNamespace', id),
-    listApiKeys: () => worker.call('listApiKeys'),
-    insertApiKey: (row) => worker.call('insertApiKey', row),
-    deleteApiKey: (id) => worker.call('deleteApiKey', id),
-    ensureSecret: (name, fresh) => worker.call('ensureSecret', name, fresh),
-    isFirstStart: () => worker.call('isFirstStart'),
-    markInitialised: () => worker.call('markInitialised'),
-    close,
-  };
+  return { call, close };
 }

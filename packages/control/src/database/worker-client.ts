@@ -3,13 +3,22 @@ import { type BirpcReturn, createBirpc } from 'birpc';
 import type { Database } from './database';
 import { failure } from './failure';
 
+export interface PostgresSettings {
+  url: string;
+  migrationsDir: string;
+  nodeId: string;
+}
+
 export interface WorkerSettings {
+  /** Of SQLite, as is the folder. */
   file: string;
   migrationsDir: string;
+  postgres: PostgresSettings | undefined;
 }
 
 export interface WorkerFunctions extends Database {
   open(): Promise<void>;
+  copyFromSqlite(nodeId: string): Promise<Record<string, number>>;
 }
 
 export interface DatabaseWorker {
@@ -22,6 +31,8 @@ export interface DatabaseWorker {
 }
 
 const NO_TIMEOUT = -1;
+/** Room for a few calls about each namespace at once. */
+const MAX_PENDING_CALLS = 5000;
 
 /** Starts the database thread. Once it has ended, for whatever reason, pending and later calls reject. */
 export function startWorker(workerFile: string, settings: WorkerSettings): DatabaseWorker {
@@ -36,18 +47,27 @@ export function startWorker(workerFile: string, settings: WorkerSettings): Datab
     },
   );
 
+  const label = settings.postgres ? 'in PostgreSQL' : settings.file;
+  let pendingCount = 0;
   let refusal: Error | undefined;
   const onDeath = (cause: unknown) => {
-    const error = failure(`The worker of the database ${settings.file} stopped`, cause);
+    const error = failure(`The worker of the database ${label} stopped`, cause);
     refusal ??= error;
     rpc.$close(error);
   };
   worker.on('error', onDeath).on('exit', (code) => onDeath(`exit code ${code}`));
 
   return {
-    call: (name, ...args) => (refusal ? Promise.reject(refusal) : rpc.$call(name, ...args)),
+    call(name, ...args) {
+      if (refusal) return Promise.reject(refusal);
+      if (pendingCount >= MAX_PENDING_CALLS) {
+        return Promise.reject(new Error(`The database is busy: ${MAX_PENDING_CALLS} calls are waiting for it.`));
+      }
+      pendingCount++;
+      return rpc.$call(name, ...args).finally(() => pendingCount--);
+    },
     async stop() {
-      refusal ??= new Error(`The database ${settings.file} is closed`);
+      refusal ??= new Error(`The database ${label} is closed`);
       try {
         if (!rpc.$closed) await rpc.close();
       } finally {

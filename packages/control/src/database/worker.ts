@@ -1,56 +1,65 @@
 // The entry point of the database thread, bundled as a file of its own.
-import { pathToFileURL } from 'node:url';
 import { parentPort, workerData } from 'node:worker_threads';
-import { PrismaLibSql } from '@prisma/adapter-libsql';
 import { createBirpc } from 'birpc';
+import type { Connection } from './connection';
+import { copyContents } from './contents';
 import { failure } from './failure';
-import { PrismaClient } from './generated/client';
-import { migrate, readMigrations } from './migrate';
-import { createQueries } from './queries';
-import { openSqlite } from './sqlite';
+import { historyQueries } from './history-queries';
+import { settingsQueries } from './settings-queries';
+import { connectSqlite } from './sqlite-connection';
 import type { WorkerFunctions, WorkerSettings } from './worker-client';
-
-/** How long a write waits for another program, such as a backup, that has the file locked. */
-const BUSY_TIMEOUT_MS = 5000;
 
 const port = parentPort;
 if (!port) throw new Error('The database worker must run in a worker thread');
 
-const { file, migrationsDir } = workerData as WorkerSettings;
-const prisma = new PrismaClient({
-  adapter: new PrismaLibSql({ url: pathToFileURL(file).href, timeout: BUSY_TIMEOUT_MS }),
-  errorFormat: 'minimal',
-});
+const { file, migrationsDir, postgres } = workerData as WorkerSettings;
 
-async function open(): Promise<void> {
-  const connection = openSqlite(file);
-  try {
-    // With libsql's default of `synchronous = FULL`, each commit is one append and one fsync.
-    connection.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA journal_mode = WAL`);
-    const [verdict] = connection.prepare('PRAGMA quick_check(1)').pluck().all();
-    if (verdict !== 'ok') throw new Error('database disk image is malformed');
-    migrate(connection, readMigrations(migrationsDir));
-  } finally {
-    connection.close();
-  }
+async function connect(): Promise<Connection> {
+  if (!postgres) return connectSqlite(file, migrationsDir);
+  // Loaded late, so that a server on SQLite never holds it.
+  const { connectPostgres } = await import('./postgres-connection');
+  return connectPostgres(postgres.url, postgres.migrationsDir, postgres.nodeId);
+}
+
+const { label, prisma, prepare, close } = await connect();
+
+async function copyFromSqlite(nodeId: string): Promise<Record<string, number>> {
+  const source = connectSqlite(file, migrationsDir);
+  await source.prepare();
+  return copyContents(source.prisma, prisma, nodeId).finally(source.close);
 }
 
 let lastCall: Promise<unknown> = Promise.resolve();
 
+type Call = (...args: unknown[]) => unknown;
+
+function named(name: string, call: Call): Call {
+  return async (...args) => {
+    try {
+      return await call(...args);
+    } catch (error) {
+      throw failure(`Cannot ${name === 'open' ? 'open' : 'use'} the database ${label}`, error);
+    }
+  };
+}
+
 /** Runs calls one at a time in the order they were made, so the last write wins and `close` comes after them all. */
-function inTurn(name: string, call: (...args: unknown[]) => unknown) {
-  return (...args: unknown[]) => {
-    const result = lastCall
-      .then(() => call(...args))
-      .catch((error) => {
-        throw failure(`Cannot ${name === 'open' ? 'open' : 'use'} the database ${file}`, error);
-      });
+function inTurn(call: Call): Call {
+  return (...args) => {
+    const result = lastCall.then(() => call(...args));
     lastCall = Promise.allSettled([result]);
     return result;
   };
 }
 
+/** With PostgreSQL, calls that only watch other nodes must not wait behind a long write. */
+const isWatching = (name: string): boolean => /^(readRevision|listNamespaces|findNamespace|listApiKeys)$/.test(name);
+
 createBirpc<object, WorkerFunctions>(
-  { ...createQueries(prisma), open },
-  { post: (message) => port.postMessage(message), on: (listener) => port.on('message', listener), resolver: inTurn },
+  { ...settingsQueries(prisma), ...historyQueries(prisma), open: prepare, close, copyFromSqlite },
+  {
+    post: (message) => port.postMessage(message),
+    on: (listener) => port.on('message', listener),
+    resolver: (name, call) => (postgres && isWatching(name) ? named(name, call) : inTurn(named(name, call))),
+  },
 );

@@ -2,10 +2,11 @@ import { copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'libsql';
 import { expect, onTestFinished, test } from 'vitest';
+import { postgresSchema } from '../../../../scripts/postgres-schema';
 import { diffSchema } from '../../../../scripts/schema-diff';
 import { REPOSITORY } from '../../../../test/support/process';
 import { readMigrations } from '../../src/database/migrate';
-import { MIGRATIONS_DIR, migrationsWith, open, scratch } from './support';
+import { EMBEDDED, MIGRATIONS_DIR, migrationsWith, open, scratch } from './support';
 
 const SCHEMA = readFileSync(join(REPOSITORY, 'prisma/schema.prisma'), 'utf8');
 
@@ -19,9 +20,13 @@ test('the migrations match schema.prisma (if not: npm run migration -- NAME)', a
   expect(await diffSchema(readMigrations(MIGRATIONS_DIR), SCHEMA)).toBeUndefined();
 });
 
+test("PostgreSQL's schema is derived from it (if not: npm run migration -- NAME)", () => {
+  expect(readFileSync(join(REPOSITORY, 'prisma/postgresql/schema.prisma'), 'utf8')).toBe(postgresSchema(SCHEMA));
+});
+
 test('the migration written for a changed schema applies once, and keeps the rows', async () => {
   const dataDir = scratch();
-  const row = { id: '1', name: 'kept', settings: { hz: 10 } };
+  const row = { ...EMBEDDED, id: '1', name: 'kept', settings: { hz: 10 } };
   const before = await open(dataDir);
   await before.insertNamespace(row);
   await before.close();
@@ -76,6 +81,7 @@ test('a database in the first format still opens', async () => {
   expect(await database.isFirstStart()).toBe(false);
   expect(await database.listNamespaces()).toEqual([
     {
+      ...EMBEDDED,
       id: '6f1c1a52-8f0e-4c57-9d3b-2a7e5b0c4d11',
       name: 'default',
       settings: {

@@ -1,28 +1,38 @@
 import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { open, scratch } from './support';
+import { EMBEDDED, open, scratch } from './support';
 
-const SESSIONS = { id: 'a', name: 'sessions', settings: { policy: 'ALLKEYS_LRU', maxmemory: 2 ** 40, ttlJitter: 0.1 } };
-const PAGES = { id: 'b', name: 'pages', settings: {} };
+const SESSIONS = {
+  ...EMBEDDED,
+  id: 'a',
+  name: 'sessions',
+  settings: { policy: 'ALLKEYS_LRU', maxmemory: 2 ** 40, ttlJitter: 0.1 },
+};
+const PAGES = { ...EMBEDDED, id: 'b', name: 'pages', settings: {} };
 
 test('inserts, updates and deletes survive reopening, and rows come by name', async () => {
   const dataDir = scratch();
   const database = await open(dataDir);
-  for (const row of [SESSIONS, PAGES, { id: 'c', name: 'gone', settings: {} }]) await database.insertNamespace(row);
-  await database.updateNamespaceSettings('b', { hz: 20 });
+  for (const row of [SESSIONS, PAGES, { ...EMBEDDED, id: 'c', name: 'gone', settings: {} }])
+    await database.insertNamespace(row);
+  await database.updateNamespaceSettings('b', 0, { hz: 20 });
   await database.deleteNamespace('c');
   await database.close();
 
-  expect(await (await open(dataDir)).listNamespaces()).toEqual([{ ...PAGES, settings: { hz: 20 } }, SESSIONS]);
+  expect(await (await open(dataDir)).listNamespaces()).toEqual([
+    { ...PAGES, settings: { hz: 20 }, version: 1 },
+    SESSIONS,
+  ]);
 });
 
-test('a taken name and an unknown id are refused in one line, and the database goes on', async () => {
+test('a taken name is refused in one line, an unknown id or version changes nothing, and the database goes on', async () => {
   const database = await open(scratch());
   await database.insertNamespace(SESSIONS);
 
   await expect(database.insertNamespace({ ...SESSIONS, id: 'z' })).rejects.toThrow(/^.*ebbcache\.db: Unique .*name.*$/);
-  await expect(database.updateNamespaceSettings('z', {})).rejects.toThrow(/^.*ebbcache\.db: .*not found.*$/);
+  expect(await database.updateNamespaceSettings('z', 0, {})).toBe(false);
+  expect(await database.updateNamespaceSettings(SESSIONS.id, 1, {})).toBe(false);
   expect(await database.listNamespaces()).toEqual([SESSIONS]);
 });
 
@@ -47,12 +57,12 @@ test('calls take effect in order, close waits for them, and later ones are refus
   const database = await open(dataDir);
   await Promise.all([
     database.insertNamespace(PAGES),
-    ...Array.from({ length: 20 }, (_, hz) => database.updateNamespaceSettings(PAGES.id, { hz })),
+    ...Array.from({ length: 20 }, (_, hz) => database.updateNamespaceSettings(PAGES.id, hz, { hz })),
     database.close(),
   ]);
 
   await expect(database.listNamespaces()).rejects.toThrow('ebbcache.db is closed');
-  expect(await (await open(dataDir)).listNamespaces()).toEqual([{ ...PAGES, settings: { hz: 19 } }]);
+  expect(await (await open(dataDir)).listNamespaces()).toEqual([{ ...PAGES, settings: { hz: 19 }, version: 20 }]);
 });
 
 test('a path may hold characters that mean something in a URL', async () => {

@@ -7,6 +7,9 @@ import { type Database, openDatabase } from '../../src/database';
 export const MIGRATIONS_DIR = join(REPOSITORY, 'prisma/migrations');
 export const WORKER_FILE = join(REPOSITORY, 'apps/server/dist/database-worker.js');
 
+/** The rest of the row of a new namespace in the embedded engine. */
+export const EMBEDDED = { version: 0, backend: null, nodeId: null };
+
 /** An empty directory that lasts as long as the test. */
 export function scratch(): string {
   const { path, remove } = scratchDirectory();

@@ -1,5 +1,7 @@
 import { Presets, SingleBar } from 'cli-progress';
-import type { OnProgress } from './trace';
+
+/** Told the share of the work that is done, from 0 to 1. */
+export type OnProgress = (share: number) => void;
 
 /** Shows a bar on standard error while `work` runs, if that is a terminal. */
 export async function withProgressBar<T>(work: (onProgress: OnProgress) => Promise<T>): Promise<T> {

@@ -1,0 +1,74 @@
+import { FINDING_CODES, type Finding, type Prediction, SEVERITIES, type WhatIfPoint } from '@ebbcache/insight';
+import { builder } from './builder';
+import { admitInsight, NamespaceType } from './namespace-type';
+import { EvictionPolicy, NamespaceConfigPatch } from './settings';
+
+const Severity = builder.enumType('Severity', { values: SEVERITIES });
+const FindingCode = builder.enumType('FindingCode', { values: FINDING_CODES });
+
+const FindingType = builder.objectRef<Finding>('Finding').implement({
+  fields: (t) => ({
+    code: t.expose('code', { type: FindingCode }),
+    severity: t.expose('severity', { type: Severity }),
+    message: t.exposeString('message', { description: 'What was seen, with its figures, and what to do.' }),
+    suggested: t.field({
+      description: 'The settings that would mend it, where settings can.',
+      type: NamespaceConfigPatch,
+      nullable: true,
+      resolve: ({ suggested }) => suggested,
+    }),
+    keys: t.exposeStringList('keys', { nullable: true, description: 'The keys concerned, if a few are.' }),
+  }),
+});
+
+const WhatIfPointType = builder.objectRef<WhatIfPoint>('WhatIfPoint').implement({
+  fields: (t) => ({
+    policy: t.expose('policy', { type: EvictionPolicy }),
+    maxmemory: t.expose('maxmemory', { type: 'SafeInt' }),
+    hitRate: t.exposeFloat('hitRate'),
+  }),
+});
+
+const WhatIfType = builder.objectRef<Prediction>('WhatIf').implement({
+  fields: (t) => ({
+    sampledReads: t.expose('sampledReads', { type: 'SafeInt', description: 'Less those that have faded.' }),
+    samplingRate: t.exposeFloat('samplingRate', { description: 'The share of the keys that is sampled.' }),
+    actualHitRate: t.exposeFloat('actualHitRate', { description: 'The real hit rate on the same traffic.' }),
+    points: t.field({
+      type: [WhatIfPointType],
+      resolve({ points }, _args, { budget }, info) {
+        budget.chargeObjects(info, points.length);
+        return points;
+      },
+    }),
+  }),
+});
+
+const totalLength = (texts: string[]): number => texts.reduce((sum, { length }) => sum + length, 0);
+
+builder.objectFields(NamespaceType, (t) => ({
+  advice: t.field({
+    description: 'The most serious first. Empty for a healthy namespace.',
+    type: [FindingType],
+    nullable: true,
+    async resolve(namespace, _args, context, info) {
+      admitInsight(namespace, context);
+      const findings = await context.services.insights.advice(namespace);
+      context.budget.chargeObjects(info, findings.length, {
+        message: totalLength(findings.map(({ message }) => message)),
+        keys: totalLength(findings.flatMap(({ keys }) => keys ?? [])),
+      });
+      return findings;
+    },
+  }),
+  whatIf: t.field({
+    description:
+      'The hit rate that other policies and sizes would have had on recent traffic. Null until there is enough.',
+    type: WhatIfType,
+    nullable: true,
+    resolve(namespace, _args, context) {
+      admitInsight(namespace, context);
+      return namespace.store.whatIf();
+    },
+  }),
+}));

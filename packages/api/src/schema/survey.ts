@@ -1,0 +1,110 @@
+import type { Namespace } from '@ebbcache/control';
+import { type ForecastStep, forecastExpiries, type KeySurvey, MAX_TOP_KEYS, type TtlBucket } from '@ebbcache/insight';
+import { badInput, type KeyInfo } from '@ebbcache/store';
+import type { GraphQLResolveInfo } from 'graphql';
+import type { Context } from '../context';
+import { pageSize, tooLarge } from '../limits/limits';
+import { builder } from './builder';
+import { chargeKeyInfos, KeyInfoType } from './key-info';
+import { admitInsight, NamespaceType } from './namespace-type';
+
+const MAX_FORECAST_STEPS = 1000;
+
+const TtlBucketType = builder.objectRef<TtlBucket>('TtlBucket').implement({
+  fields: (t) => ({
+    upToSeconds: t.expose('upToSeconds', {
+      description: 'Null for keys with no expiry.',
+      type: 'SafeInt',
+      nullable: true,
+    }),
+    keys: t.expose('keys', { type: 'SafeInt' }),
+    bytes: t.expose('bytes', { type: 'SafeInt' }),
+  }),
+});
+
+const ForecastStepType = builder.objectRef<ForecastStep>('ForecastStep').implement({
+  fields: (t) => ({
+    at: t.expose('atMs', { type: 'DateTime', description: 'When the step starts.' }),
+    keys: t.expose('keys', { type: 'SafeInt' }),
+  }),
+});
+
+const KeySurveyType = builder.objectRef<KeySurvey>('KeySurvey').implement({
+  description: 'The look at the keys behind biggestKeys, hottestKeys, ttlDistribution, expiryForecast and advice.',
+  fields: (t) => ({
+    at: t.expose('atMs', { type: 'DateTime' }),
+    keysSeen: t.expose('keysSeen', { type: 'SafeInt' }),
+    isSampled: t.exposeBoolean('isSampled', {
+      description: 'True if it saw only some keys, and scaled the counts up.',
+    }),
+    isForecastSampled: t.boolean({ resolve: ({ keysPerDeadline }) => keysPerDeadline > 1 }),
+  }),
+});
+
+function surveyOf(namespace: Namespace, context: Context): Promise<KeySurvey> {
+  admitInsight(namespace, context);
+  return namespace.survey();
+}
+
+const topKeys =
+  (ranking: 'biggest' | 'hottest') =>
+  async (
+    namespace: Namespace,
+    args: { first: number },
+    context: Context,
+    info: GraphQLResolveInfo,
+  ): Promise<KeyInfo[]> => {
+    const count = pageSize(args.first);
+    return chargeKeyInfos((await surveyOf(namespace, context))[ranking].slice(0, count), context, info);
+  };
+
+const firstArgs = builder.args((t) => ({ first: t.int({ required: true, defaultValue: 20 }) }));
+
+builder.objectFields(NamespaceType, (t) => ({
+  keySurvey: t.field({
+    type: KeySurveyType,
+    nullable: true,
+    resolve: (namespace, _args, context) => surveyOf(namespace, context),
+  }),
+  biggestKeys: t.field({
+    description: `At most ${MAX_TOP_KEYS}.`,
+    type: [KeyInfoType],
+    nullable: true,
+    args: firstArgs,
+    resolve: topKeys('biggest'),
+  }),
+  hottestKeys: t.field({
+    description: `By their LFU counter, at most ${MAX_TOP_KEYS}. Empty where the backend does not track it.`,
+    type: [KeyInfoType],
+    nullable: true,
+    args: firstArgs,
+    resolve: topKeys('hottest'),
+  }),
+  ttlDistribution: t.field({
+    description:
+      'By the time left. Each bucket starts where the one before it ends, and keys with no expiry come last.',
+    type: [TtlBucketType],
+    nullable: true,
+    async resolve(namespace, _args, context, info) {
+      const { ttlBuckets } = await surveyOf(namespace, context);
+      context.budget.chargeObjects(info, ttlBuckets.length);
+      return ttlBuckets;
+    },
+  }),
+  expiryForecast: t.field({
+    description: 'How many keys fall due in each coming step, unless they are written or evicted first.',
+    type: [ForecastStepType],
+    nullable: true,
+    args: {
+      stepSeconds: t.arg.int({ required: true, defaultValue: 5 }),
+      steps: t.arg.int({ required: true, defaultValue: 180 }),
+    },
+    async resolve(namespace, { stepSeconds, steps }, context, info) {
+      if (stepSeconds < 1 || steps < 1) throw badInput('stepSeconds and steps must be 1 or more.');
+      if (steps > MAX_FORECAST_STEPS) throw tooLarge(`steps is ${steps}; the limit is ${MAX_FORECAST_STEPS}.`);
+      context.budget.chargeObjects(info, steps);
+      const survey = await surveyOf(namespace, context);
+      return forecastExpiries(survey, context.services.runtime.nowMs(), stepSeconds * 1000, steps);
+    },
+  }),
+}));

@@ -1,0 +1,72 @@
+import type { ApiKeyRow, NamespaceRow, SettingsTables } from './database';
+import { Prisma, type PrismaClient } from './generated/sqlite/client';
+import { changeData } from './history-queries';
+
+const ONLY_ROW = { id: 1 };
+
+export function settingsQueries(prisma: PrismaClient): SettingsTables {
+  /** Makes the change and raises the revision, or neither. */
+  function revise<T>(change: (transaction: Prisma.TransactionClient) => Promise<T>): Promise<T> {
+    return prisma.$transaction(async (transaction) => {
+      await transaction.revision.upsert({
+        where: ONLY_ROW,
+        create: { ...ONLY_ROW, value: 1 },
+        update: { value: { increment: 1 } },
+      });
+      return change(transaction);
+    });
+  }
+
+  return {
+    async listNamespaces() {
+      const rows = await prisma.namespace.findMany({ omit: { createdAt: true }, orderBy: { name: 'asc' } });
+      return rows as NamespaceRow[];
+    },
+    async findNamespace(name) {
+      return (await prisma.namespace.findUnique({ where: { name }, omit: { createdAt: true } })) as NamespaceRow | null;
+    },
+    async insertNamespace(row) {
+      const data = { ...row, settings: row.settings as Prisma.InputJsonObject };
+      await revise(({ namespace }) => namespace.create({ data }));
+    },
+    updateNamespaceSettings: (id, version, settings, change) =>
+      revise(async (transaction) => {
+        const data = { settings, version: version + 1 };
+        const { count } = await transaction.namespace.updateMany({ where: { id, version }, data });
+        if (count > 0 && change) await transaction.change.create({ data: changeData(change) });
+        return count > 0;
+      }),
+    deleteNamespace: (id) =>
+      revise(async ({ namespace, historyPoint, change }) => {
+        await namespace.deleteMany({ where: { id } });
+        await historyPoint.deleteMany({ where: { namespaceId: id } });
+        await change.deleteMany({ where: { namespaceId: id } });
+      }),
+    async listApiKeys() {
+      const rows = await prisma.apiKey.findMany({ orderBy: [{ createdAt: 'asc' }, { id: 'asc' }] });
+      return rows.map(({ createdAt, ...row }) => ({ ...row, createdAtMs: createdAt.getTime() }) as ApiKeyRow);
+    },
+    async insertApiKey({ namespaceIds, createdAtMs, ...row }) {
+      const data = { ...row, namespaceIds: namespaceIds ?? Prisma.JsonNull, createdAt: new Date(createdAtMs) };
+      await revise(({ apiKey }) => apiKey.create({ data }));
+    },
+    async deleteApiKey(id) {
+      await revise(({ apiKey }) => apiKey.deleteMany({ where: { id } }));
+    },
+    async readRevision() {
+      return (await prisma.revision.findUnique({ where: ONLY_ROW }))?.value ?? 0;
+    },
+    async ensureSecret(name, fresh) {
+      // Read first, so that a later start writes nothing and works on a full disk.
+      const found = await prisma.secret.findUnique({ where: { name } });
+      const upsert = { where: { name }, create: { name, value: fresh }, update: { name } };
+      return (found ?? (await prisma.secret.upsert(upsert))).value;
+    },
+    async isFirstStart() {
+      return (await prisma.installation.count()) === 0;
+    },
+    async markInitialised() {
+      await prisma.installation.upsert({ where: ONLY_ROW, create: ONLY_ROW, update: ONLY_ROW });
+    },
+  };
+}

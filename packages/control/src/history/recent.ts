@@ -1,0 +1,98 @@
+import type { Counts } from '@ebbcache/insight';
+import type { StoreStats } from '@ebbcache/store';
+import type { ChangeRow, HistoryPoint, Rates, Span } from '../database';
+import { addCounts, COUNT_NAMES, floorTo, idlePoint, RECENT_TIER, ratesOf } from './points';
+
+const SECOND_MS = 1000;
+/** The rates around a change are over this long, or up to the neighbouring change. */
+export const RATES_SPAN_MS = 60_000;
+const HOUR_MS = 3_600_000;
+const MAX_POLICY_CHANGES_KEPT = 100;
+
+/** One namespace's last 15 minutes, by the second. An idle second takes no memory. */
+export class RecentHistory {
+  /** Oldest first. */
+  readonly points: HistoryPoint[] = [];
+  /** When its stats could be read. */
+  readonly watched: Span[] = [];
+  /** The last point that has aged out, whose gauges hold until the next. */
+  base: HistoryPoint | undefined;
+  /** This node's latest change of the settings, until the rates after it have been stored. */
+  unsettled: ChangeRow | undefined;
+  settingsChangedAtMs = 0;
+  flushMarkedAtMs = 0;
+  private policyChangesMs: number[] = [];
+  private last: StoreStats | undefined;
+  private wasLost = true;
+
+  /** Takes what has happened since the last reading as the second that starts at `atMs`. */
+  note(stats: StoreStats, atMs: number): void {
+    const span = this.wasLost ? undefined : this.watched.at(-1);
+    if (span) span.toMs = Math.max(span.toMs, atMs + SECOND_MS);
+    else this.watched.push({ fromMs: atMs, toMs: atMs + SECOND_MS });
+    this.wasLost = false;
+    if (this.differs(stats)) this.add(this.pointSinceLast(stats, atMs));
+    this.last = stats;
+    const keptFromMs = atMs - RECENT_TIER.keptMs;
+    while (this.points[0]?.atMs < keptFromMs) this.base = this.points.shift();
+    while (this.watched[0].toMs < keptFromMs) this.watched.shift();
+  }
+
+  noteUnavailable(): void {
+    this.wasLost = true;
+  }
+
+  noteSettingsChange(atMs: number, isOfPolicy: boolean): void {
+    this.settingsChangedAtMs = Math.max(this.settingsChangedAtMs, atMs);
+    if (isOfPolicy) this.policyChangesMs = [...this.policyChangesMs, atMs].slice(-MAX_POLICY_CHANGES_KEPT);
+  }
+
+  policyChangesInHourTo(nowMs: number): number {
+    return this.policyChangesMs.filter((atMs) => atMs > nowMs - HOUR_MS).length;
+  }
+
+  between({ fromMs, toMs }: Span): HistoryPoint[] {
+    return this.points.filter(({ atMs }) => atMs >= fromMs && atMs < toMs);
+  }
+
+  /** From a time up to a reading that has just been taken. */
+  countsSince(fromMs: number, stats: StoreStats): Counts {
+    const total = this.pointSinceLast(stats, 0);
+    for (const point of this.between({ fromMs, toMs: Number.POSITIVE_INFINITY })) addCounts(total, point);
+    return total;
+  }
+
+  /** Over the whole seconds of the span that were watched. Null if there are none. */
+  rates(span: Span): Rates | null {
+    const fromMs = Math.max(Math.ceil(span.fromMs / SECOND_MS) * SECOND_MS, this.watched[0]?.fromMs ?? 0);
+    const toMs = Math.min(floorTo(span.toMs, SECOND_MS), this.watched.at(-1)?.toMs ?? 0);
+    if (!this.last || toMs <= fromMs) return null;
+    const total = idlePoint(0, 0, this.last);
+    for (const point of this.between({ fromMs, toMs })) addCounts(total, point);
+    return ratesOf(total, (toMs - fromMs) / SECOND_MS);
+  }
+
+  private differs(stats: StoreStats): boolean {
+    const { last } = this;
+    if (!last || last.keys !== stats.keys || last.usedMemory !== stats.usedMemory) return true;
+    return last.maxmemory !== stats.maxmemory || COUNT_NAMES.some((name) => last[name] !== stats[name]);
+  }
+
+  private pointSinceLast(stats: StoreStats, atMs: number): HistoryPoint {
+    const point = idlePoint(atMs, RECENT_TIER.stepSeconds, stats);
+    addCounts(point, stats);
+    addCounts(point, this.last ?? stats, -1);
+    return point;
+  }
+
+  /** A clock that was set back adds to the latest point, so that they stay in order. */
+  private add(point: HistoryPoint): void {
+    const latest = this.points.at(-1);
+    if (latest && latest.atMs >= point.atMs) {
+      addCounts(point, latest);
+      point.atMs = latest.atMs;
+      this.points.pop();
+    }
+    this.points.push(point);
+  }
+}

@@ -1,0 +1,88 @@
+import { badInput, CacheError } from '@ebbcache/store';
+import type { Database, HistoryPoint, Span } from '../database';
+import { fetched } from '../database/saved';
+import type { Namespace } from '../namespace';
+import { addCounts, fillSteps, floorTo, idlePoint, RECENT_TIER, STORED_TIERS } from './points';
+
+export const MAX_HISTORY_POINTS = 10_000;
+
+const TIERS = [RECENT_TIER, ...STORED_TIERS];
+const OLDEST_TIER = TIERS[TIERS.length - 1];
+const [{ stepSeconds: MINUTE_SECONDS }] = STORED_TIERS;
+
+export interface SeriesRequest {
+  fromMs: number;
+  toMs?: number | null;
+  stepSeconds?: number | null;
+}
+
+/** A point for each step in which the namespace was served, at the finest step that reaches back far enough. */
+export async function readSeries(
+  database: Database,
+  namespace: Namespace,
+  request: SeriesRequest,
+  nowMs: number,
+): Promise<HistoryPoint[]> {
+  const wantedSeconds = request.stepSeconds ?? 1;
+  if (wantedSeconds < 1) throw badInput(`stepSeconds must be 1 or more, and is ${wantedSeconds}.`);
+  if (request.toMs != null && request.toMs < request.fromMs) throw badInput('"to" is before "from".');
+  const fromMs = Math.max(request.fromMs, nowMs - OLDEST_TIER.keptMs);
+  const finest = TIERS.find(({ keptMs }) => fromMs >= nowMs - keptMs) ?? OLDEST_TIER;
+  const stepSeconds = Math.ceil(wantedSeconds / finest.stepSeconds) * finest.stepSeconds;
+  const range = { fromMs: floorTo(fromMs, stepSeconds * 1000), toMs: Math.min(request.toMs ?? nowMs, nowMs) };
+  if ((range.toMs - range.fromMs) / 1000 / stepSeconds > MAX_HISTORY_POINTS) {
+    throw new CacheError('TOO_LARGE', `A history holds at most ${MAX_HISTORY_POINTS} points. Ask for longer steps.`);
+  }
+  const stored = STORED_TIERS.findLast((tier) => stepSeconds % tier.stepSeconds === 0);
+  if (stored) return fromStoredTier(database, namespace, range, stored.stepSeconds, stepSeconds);
+  const { recent } = namespace;
+  const seconds = fillSteps(
+    recent.base ? [recent.base, ...recent.points] : recent.points,
+    recent.watched,
+    range,
+    stepSeconds,
+  );
+  return [...(await beforeThisRun(database, namespace, range)), ...seconds];
+}
+
+async function fromStoredTier(
+  database: Database,
+  { id, historyScope, recent }: Namespace,
+  range: Span,
+  tierSeconds: number,
+  stepSeconds: number,
+): Promise<HistoryPoint[]> {
+  const { points, spans, recordedUntilMs } = await fetched(database.readHistory(historyScope, id, tierSeconds, range));
+  // A namespace that has been idle for longer than its points are kept still has its gauges.
+  if (points.length === 0 && recent.base) points.push(idlePoint(recent.base.atMs, tierSeconds, recent.base));
+  const unstored = recent.between({ fromMs: floorTo(recordedUntilMs, 1000), toMs: range.toMs });
+  const watched = [...spans, ...recent.watched].sort((a, b) => a.fromMs - b.fromMs);
+  return fillSteps([...points, ...unstored], watched, range, stepSeconds);
+}
+
+/** Seconds do not outlive a restart, so minutes stand in for them, each cut to the time that it covers. */
+async function beforeThisRun(database: Database, namespace: Namespace, range: Span): Promise<HistoryPoint[]> {
+  const { id, historyScope, recent } = namespace;
+  const minuteMs = MINUTE_SECONDS * 1000;
+  const before = {
+    fromMs: floorTo(range.fromMs, minuteMs),
+    toMs: Math.min(range.toMs, recent.watched[0]?.fromMs ?? range.toMs),
+  };
+  if (before.toMs <= range.fromMs) return [];
+  // The seconds in memory are worth having while the database is down.
+  const stored = await database.readHistory(historyScope, id, MINUTE_SECONDS, before).catch(() => undefined);
+  if (!stored) return [];
+  const spans = stored.spans.map(({ fromMs, toMs }) => ({ fromMs, toMs: Math.min(toMs, before.toMs) }));
+  return fillSteps(stored.points, spans, before, MINUTE_SECONDS).map((point) => {
+    const endMs = point.atMs + minuteMs;
+    const ofThisRun = recent.between({
+      fromMs: point.atMs,
+      toMs: Math.min(endMs, floorTo(stored.recordedUntilMs, 1000)),
+    });
+    for (const second of ofThisRun) addCounts(point, second, -1);
+    const covering = spans.filter(({ fromMs, toMs }) => fromMs < endMs && toMs > point.atMs);
+    const atMs = Math.max(point.atMs, floorTo(covering[0].fromMs, 1000));
+    const coveredMs = Math.min(endMs, covering[covering.length - 1].toMs) - atMs;
+    return { ...point, atMs, stepSeconds: Math.max(1, Math.floor(coveredMs / 1000)) };
+  });
+}

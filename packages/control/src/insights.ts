@@ -1,0 +1,63 @@
+import { advise, type Finding } from '@ebbcache/insight';
+import type { Runtime } from '@ebbcache/store';
+import type { ChangeRow, Database, HistoryPoint, Span } from './database';
+import { fetched } from './database/saved';
+import { withRatesAfter } from './history/changes';
+import { floorTo } from './history/points';
+import { readSeries, type SeriesRequest } from './history/series';
+import type { Namespace } from './namespace';
+
+const ALL_TIME: Span = { fromMs: 0, toMs: Number.MAX_SAFE_INTEGER };
+const ADVICE_WINDOW_MS = 60_000;
+/** A rate is the higher of the last second's and the mean over this long, so that a finding does not flicker. */
+const RATE_WINDOW_MS = 10_000;
+
+/** Answers questions about a namespace's past and its health. */
+export class Insights {
+  constructor(
+    private readonly database: Database,
+    private readonly runtime: Runtime,
+  ) {}
+
+  history(namespace: Namespace, request: SeriesRequest): Promise<HistoryPoint[]> {
+    return readSeries(this.database, namespace, request, this.runtime.nowMs());
+  }
+
+  /** Newest first. */
+  async changes({ id, recent }: Namespace, limit: number): Promise<ChangeRow[]> {
+    const changes = await fetched(this.database.listChanges('SETTINGS', ALL_TIME, limit, id));
+    return changes.map((change, index) => withRatesAfter(change, recent, changes[index - 1]?.atMs ?? ALL_TIME.toMs));
+  }
+
+  /** Newest first. */
+  flushes({ id }: Namespace, limit: number): Promise<ChangeRow[]> {
+    return fetched(this.database.listChanges('FLUSH', ALL_TIME, limit, id));
+  }
+
+  async advice(namespace: Namespace): Promise<Finding[]> {
+    const survey = await namespace.survey();
+    const { store, recent } = namespace;
+    const stats = await store.stats();
+    const nowMs = this.runtime.nowMs();
+    // The second of a change holds traffic from before it.
+    const earliestMs = Math.max(floorTo(recent.settingsChangedAtMs, 1000) + 1000, recent.watched[0]?.fromMs ?? 0);
+    const over = (windowMs: number) => {
+      const fromMs = Math.max(earliestMs, floorTo(nowMs - windowMs, 1000) + 1000);
+      return { counts: recent.countsSince(fromMs, stats), seconds: Math.max(1, (nowMs - fromMs) / 1000) };
+    };
+    const [long, short] = [over(ADVICE_WINDOW_MS), over(RATE_WINDOW_MS)];
+    return advise({
+      nowMs,
+      settings: namespace.settings,
+      usedBytes: stats.usedMemory,
+      reservedBytes: stats.reservedMemory,
+      recent: long.counts,
+      recentSeconds: long.seconds,
+      evictedPerSecond: Math.max(stats.evictedPerSecond, short.counts.evictedKeys / short.seconds),
+      expiredPerSecond: Math.max(stats.expiredPerSecond, short.counts.expiredKeys / short.seconds),
+      survey,
+      prediction: store.whatIf(),
+      policyChangesInLastHour: recent.policyChangesInHourTo(nowMs),
+    });
+  }
+}

@@ -1,0 +1,63 @@
+import {
+  applySettings,
+  assertBackendSettings,
+  type BackendAddress,
+  badInput,
+  CacheError,
+  DEFAULT_SETTINGS,
+  type EmbeddedHost,
+  EmbeddedStore,
+  inspectBackend,
+  type NamespaceSettings,
+  type SettingsPatch,
+  type Store,
+  UnreachableStore,
+  type ValkeyHost,
+  ValkeyStore,
+} from '@ebbcache/store';
+import type { NamespaceRow } from './database';
+import { quote } from './names';
+
+/** The places where this node can keep a namespace's keys. */
+export class Stores {
+  constructor(
+    private readonly host: EmbeddedHost,
+    private readonly backends: ReadonlyMap<string, BackendAddress> = new Map(),
+    /** Null unless the database is shared with other nodes. */
+    readonly nodeId: string | null = null,
+  ) {}
+
+  get backendNames(): string[] {
+    return [...this.backends.keys()];
+  }
+
+  open(row: NamespaceRow, settings: NamespaceSettings): Store {
+    const { name, backend, nodeId } = row;
+    if (backend === null) {
+      if (nodeId === this.nodeId) return new EmbeddedStore(row, settings, this.host);
+      const reason = `The namespace "${name}" is embedded in the node ${nodeId}, and this is the node ${this.nodeId}: a second copy here would give different answers. Call that node, or put the namespace on a backend, which every node serves.`;
+      return new UnreachableStore(new CacheError('UNSUPPORTED', reason));
+    }
+    if (this.backends.has(backend)) return new ValkeyStore(row, settings, this.hostOf(backend));
+    const reason = `The namespace "${name}" is on the backend "${backend}", which this node's EBB_BACKENDS does not name.`;
+    return new UnreachableStore(new CacheError('BACKEND_UNAVAILABLE', reason));
+  }
+
+  /** Each patch overrides those before it. A backend's own settings stand in for the defaults, so attaching evicts nothing. */
+  async settingsForNew(backend: string | null, patches: SettingsPatch[]): Promise<NamespaceSettings> {
+    const patched = (base: NamespaceSettings): NamespaceSettings => patches.reduce(applySettings, base);
+    if (backend === null) return patched(DEFAULT_SETTINGS);
+    const profile = await inspectBackend(this.hostOf(backend));
+    const settings = patched(profile.settings);
+    assertBackendSettings(settings, profile);
+    return settings;
+  }
+
+  private hostOf(name: string): ValkeyHost {
+    const address = this.backends.get(name);
+    if (address) return { ...this.host, name, address };
+    const known = this.backendNames.map(quote).join(', ') || 'none';
+    // What was given is not echoed: it may be a URL with a password in it.
+    throw badInput(`backend must be a name from the server's EBB_BACKENDS, which has ${known}.`);
+  }
+}
