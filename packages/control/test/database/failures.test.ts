@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import Sqlite from 'libsql';
 import { expect, onTestFinished, test } from 'vitest';
 import { launch, printed } from '../../../../test/support/process';
-import { MIGRATIONS_DIR, open, scratch, WORKER_FILE } from './support';
+import { EMBEDDED, MIGRATIONS_DIR, open, scratch, WORKER_FILE } from './support';
 
 const HOLD_OPEN = fileURLToPath(new URL('hold-open.ts', import.meta.url));
 const PAGE_BYTES = 4096;
@@ -21,7 +21,9 @@ test('a second process is refused, and killing the first frees the directory and
 
   holder.child.kill('SIGKILL');
   await holder.exited;
-  expect(await (await open(dataDir)).listNamespaces()).toEqual([{ id: '1', name: 'held', settings: { hz: 10 } }]);
+  expect(await (await open(dataDir)).listNamespaces()).toEqual([
+    { ...EMBEDDED, id: '1', name: 'held', settings: { hz: 10 } },
+  ]);
 });
 
 test('a second open in the same process is refused, and leaves the lock in place', async () => {
