@@ -39,8 +39,7 @@ export class Insights {
     const { store, recent } = namespace;
     const stats = await store.stats();
     const nowMs = this.runtime.nowMs();
-    // The second of a change holds traffic from before it.
-    const earliestMs = Math.max(floorTo(recent.settingsChangedAtMs, 1000) + 1000, recent.watched[0]?.fromMs ?? 0);
+    const earliestMs = Math.max(recent.settingsChangedAtMs, recent.watched[0]?.fromMs ?? 0);
     const over = (windowMs: number) => {
       const fromMs = Math.max(earliestMs, floorTo(nowMs - windowMs, 1000) + 1000);
       return { counts: recent.countsSince(fromMs, stats), seconds: Math.max(1, (nowMs - fromMs) / 1000) };

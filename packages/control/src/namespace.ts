@@ -1,5 +1,12 @@
 import type { KeySurvey } from '@ebbcache/insight';
-import { type NamespaceSettings, type Runtime, type Store, type StoreStats, UnreachableStore } from '@ebbcache/store';
+import {
+  mapAnswer,
+  type NamespaceSettings,
+  type Runtime,
+  type Store,
+  type StoreStats,
+  UnreachableStore,
+} from '@ebbcache/store';
 import type { NamespaceRow } from './database';
 import { EMBEDDED_SCOPE, floorTo, SHARED_SCOPE } from './history/points';
 import { RecentHistory } from './history/recent';
@@ -51,8 +58,10 @@ export class Namespace {
 
   /** `changedAtMs` is undefined if they are the same as before. */
   noteSettings(settings: NamespaceSettings, version: number, changedAtMs: number | undefined): void {
-    if (changedAtMs !== undefined)
+    if (changedAtMs !== undefined) {
       this.recent.noteSettingsChange(changedAtMs, settings.policy !== this.settings.policy);
+      mapAnswer(this.noteStats(floorTo(changedAtMs, 1000)), () => this.recent.markLastAsChange());
+    }
     this.settings = settings;
     this.version = version;
     this.forgetSurvey();

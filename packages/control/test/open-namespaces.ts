@@ -1,3 +1,4 @@
+import { seededRandom } from '@ebbcache/engine';
 import { type EmbeddedHost, InsightAllowance, MemoryAccount, Scheduler } from '@ebbcache/store';
 import { onTestFinished } from 'vitest';
 import { scratchDirectory } from '../../../test/support/process';
@@ -17,7 +18,7 @@ export async function openNamespaces<Db extends Database = MemoryDatabase>(
   onTestFinished(scratch.remove);
   const host: EmbeddedHost = {
     runtime,
-    random: () => 0.5,
+    random: seededRandom(1),
     scheduler: scheduler ?? new Scheduler(runtime),
     ceiling: new MemoryAccount(),
     insight: new InsightAllowance(),

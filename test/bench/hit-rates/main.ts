@@ -2,10 +2,13 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { REPOSITORY } from '../../support/process';
-import { readCells } from './cells';
+import { readCells, readKeys } from './cells';
 import { measureEngine } from './on-engine';
 import { measureValkey, type ValkeyCell } from './on-valkey';
-import { chart, report } from './report';
+import { chart, report, whatIfReport } from './report';
+import { whatIfErrors } from './what-if';
+
+const WHAT_IF_FROM_KEYS = 10_000;
 
 async function run(folder: string, { valkeyResults }: { valkeyResults: string }): Promise<void> {
   const cells = readCells(folder);
@@ -22,6 +25,11 @@ async function run(folder: string, { valkeyResults }: { valkeyResults: string })
   };
   writeFileSync(join(REPOSITORY, 'docs/images/hit-rates.svg'), chart(figures));
   console.log(report(figures));
+  const errors: number[] = [];
+  for (const { trace, capacity } of cells.filter((cell) => cell.capacity >= WHAT_IF_FROM_KEYS)) {
+    errors.push(...(await whatIfErrors(await readKeys(folder, trace), capacity, 1)));
+  }
+  console.log(whatIfReport(errors));
 }
 
 await new Command('npm run bench:hit-rates --')

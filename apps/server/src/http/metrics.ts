@@ -76,6 +76,13 @@ export class Metrics {
     const common = { labelNames: ['namespace'], registers: [registry] };
     const ready = new Gauge({ name: 'ebbcache_namespace_ready', help: '1 if it serves every command.', ...common });
     for (const { name, store } of visible) ready.set({ namespace: name }, Number(store.status().state === 'READY'));
+    const policies = new Gauge({
+      ...common,
+      name: 'ebbcache_policy_info',
+      help: 'The eviction policy.',
+      labelNames: ['namespace', 'policy'],
+    });
+    for (const { name, settings } of visible) policies.set({ namespace: name, policy: settings.policy }, 1);
     for (const [name, stat, help] of NAMESPACE_METRICS) {
       const config = { name: `ebbcache_${name}`, help, ...common };
       const metric: Pick<Counter, 'inc'> = name.endsWith('_total') ? new Counter(config) : new Gauge(config);

@@ -23,6 +23,7 @@ export class RecentHistory {
   flushMarkedAtMs = 0;
   private policyChangesMs: number[] = [];
   private last: StoreStats | undefined;
+  private lastAtChange: StoreStats | undefined;
   private wasLost = true;
 
   /** Takes what has happened since the last reading as the second that starts at `atMs`. */
@@ -31,7 +32,7 @@ export class RecentHistory {
     if (span) span.toMs = Math.max(span.toMs, atMs + SECOND_MS);
     else this.watched.push({ fromMs: atMs, toMs: atMs + SECOND_MS });
     this.wasLost = false;
-    if (this.differs(stats)) this.add(this.pointSinceLast(stats, atMs));
+    if (this.differs(stats)) this.add(pointBetween(this.last ?? stats, stats, atMs));
     this.last = stats;
     const keptFromMs = atMs - RECENT_TIER.keptMs;
     while (this.points[0]?.atMs < keptFromMs) this.base = this.points.shift();
@@ -47,6 +48,11 @@ export class RecentHistory {
     if (isOfPolicy) this.policyChangesMs = [...this.policyChangesMs, atMs].slice(-MAX_POLICY_CHANGES_KEPT);
   }
 
+  /** The latest reading is where the present settings began. */
+  markLastAsChange(): void {
+    this.lastAtChange = this.last;
+  }
+
   policyChangesInHourTo(nowMs: number): number {
     return this.policyChangesMs.filter((atMs) => atMs > nowMs - HOUR_MS).length;
   }
@@ -55,9 +61,10 @@ export class RecentHistory {
     return this.points.filter(({ atMs }) => atMs >= fromMs && atMs < toMs);
   }
 
-  /** From a time up to a reading that has just been taken. */
+  /** Up to a reading that has just been taken, from a time or else from the latest change, if that came after it. */
   countsSince(fromMs: number, stats: StoreStats): Counts {
-    const total = this.pointSinceLast(stats, 0);
+    if (this.lastAtChange && fromMs <= this.settingsChangedAtMs) return pointBetween(this.lastAtChange, stats, 0);
+    const total = pointBetween(this.last ?? stats, stats, 0);
     for (const point of this.between({ fromMs, toMs: Number.POSITIVE_INFINITY })) addCounts(total, point);
     return total;
   }
@@ -78,13 +85,6 @@ export class RecentHistory {
     return last.maxmemory !== stats.maxmemory || COUNT_NAMES.some((name) => last[name] !== stats[name]);
   }
 
-  private pointSinceLast(stats: StoreStats, atMs: number): HistoryPoint {
-    const point = idlePoint(atMs, RECENT_TIER.stepSeconds, stats);
-    addCounts(point, stats);
-    addCounts(point, this.last ?? stats, -1);
-    return point;
-  }
-
   /** A clock that was set back adds to the latest point, so that they stay in order. */
   private add(point: HistoryPoint): void {
     const latest = this.points.at(-1);
@@ -95,4 +95,11 @@ export class RecentHistory {
     }
     this.points.push(point);
   }
+}
+
+function pointBetween(earlier: StoreStats, later: StoreStats, atMs: number): HistoryPoint {
+  const point = idlePoint(atMs, RECENT_TIER.stepSeconds, later);
+  addCounts(point, later);
+  addCounts(point, earlier, -1);
+  return point;
 }

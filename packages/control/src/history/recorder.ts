@@ -43,6 +43,11 @@ export class Recorder {
     await this.store(nowMs + 1, Number.POSITIVE_INFINITY);
   }
 
+  /** Resolves after the writes that have begun. */
+  idle(): Promise<void> {
+    return this.writes.run(() => undefined);
+  }
+
   private awaitTick(): void {
     this.cancelTick = this.runtime.after(SECOND_MS - (this.runtime.nowMs() % SECOND_MS), () => this.tick());
   }
