@@ -7,7 +7,7 @@ import { createHistogram } from 'node:perf_hooks';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { launch, REPOSITORY, type Running } from '../support/process';
 import { describeWith, findProgram } from '../support/requirements';
-import { graphqlPost, sendHttpLoad } from './http-load';
+import { graphqlPost, sendLoad } from './load';
 import { median } from './report';
 
 const HIT = '{"data":{"get":"value"}}';
@@ -23,8 +23,8 @@ async function load(answer: RequestListener): Promise<number> {
   await once(server, 'listening');
   const { port } = server.address() as AddressInfo;
   const latenciesNs = createHistogram();
-  const exchanges = [graphqlPost('token', {}, { get: 'value' })];
-  await sendHttpLoad({ port, connections: 3, exchanges }, (sent) => sent < 20, latenciesNs);
+  const exchange = () => graphqlPost('token', {}, { get: 'value' });
+  await sendLoad({ port, connections: 3, exchange }, (sent) => sent < 20, latenciesNs);
   return latenciesNs.count;
 }
 

@@ -80,12 +80,18 @@ export class Ebbcache implements Cache {
     await this.send('mutation { flushNamespace(name: "default") }');
   }
 
-  counts(): Promise<{ keys: number; expiredKeys: number; usedMemory: number; fragmentationRatio: number | null }> {
-    return this.send('{ stats { keys expiredKeys usedMemory fragmentationRatio } }');
+  counts(): Promise<{
+    keys: number;
+    expiredKeys: number;
+    evictedKeys: number;
+    usedMemory: number;
+    fragmentationRatio: number | null;
+  }> {
+    return this.send('{ stats { keys expiredKeys evictedKeys usedMemory fragmentationRatio } }');
   }
 
   /** The value of the document's one root field. */
-  private async send<T>(query: string, variables?: object): Promise<T> {
+  async send<T>(query: string, variables?: object): Promise<T> {
     const response = await fetch(`http://127.0.0.1:${this.server.port}/graphql`, {
       method: 'POST',
       headers: { authorization: `Bearer ${TOKEN}`, 'content-type': 'application/json' },

@@ -4,22 +4,39 @@ import { wholeNumber } from '../../apps/server/src/cli/options';
 import type { Plan } from './measure';
 import { Processes } from './processes';
 import { containers } from './scenarios/containers';
+import { engine, scale } from './scenarios/engine';
 import { eviction } from './scenarios/eviction';
 import { fragmentation } from './scenarios/fragmentation';
 import { httpGet } from './scenarios/http-get';
+import { idle } from './scenarios/idle';
+import { inline } from './scenarios/inline';
 import { load } from './scenarios/load';
+import { memory } from './scenarios/memory';
+import { operations } from './scenarios/operations';
+import { stalls } from './scenarios/stalls';
+import { subscribers } from './scenarios/subscribers';
 import { timerExpiry } from './scenarios/timer-expiry';
+import { whatIf } from './scenarios/what-if';
 
 /** Starts what it needs in `processes`, measures, and returns its report. */
 type Scenario = (processes: Processes, plan: Plan) => Promise<string>;
 
 const SCENARIOS: Record<string, Scenario> = {
   'http-get': httpGet,
+  operations,
+  inline,
+  'what-if': whatIf,
+  subscribers,
+  idle,
+  memory,
+  stalls,
   load,
   'timer-expiry': timerExpiry,
   fragmentation,
   containers,
   eviction,
+  engine,
+  scale,
 };
 
 async function runScenarios(names: string[], plan: Plan): Promise<void> {

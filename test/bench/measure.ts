@@ -59,7 +59,11 @@ async function runOnce({ name, pids, drive }: Contender, seconds: number): Promi
 }
 
 /** User and system time, of all threads. */
-async function cpuTimeMs(pids: number[]): Promise<number> {
+export async function cpuTimeMs(pids: number[]): Promise<number> {
   const usages = await Promise.all(pids.map((pid) => pidusage(pid)));
   return usages.reduce((sum, { ctime }) => sum + ctime, 0);
+}
+
+export async function rssBytes(pid: number): Promise<number> {
+  return (await pidusage(pid)).memory;
 }

@@ -4,6 +4,8 @@ const HEADINGS = ['Server', 'Requests per CPU-second', 'Lowest to highest', 'Req
 
 export const whole = (number: number): string => Math.round(number).toLocaleString('en-US');
 
+export const mebibytes = (bytes: number): string => `${whole(bytes / 2 ** 20)} MiB`;
+
 export function median(numbers: number[]): number {
   const sorted = numbers.toSorted((a, b) => a - b);
   const middle = (sorted.length - 1) / 2;
@@ -39,10 +41,16 @@ export function markdown(headings: string[], rows: string[][]): string {
 }
 
 /** The ratio of the medians of requests per CPU-second. */
-export function comparison(measurements: Measurements, ours: Contender, peer: Contender, target?: number): string {
+export function comparison(
+  measurements: Measurements,
+  ours: Contender,
+  peer: Contender,
+  target?: number,
+  keysPerRequest = 1,
+): string {
   const medianOf = (contender: Contender): number =>
     median(measurements.get(contender)?.map((run) => run.requestsPerCpuSecond) ?? []);
-  const ratio = medianOf(ours) / medianOf(peer);
+  const ratio = (keysPerRequest * medianOf(ours)) / medianOf(peer);
   const outcome = target === undefined ? '' : ` ${verdict(`${target}× or more`, ratio >= target)}`;
   return `${ours.name} is at ${ratio.toFixed(2)}× of ${peer.name}${outcome}.`;
 }

@@ -1,7 +1,7 @@
 import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 
-const AUTHORIZATION = `Bearer ${process.env.BENCH_TOKEN}`;
+export const AUTHORIZATION = `Bearer ${process.env.BENCH_TOKEN}`;
 
 /** Serves on a free port, behind the cheapest check of a token that there is. */
 export function listen(handle: RequestListener): void {

@@ -1,24 +1,14 @@
-import { Engine, type EvictionPolicyName, entryCostBytes, seededRandom } from '@ebbcache/engine';
-import { DEFAULT_SETTINGS } from '@ebbcache/store';
+import { type Engine, type EvictionPolicyName, entryCostBytes, seededRandom } from '@ebbcache/engine';
+import { keyNumber } from '../caches';
+import { cpuMicrosEach, freshKeys, newEngine, VALUE } from '../engine-timing';
 import type { Plan } from '../measure';
 import type { Processes } from '../processes';
 import { markdown, median, verdict, whole } from '../report';
 
 const TARGET_RATIO = 2;
 const KEY_BYTES = 16;
-const VALUE = 'v'.repeat(100);
 /** For each of the plan's seconds. */
 const COMMANDS_PER_RUN = 20_000;
-
-const keyNumber = (n: number): string => `key:${String(n).padStart(KEY_BYTES - 4, '0')}`;
-
-/** Of the whole process, so that garbage collection counts. */
-function cpuMicrosEach(keys: string[], command: (key: string) => unknown): number {
-  const before = process.cpuUsage();
-  for (const key of keys) command(key);
-  const { user, system } = process.cpuUsage(before);
-  return (user + system) / keys.length;
-}
 
 /** A full engine under one policy. */
 class Subject {
@@ -33,8 +23,7 @@ class Subject {
     capacity: number,
   ) {
     const maxmemory = capacity * entryCostBytes(KEY_BYTES, VALUE.length);
-    const clock = { nowMs: Date.now, monotonicMs: () => performance.now() };
-    this.engine = new Engine({ settings: { ...DEFAULT_SETTINGS, policy, maxmemory }, clock, random: Math.random });
+    this.engine = newEngine({ policy, maxmemory });
     // Past the point at which the ghosts have their full size.
     while (this.written < capacity * 1.3) this.engine.set(keyNumber(this.written++), VALUE);
   }
@@ -45,8 +34,7 @@ class Subject {
     const held = Array.from({ length: commands }, () => table.keyOf(Math.floor(this.random() * table.count)));
     this.getMicros.push(cpuMicrosEach(held, (key) => engine.get(key)));
 
-    // Flat strings, as from a parser, so that joining their parts is not timed.
-    const fresh = Array.from({ length: commands }, () => Buffer.from(keyNumber(this.written++)).toString());
+    const fresh = freshKeys(commands, () => this.written++);
     const evictedBefore = engine.stats().evictedKeys;
     this.setMicros.push(cpuMicrosEach(fresh, (key) => engine.set(key, VALUE)));
     if (engine.stats().evictedKeys - evictedBefore < commands * 0.99) throw new Error('Not every set evicted.');

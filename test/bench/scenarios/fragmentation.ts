@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { seededRandom } from '@ebbcache/engine';
 import pidusage from 'pidusage';
-import { type Cache, Ebbcache, inBatches, keyNumber, TOKEN, Valkey, valueFor } from '../caches';
+import { type Cache, Ebbcache, inBatches, keyNumber, Valkey, valueFor } from '../caches';
 import type { Plan } from '../measure';
 import type { Processes } from '../processes';
 import { markdown, verdict, whole } from '../report';
@@ -55,7 +55,7 @@ export async function fragmentation(processes: Processes, { keys, seconds }: Pla
   const rows: string[][] = [];
   let worstRatio = 0;
   for (const [title, workload] of Object.entries(WORKLOADS)) {
-    const servers = [await processes.ebbcache(TOKEN), await processes.valkey()] as const;
+    const servers = [await processes.ebbcache(), await processes.valkey()] as const;
     const ours = await new Ebbcache(servers[0]).configure({ maxmemory: 0, activeDefrag: false });
     const valkey = new Valkey(servers[1]);
     const caches = [ours, valkey];

@@ -1,49 +1,46 @@
-import { randomUUID } from 'node:crypto';
-import { graphqlPost, sendHttpLoad } from '../http-load';
-import { type Contender, measure, type Plan } from '../measure';
-import type { Processes, Server } from '../processes';
+import { Ebbcache } from '../caches';
+import { inTurn } from '../load';
+import { measure, type Plan } from '../measure';
+import type { Processes } from '../processes';
+import { CONNECTIONS, contender, ENTRIES, graphqlReader } from '../readers';
 import { comparison, table } from '../report';
 
-const CONNECTIONS = 50;
-const KEY_COUNT = 1000;
-const VALUE_BYTES = 100;
-const TARGET_OVER_YOGA = 5;
-
-const GET = 'query ($key: String!) { get(key: $key) }';
-const SET = 'mutation ($key: String!, $value: String!) { set(key: $key, value: $value) }';
+const WEBDIS_EXCHANGES = ENTRIES.map(({ key, value }) => ({
+  request: Buffer.from(`GET /GET/${key} HTTP/1.1\r\nhost: 127.0.0.1\r\n\r\n`),
+  expectedBody: JSON.stringify({ GET: value }),
+}));
 
 export async function httpGet(processes: Processes, plan: Plan): Promise<string> {
-  const token = randomUUID();
   const valkey = await processes.valkey();
-  const env = { BENCH_TOKEN: token, BENCH_VALKEY_PORT: String(valkey.port) };
-  const ours = await filled('ebbcache', token, await processes.ebbcache(token));
-  const yoga = await filled(`Yoga + ${valkey.name}`, token, await processes.peer('yoga-valkey', env), valkey);
-  const bare = await filled('node:http, no GraphQL', token, await processes.peer('bare-http', env));
+  const env = { BENCH_VALKEY_PORT: String(valkey.port) };
+  const node = await processes.ebbcache({
+    ownFolder: true,
+    env: { EBB_BACKENDS: `valkey=redis://127.0.0.1:${valkey.port}` },
+  });
+  await new Ebbcache(node).send(
+    'mutation { deleteNamespace(name: "default") createNamespace(name: "default", backend: "valkey") { id } }',
+  );
 
-  const measurements = await measure([ours, yoga, bare], plan);
+  const ours = await graphqlReader('ebbcache', await processes.ebbcache());
+  const bare = await graphqlReader('node:http, no GraphQL', await processes.peer('bare-http'));
+  const onValkey = await graphqlReader(`ebbcache + ${valkey.name}`, node, valkey);
+  const mercurius = await graphqlReader(`Mercurius + ${valkey.name}`, await processes.peer('mercurius', env), valkey);
+  const yoga = await graphqlReader(`Yoga + ${valkey.name}`, await processes.peer('yoga', env), valkey);
+  const webdisServer = await processes.webdis(valkey);
+  const webdis =
+    webdisServer &&
+    contender(`Webdis + ${valkey.name}`, [webdisServer, valkey], { exchange: inTurn(WEBDIS_EXCHANGES) });
+
+  const measurements = await measure([ours, bare, ...(webdis ? [webdis] : []), onValkey, mercurius, yoga], plan);
   return [
-    `get of ${VALUE_BYTES} bytes by POST, ${CONNECTIONS} connections, medians of ${plan.runs} × ${plan.seconds} s`,
+    `get of 100 bytes, ${CONNECTIONS} connections, medians of ${plan.runs} × ${plan.seconds} s`,
     '',
     table(measurements),
     '',
-    comparison(measurements, ours, yoga, TARGET_OVER_YOGA),
-    comparison(measurements, ours, bare),
+    comparison(measurements, ours, bare, 0.85),
+    comparison(measurements, ours, mercurius, 1.5),
+    comparison(measurements, ours, yoga, 8),
+    webdis ? comparison(measurements, ours, webdis) : 'Webdis is left out, as it is not on PATH.',
+    comparison(measurements, onValkey, mercurius, 1),
   ].join('\n');
-}
-
-/** Gives each key a value of its own, so that only a true hit passes for one. */
-async function filled(name: string, token: string, front: Server, ...behind: Server[]): Promise<Contender> {
-  const entries = Array.from({ length: KEY_COUNT }, (_, id) => ({
-    key: `bench:${id}`,
-    value: String(id).padEnd(VALUE_BYTES, 'v'),
-  }));
-  const writes = entries.map((variables) => graphqlPost(token, { query: SET, variables }, { set: true }));
-  const reads = entries.map(({ key, value }) => graphqlPost(token, { query: GET, variables: { key } }, { get: value }));
-  const target = { port: front.port, connections: CONNECTIONS };
-  await sendHttpLoad({ ...target, exchanges: writes }, (sent) => sent < writes.length);
-  return {
-    name,
-    pids: [front, ...behind].map(({ pid }) => pid),
-    drive: (goOn, latenciesNs) => sendHttpLoad({ ...target, exchanges: reads }, goOn, latenciesNs),
-  };
 }

@@ -1,4 +1,4 @@
-import { type Cache, DAY_MS, Ebbcache, fill, keyNumber, TOKEN, Valkey, valueFor } from '../caches';
+import { type Cache, DAY_MS, Ebbcache, fill, keyNumber, Valkey, valueFor } from '../caches';
 import type { Plan } from '../measure';
 import type { Processes, Server } from '../processes';
 import { markdown, median, verdict, whole } from '../report';
@@ -16,7 +16,7 @@ interface Contender {
 export async function load(processes: Processes, { runs, keys }: Plan): Promise<string> {
   const contender = (start: Contender['start']): Contender => ({ start, name: '', emptyMs: [], fullMs: [] });
   const ours = contender(async () => {
-    const server = await processes.ebbcache(TOKEN);
+    const server = await processes.ebbcache();
     return { server, cache: await new Ebbcache(server).configure({ maxmemory: 0 }) };
   });
   const peer = contender(async () => {

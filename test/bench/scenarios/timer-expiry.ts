@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { type Cache, DAY_MS, Ebbcache, fill, TOKEN, Valkey } from '../caches';
+import { type Cache, DAY_MS, Ebbcache, fill, Valkey } from '../caches';
 import type { Plan } from '../measure';
 import type { Processes } from '../processes';
 import { markdown, verdict, whole } from '../report';
@@ -54,7 +54,7 @@ export async function timerExpiry(processes: Processes, { keys, seconds }: Plan)
     return amongMany;
   }
 
-  const ours = await new Ebbcache(await processes.ebbcache(TOKEN)).configure({ maxmemory: 0, expiry: 'TIMER' });
+  const ours = await new Ebbcache(await processes.ebbcache()).configure({ maxmemory: 0, expiry: 'TIMER' });
   const { reclaimed, afterMs } = await run(ours, 'ebbcache, TIMER');
   const valkey = new Valkey(await processes.valkey());
   await run(valkey, valkey.name);
