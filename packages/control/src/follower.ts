@@ -5,7 +5,7 @@ const POLL_MS = 200;
 
 /**
  * Calls `sync` whenever another node may have changed the database. Polling needs no connection of its own to keep
- * alive, misses nothing after an outage, and works through a connection pooler.
+ * alive, and misses nothing after an outage.
  */
 export class Follower {
   private revision: number | undefined;
@@ -13,6 +13,8 @@ export class Follower {
   private isStopped = false;
   private cancelWait: Cancel | undefined;
   private polling: Promise<void>;
+  /** Resolves after the first look, also if that failed. */
+  readonly started: Promise<void>;
 
   constructor(
     private readonly what: string,
@@ -20,6 +22,7 @@ export class Follower {
     private readonly host: { database: Database; runtime: Runtime; log: Log },
   ) {
     this.polling = this.poll();
+    this.started = this.polling;
   }
 
   async stop(): Promise<void> {

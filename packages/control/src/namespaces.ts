@@ -22,7 +22,7 @@ export const DEFAULT_NAMESPACE = 'default';
 export const MAX_NAMESPACES = 1000;
 
 const STORES_AT_ONCE = 8;
-const MAX_CONFIGURE_ATTEMPTS = 5;
+const MAX_CONFIGURE_ATTEMPTS = 25;
 const OVERTAKEN = new CacheError('STORAGE_FAILED', 'Other nodes kept changing the namespace meanwhile. Try again.');
 
 export interface LoadProgress {
@@ -185,7 +185,9 @@ export class Namespaces {
   /** Where the database is shared, a change starts from what is stored. */
   private inTurn<T>(name: string, change: () => Promise<T>): Promise<T> {
     return this.turns.run(name, async () => {
-      if (this.stores.nodeId !== null) await this.follow(name, await fetched(this.database.findNamespace(name)));
+      // PostgreSQL refuses text with a NUL, which no name has.
+      const mayBeStored = this.stores.nodeId !== null && !name.includes('\0');
+      if (mayBeStored) await this.follow(name, await fetched(this.database.findNamespace(name)));
       return change();
     });
   }

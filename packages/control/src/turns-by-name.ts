@@ -1,4 +1,7 @@
-import { Serial } from '@ebbcache/store';
+import { CacheError, Serial } from '@ebbcache/store';
+
+/** As many as one request can bring. */
+const MAX_WAITING_TASKS = 1000;
 
 /** Runs the tasks for one name one at a time, and those for different names side by side. */
 export class TurnsByName {
@@ -7,6 +10,10 @@ export class TurnsByName {
 
   run<T>(name: string, task: () => Promise<T>): Promise<T> {
     const turns = this.turns.get(name) ?? new Serial();
+    if (turns.pendingCount >= MAX_WAITING_TASKS) {
+      const reason = `${MAX_WAITING_TASKS} changes to this namespace are waiting already. Try again.`;
+      return Promise.reject(new CacheError('RATE_LIMITED', reason));
+    }
     this.turns.set(name, turns);
     return turns.run(task).finally(() => {
       if (turns.isIdle) this.turns.delete(name);

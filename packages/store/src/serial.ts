@@ -1,7 +1,8 @@
 /** Runs tasks one at a time, in the order in which they came. */
 export class Serial {
   private last: Promise<unknown> = Promise.resolve();
-  private pendingCount = 0;
+  /** The task that runs, and those that wait. */
+  pendingCount = 0;
 
   get isIdle(): boolean {
     return this.pendingCount === 0;

@@ -8,7 +8,8 @@ export function parseBackends(text: string): Map<string, BackendAddress> {
   const pairs = text.split(',').map((pair) => pair.trim());
   for (const [index, pair] of pairs.filter((pair) => pair !== '').entries()) {
     const [, name, url] = PAIR.exec(pair) ?? [];
-    if (name === undefined) {
+    // After a comma in a password, what looks like a name is a piece of that password.
+    if (name === undefined || (index > 0 && !url.includes('://'))) {
       throw badInput(
         `Item ${index + 1} is not name=URL, such as big=redis://127.0.0.1:6379. In a URL, write a comma as %2C.`,
       );

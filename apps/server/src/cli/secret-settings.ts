@@ -14,8 +14,15 @@ export function readBackends(): Map<string, BackendAddress> {
 export function readDatabaseUrl(): string | undefined {
   const url = process.env.EBB_DATABASE_URL?.trim();
   if (!url) return undefined;
-  if (/^postgres(ql)?:\/\//i.test(url) && URL.canParse(url)) return url;
+  if (isPostgresUrl(url)) return url;
   throw new Error(
     'EBB_DATABASE_URL must look like postgresql://user:password@host:5432/name, with any of % / ? # @ in the password percent-encoded. Without it, SQLite is used.',
   );
+}
+
+/** A password that is badly escaped spills into the parts after the host, which messages show. Its @ gives it away. */
+function isPostgresUrl(text: string): boolean {
+  if (!/^postgres(ql)?:\/\//i.test(text) || !URL.canParse(text) || /#|%(?![\da-f]{2})/i.test(text)) return false;
+  const { pathname, search } = new URL(text);
+  return !`${pathname}${search}`.includes('@');
 }

@@ -19,5 +19,7 @@ function ensureNodeId(dataDir: string): string {
     writeFileSync(`${file}.new`, `${hostname()}-${randomBytes(4).toString('hex')}\n`, { flush: true });
     renameSync(`${file}.new`, file);
   }
-  return readFileSync(file, 'utf8').trim();
+  const nodeId = readFileSync(file, 'utf8').trim();
+  if (/^[^\p{Cc}]{1,300}$/u.test(nodeId)) return nodeId;
+  throw new Error(`${file} must hold this node's id, on one line. Restore it, or remove it to start as a new node.`);
 }

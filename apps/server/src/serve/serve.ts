@@ -54,9 +54,10 @@ export async function serve(options: ServeOptions): Promise<void> {
   }
   const dataDir = makeFolder(options.dataDir);
   const where = databaseOptions(dataDir, options.databaseUrl);
-  const database = await openDatabase(where);
+  const log = createLog();
+  const database = await openDatabase({ ...where, warn: (message) => log.warn(message) });
   try {
-    await run({ ...options, dataDir }, database, where.postgres?.nodeId ?? null, stopping.signal);
+    await run({ ...options, dataDir }, database, where.postgres?.nodeId ?? null, log, stopping.signal);
   } finally {
     await database.close();
   }
@@ -66,9 +67,9 @@ async function run(
   options: ServeOptions,
   database: Database,
   nodeId: string | null,
+  log: Logger,
   stopSignal: AbortSignal,
 ): Promise<void> {
-  const log = createLog();
   const token = ensureAdminToken(options.dataDir);
   const runtime = systemRuntime;
   const scheduler = new Scheduler(runtime);
@@ -104,6 +105,8 @@ async function run(
       // Apart, so that a revocation never waits for a backend.
       followers.push(new Follower('API keys', credentials.apiKeys.sync, { database, runtime, log }));
       followers.push(new Follower('namespaces', () => namespaces.sync(), { database, runtime, log }));
+      // A key that was revoked during a long load must not serve the requests that wait.
+      await Promise.all(followers.map(({ started }) => started));
     }
     readiness.becomeReady();
     console.log(banner(localUrl(options.host, server.port), token));

@@ -3,6 +3,7 @@ import type { ChangeRow, HistoryRow, HistoryTables } from './database';
 import type { Prisma, PrismaClient } from './generated/sqlite/client';
 
 const KEPT_MS = STORED_TIERS[STORED_TIERS.length - 1].keptMs;
+const UNIQUE_VIOLATION = 'P2002';
 
 export const changeData = (row: ChangeRow) => ({ ...row, details: row.details as object });
 
@@ -17,6 +18,12 @@ function addPoint({ historyPoint }: Prisma.TransactionClient, row: HistoryRow): 
   });
 }
 
+/** Of two nodes that begin a span together, its key lets one through. */
+function falseIfDuplicate(error: { code?: string }): false {
+  if (error.code === UNIQUE_VIOLATION) return false;
+  throw error;
+}
+
 export function historyQueries(prisma: PrismaClient): HistoryTables {
   const lastSpan = ({ historySpan }: Prisma.TransactionClient, scope: string) =>
     historySpan.findFirst({ where: { scope }, orderBy: { number: 'desc' } });
@@ -28,19 +35,20 @@ export function historyQueries(prisma: PrismaClient): HistoryTables {
   return {
     readRecordedUntil,
     appendHistory: (scope, recordedUntilMs, { fromMs, toMs }, rows) =>
-      prisma.$transaction(async (transaction) => {
-        const last = await lastSpan(transaction, scope);
-        if ((last?.toMs ?? 0) !== recordedUntilMs) return false;
-        if (last && fromMs <= last.toMs) {
-          const { count } = await transaction.historySpan.updateMany({ where: last, data: { toMs } });
-          if (count === 0) return false;
-        } else {
-          // Of two nodes that get here together, the key lets one through.
-          await transaction.historySpan.create({ data: { scope, number: (last?.number ?? 0) + 1, fromMs, toMs } });
-        }
-        for (const row of rows) await addPoint(transaction, row);
-        return true;
-      }),
+      prisma
+        .$transaction(async (transaction) => {
+          const last = await lastSpan(transaction, scope);
+          if ((last?.toMs ?? 0) !== recordedUntilMs) return false;
+          if (last && fromMs <= last.toMs) {
+            const { count } = await transaction.historySpan.updateMany({ where: last, data: { toMs } });
+            if (count === 0) return false;
+          } else {
+            await transaction.historySpan.create({ data: { scope, number: (last?.number ?? 0) + 1, fromMs, toMs } });
+          }
+          for (const row of rows) await addPoint(transaction, row);
+          return true;
+        })
+        .catch(falseIfDuplicate),
     async readHistory(scope, namespaceId, stepSeconds, { fromMs, toMs }) {
       const omit = { namespaceId: true } as const;
       const lastBefore = (step: number) =>

@@ -10,6 +10,8 @@ export interface DatabaseOptions {
   workerFile: string;
   /** Without it, the database is a SQLite file in the data directory. */
   postgres?: PostgresSettings;
+  /** Hears of trouble that fails no call. */
+  warn?(message: string): void;
 }
 
 const sqliteFile = (dataDir: string): string => resolve(dataDir, 'ebbcache.db');
@@ -22,6 +24,11 @@ const movedFile = (dataDir: string): string => `${sqliteFile(dataDir)}.moved`;
 export async function openDatabase(options: DatabaseOptions): Promise<Database> {
   if (!options.postgres && existsSync(movedFile(options.dataDir)) && !existsSync(sqliteFile(options.dataDir))) {
     throw new Error(`The settings of ${resolve(options.dataDir)} have moved to PostgreSQL. Set EBB_DATABASE_URL`);
+  }
+  if (options.postgres && existsSync(sqliteFile(options.dataDir))) {
+    throw new Error(
+      `${sqliteFile(options.dataDir)} holds settings that EBB_DATABASE_URL would hide. Run "ebbcache move-settings" first, or use another data directory`,
+    );
   }
   const { call, close } = await openWorker(options);
   return {
@@ -49,24 +56,24 @@ export async function openDatabase(options: DatabaseOptions): Promise<Database> 
 
 /** Copies a stopped server's SQLite file into an empty PostgreSQL database, and sets the file aside. */
 export async function moveToPostgres(
-  options: Required<DatabaseOptions>,
+  options: DatabaseOptions & { postgres: PostgresSettings },
 ): Promise<{ rowCounts: Record<string, number>; keptAs: string }> {
   const file = sqliteFile(options.dataDir);
   if (!existsSync(file)) throw new Error(`There is no ${file} to move`);
   const { call, close } = await openWorker(options);
   const rowCounts = await call('copyFromSqlite', options.postgres.nodeId).finally(close);
-  renameSync(file, movedFile(options.dataDir));
+  // The last commits may be in the write-ahead log alone.
+  for (const suffix of ['', '-wal', '-shm']) {
+    if (existsSync(file + suffix)) renameSync(file + suffix, movedFile(options.dataDir) + suffix);
+  }
   return { rowCounts, keptAs: movedFile(options.dataDir) };
 }
 
 async function openWorker(options: DatabaseOptions): Promise<Pick<DatabaseWorker, 'call'> & Pick<Database, 'close'>> {
-  const { dataDir, migrationsDir, workerFile, postgres } = options;
+  const { dataDir, migrationsDir, workerFile, postgres, warn = () => undefined } = options;
   const unlock = lockDirectory(resolve(dataDir));
-  const { call, stop } = startWorker(resolve(workerFile), {
-    file: sqliteFile(dataDir),
-    migrationsDir: resolve(migrationsDir),
-    postgres,
-  });
+  const settings = { file: sqliteFile(dataDir), migrationsDir: resolve(migrationsDir), postgres };
+  const { call, stop } = startWorker(resolve(workerFile), settings, { warn });
 
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> => {

@@ -1,9 +1,13 @@
 import { CacheError } from '@ebbcache/store';
+import { COMMIT_UNCONFIRMED } from './failure';
 
 /** Words a failed write for the caller whose change it was. */
 export function saved<T>(write: Promise<T>): Promise<T> {
   return write.catch((error: Error) => {
-    throw new CacheError('STORAGE_FAILED', `The change could not be saved, so it was not made. ${error.message}`);
+    const outcome = error.message.includes(COMMIT_UNCONFIRMED)
+      ? 'The change may or may not have been saved. If it was, every node takes it on.'
+      : 'The change could not be saved, so it was not made.';
+    throw new CacheError('STORAGE_FAILED', `${outcome} ${error.message}`);
   });
 }
 

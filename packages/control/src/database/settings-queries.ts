@@ -1,19 +1,27 @@
 import type { ApiKeyRow, NamespaceRow, SettingsTables } from './database';
+import { COMMIT_UNCONFIRMED, failure } from './failure';
 import { Prisma, type PrismaClient } from './generated/sqlite/client';
 import { changeData } from './history-queries';
 
 const ONLY_ROW = { id: 1 };
 
-export function settingsQueries(prisma: PrismaClient): SettingsTables {
+/** `isRemote`: a commit can succeed though its answer is lost. */
+export function settingsQueries(prisma: PrismaClient, isRemote: boolean): SettingsTables {
   /** Makes the change and raises the revision, or neither. */
   function revise<T>(change: (transaction: Prisma.TransactionClient) => Promise<T>): Promise<T> {
-    return prisma.$transaction(async (transaction) => {
+    let isCommitting = false;
+    const committed = prisma.$transaction(async (transaction) => {
       await transaction.revision.upsert({
         where: ONLY_ROW,
         create: { ...ONLY_ROW, value: 1 },
         update: { value: { increment: 1 } },
       });
-      return change(transaction);
+      const result = await change(transaction);
+      isCommitting = true;
+      return result;
+    });
+    return committed.catch((error) => {
+      throw isRemote && isCommitting ? failure(COMMIT_UNCONFIRMED, error) : error;
     });
   }
 

@@ -21,6 +21,10 @@ export interface WorkerFunctions extends Database {
   copyFromSqlite(nodeId: string): Promise<Record<string, number>>;
 }
 
+export interface HostFunctions {
+  warn(message: string): void;
+}
+
 export interface DatabaseWorker {
   call<Name extends keyof WorkerFunctions>(
     name: Name,
@@ -35,17 +39,14 @@ const NO_TIMEOUT = -1;
 const MAX_PENDING_CALLS = 5000;
 
 /** Starts the database thread. Once it has ended, for whatever reason, pending and later calls reject. */
-export function startWorker(workerFile: string, settings: WorkerSettings): DatabaseWorker {
+export function startWorker(workerFile: string, settings: WorkerSettings, host: HostFunctions): DatabaseWorker {
   const worker = new Worker(workerFile, { workerData: settings });
-  const rpc: BirpcReturn<WorkerFunctions> = createBirpc(
-    {},
-    {
-      post: (message) => worker.postMessage(message),
-      on: (listener) => worker.on('message', listener),
-      // A write that timed out might still be committed, and the caller could not tell.
-      timeout: NO_TIMEOUT,
-    },
-  );
+  const rpc: BirpcReturn<WorkerFunctions, HostFunctions> = createBirpc(host, {
+    post: (message) => worker.postMessage(message),
+    on: (listener) => worker.on('message', listener),
+    // A write that timed out might still be committed, and the caller could not tell.
+    timeout: NO_TIMEOUT,
+  });
 
   const label = settings.postgres ? 'in PostgreSQL' : settings.file;
   let pendingCount = 0;

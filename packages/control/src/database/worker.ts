@@ -1,13 +1,13 @@
 // The entry point of the database thread, bundled as a file of its own.
 import { parentPort, workerData } from 'node:worker_threads';
-import { createBirpc } from 'birpc';
+import { type BirpcReturn, createBirpc } from 'birpc';
 import type { Connection } from './connection';
 import { copyContents } from './contents';
 import { failure } from './failure';
 import { historyQueries } from './history-queries';
 import { settingsQueries } from './settings-queries';
 import { connectSqlite } from './sqlite-connection';
-import type { WorkerFunctions, WorkerSettings } from './worker-client';
+import type { HostFunctions, WorkerFunctions, WorkerSettings } from './worker-client';
 
 const port = parentPort;
 if (!port) throw new Error('The database worker must run in a worker thread');
@@ -18,7 +18,7 @@ async function connect(): Promise<Connection> {
   if (!postgres) return connectSqlite(file, migrationsDir);
   // Loaded late, so that a server on SQLite never holds it.
   const { connectPostgres } = await import('./postgres-connection');
-  return connectPostgres(postgres.url, postgres.migrationsDir, postgres.nodeId);
+  return connectPostgres(postgres, (message) => void host.warn.asEvent(message));
 }
 
 const { label, prisma, prepare, close } = await connect();
@@ -55,11 +55,41 @@ function inTurn(call: Call): Call {
 /** With PostgreSQL, calls that only watch other nodes must not wait behind a long write. */
 const isWatching = (name: string): boolean => /^(readRevision|listNamespaces|findNamespace|listApiKeys)$/.test(name);
 
-createBirpc<object, WorkerFunctions>(
-  { ...settingsQueries(prisma), ...historyQueries(prisma), open: prepare, close, copyFromSqlite },
+let outage: unknown;
+
+/** Nodes read the revision all the time. While that fails, other calls fail at once, and do not each wait in turn. */
+function failingFast(name: string, call: Call): Call {
+  if (name === 'close') return call;
+  if (name !== 'readRevision') return (...args) => (outage ? Promise.reject(outage) : call(...args));
+  return async () => {
+    try {
+      const revision = await call();
+      outage = undefined;
+      return revision;
+    } catch (error) {
+      outage = error;
+      throw error;
+    }
+  };
+}
+
+function resolver(name: string, call: Call): Call {
+  if (!postgres) return inTurn(named(name, call));
+  const guarded = named(name, failingFast(name, call));
+  return isWatching(name) ? guarded : inTurn(guarded);
+}
+
+const host: BirpcReturn<HostFunctions, WorkerFunctions> = createBirpc<HostFunctions, WorkerFunctions>(
+  {
+    ...settingsQueries(prisma, postgres !== undefined),
+    ...historyQueries(prisma),
+    open: prepare,
+    close,
+    copyFromSqlite,
+  },
   {
     post: (message) => port.postMessage(message),
     on: (listener) => port.on('message', listener),
-    resolver: (name, call) => (postgres && isWatching(name) ? named(name, call) : inTurn(named(name, call))),
+    resolver,
   },
 );
