@@ -1,4 +1,5 @@
-import { badInput, type ContentPage, type Store } from '@ebbcache/store';
+import { badInput, CacheError, type ContentPage, type Store } from '@ebbcache/store';
+import { quote } from './names';
 import type { Namespace } from './namespace';
 
 const KEYS_PER_PAGE = 500;
@@ -24,7 +25,7 @@ export async function copyKeys(from: Namespace, to: Namespace, cursor?: string |
   for (let start = 0, end = 0; start < page.keys.length; start = end) {
     for (let bytes = 0; end < page.keys.length && bytes < BYTES_AT_ONCE; end++) bytes += page.keys[end].bytes;
     const keys = page.keys.slice(start, end);
-    outcomes.push(...(await Promise.all(keys.map(({ key }) => copyKey(from.store, to.store, key)))));
+    outcomes.push(...(await Promise.all(keys.map(({ key }) => copyKey(from.store, to.store, key).catch(naming(key))))));
   }
   const copied = page.keys.filter((_, index) => outcomes[index]);
   return {
@@ -34,6 +35,13 @@ export async function copyKeys(from: Namespace, to: Namespace, cursor?: string |
     hasMore: page.hasMore,
   };
 }
+
+const naming =
+  (key: string) =>
+  (error: unknown): never => {
+    if (!(error instanceof CacheError)) throw error;
+    throw new CacheError(error.code, `The key ${quote(key)} was not copied. ${error.message}`);
+  };
 
 /** False if the key has gone meanwhile. */
 async function copyKey(from: Store, to: Store, key: string): Promise<boolean> {
@@ -47,13 +55,15 @@ async function copyKey(from: Store, to: Store, key: string): Promise<boolean> {
       expiresAt === null ? { persist: true } : { expiresAt },
     );
   }
+  const setDeadline = () => (expiresAt === null ? to.persist(key) : to.expire(key, { expiresAt }));
   await to.del([key]);
   for (const page of pages) {
     const members = page.members ?? [];
     const names = members.map(([name]) => name);
     await (type === 'LIST' ? to.push(key, 'right', names) : to.putMembers(key, type, members));
+    // After each page, or the target's defaultTtl could end the key half way, and later pages would make a part of it.
+    await setDeadline();
   }
-  await (expiresAt === null ? to.persist(key) : to.expire(key, { expiresAt }));
   return true;
 }
 
