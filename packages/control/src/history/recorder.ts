@@ -61,7 +61,9 @@ export class Recorder {
     const minuteMs = floorTo(endMs - BACKEND_LAG_MS, MINUTE_MS);
     if (minuteMs <= this.storedAtMs || !this.writes.isIdle) return;
     this.storedAtMs = minuteMs;
-    this.store(minuteMs, nowMs - RATES_SPAN_MS);
+    // A node that started within this minute has seen only its end, and must not overtake one that has seen it all.
+    const isNewcomer = this.namespaces.stores.nodeId !== null && this.startMs > minuteMs - MINUTE_MS;
+    if (!isNewcomer) this.store(minuteMs, nowMs - RATES_SPAN_MS);
   }
 
   /** What fails is tried again a minute later, for as long as its seconds are in memory. */
