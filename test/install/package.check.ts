@@ -2,7 +2,9 @@ import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:f
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { POSTGRES_FOLDER, POSTGRES_MISSING, startPostgres } from '../support/postgres';
 import { REPOSITORY, scratchDirectory } from '../support/process';
+import { describeWith } from '../support/requirements';
 import { startServer, type TestServer } from '../support/server';
 import { commitAll, copySource, expectWorkingServer, run } from './support';
 
@@ -12,7 +14,7 @@ const SHIPPED = [
   /^apps\/server\/dist\/([^/]+\.js|THIRD-PARTY-NOTICES\.txt)$/,
   /^packages\/client\/dist\/.*\.(js|d\.ts)$/,
   /^apps\/console\/out\/.*(?<!\.map)$/,
-  /^prisma\/migrations\/(migration_lock\.toml|[^/]+\/migration\.sql)$/,
+  /^prisma\/(postgresql\/)?migrations\/(migration_lock\.toml|[^/]+\/migration\.sql)$/,
 ];
 
 const scratch = scratchDirectory();
@@ -58,10 +60,26 @@ test('the tarball holds only what runs, with the licences of what it bundles', (
   const paths = tarball.files.map(({ path }) => path);
   const notices = 'apps/server/dist/THIRD-PARTY-NOTICES.txt';
   expect(paths.filter((path) => !SHIPPED.some((pattern) => pattern.test(path)))).toEqual([]);
-  expect(paths).toEqual(expect.arrayContaining(['LICENSE', notices]));
+  expect(paths).toEqual(
+    expect.arrayContaining(['LICENSE', notices, 'prisma/postgresql/migrations/0001_all_tables/migration.sql']),
+  );
   for (const name of ['graphql', '@prisma/client', 'react']) {
     expect(readFileSync(join(source, notices), 'utf8')).toMatch(new RegExp(`^${name} \\d`, 'm'));
   }
+});
+
+describeWith('installed from the tarball, with PostgreSQL', POSTGRES_FOLDER, POSTGRES_MISSING, (folder) => {
+  test('it migrates an empty database and serves', async () => {
+    const prefix = emptyDirectory();
+    await run(prefix, 'npm', 'install', '--global', '--prefix', prefix, join(scratch.path, tarball.filename));
+    const postgres = await startPostgres(folder);
+    onTestFinished(postgres.stop);
+    const env = { EBB_DATABASE_URL: await postgres.createDatabase() };
+    const server = await startServer({ bin: join(prefix, 'bin/ebbcache'), env });
+    onTestFinished(async () => void (await server.stop()));
+
+    await expectWorkingServer(server.url);
+  });
 });
 
 describe.each([

@@ -88,8 +88,6 @@ describeWithServers('faults', (servers) => {
     const url = new URL(await servers.postgres.createDatabase());
     url.port = String(proxy.port);
     const node = await startNode({ EBB_DATABASE_URL: url.href });
-    // Just after the minute, the commit that is hit could be that of the history.
-    await eventually('no history is being stored', () => new Date().getSeconds() > 20 || new Date().getSeconds() < 1);
     proxy.dropReplyTo('COMMIT');
 
     expect(errorOf(await node.send(configure('default', 'hz: 99')))).toMatch(/^STORAGE_FAILED: .*may or may not/);
