@@ -15,19 +15,19 @@ x-node: &node
 services:
   node-1:
     <<: *node
-    ports: ['127.0.0.1:4000:4000']
-    volumes: ['node-1:/data']
+    ports: ["127.0.0.1:4000:4000"]
+    volumes: ["node-1:/data"]
   node-2:
     <<: *node
-    ports: ['127.0.0.1:4001:4000']
-    volumes: ['node-2:/data']
+    ports: ["127.0.0.1:4001:4000"]
+    volumes: ["node-2:/data"]
   postgres:
     image: postgres:15
     restart: unless-stopped
     environment:
       POSTGRES_USER: ebbcache
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Set it to random letters and digits}
-    volumes: ['postgres:/var/lib/postgresql/data']
+    volumes: ["postgres:/var/lib/postgresql/data"]
     healthcheck:
       # Over TCP, which the server that sets the database up does not listen on.
       test: [CMD, pg_isready, --host=127.0.0.1, --username=ebbcache]
@@ -37,7 +37,7 @@ services:
     image: valkey/valkey:8
     restart: unless-stopped
     command: [valkey-server, --maxmemory, 256mb, --maxmemory-policy, allkeys-lru]
-    volumes: ['valkey:/data']
+    volumes: ["valkey:/data"]
 
 volumes:
   node-1:
