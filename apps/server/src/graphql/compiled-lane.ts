@@ -1,8 +1,9 @@
 import type { ServerResponse } from 'node:http';
 import { type Context, findOverlongList, formatResult, serializeResult } from '@ebbcache/api';
 import type { ExecutionResult } from 'graphql';
+import { sendAtEndOfTurn } from '../http/outbox';
 import { isRecord, type Params } from '../http/params';
-import { fail, JSON_TYPE, sendJson } from '../http/responses';
+import { fail, JSON_TYPE } from '../http/responses';
 import type { Api } from './api';
 
 const GRAPHQL_RESPONSE_TYPE = 'application/graphql-response+json; charset=utf-8';
@@ -26,7 +27,7 @@ export function answerCompiled(api: Api, context: Context, response: ServerRespo
   const send = (settled: ExecutionResult): void => {
     const json = serializeResult(formatResult(settled, api.reportFault));
     api.metrics.observeRequest(context.startedAtMs);
-    sendJson(response, 200, accepted[1] ? GRAPHQL_RESPONSE_TYPE : JSON_TYPE, json);
+    sendAtEndOfTurn(response, accepted[1] ? GRAPHQL_RESPONSE_TYPE : JSON_TYPE, json);
   };
   if (result instanceof Promise) result.then(send).catch((fault) => fail(response, fault, api.reportFault));
   else send(result);

@@ -1,0 +1,28 @@
+import type { ServerResponse } from 'node:http';
+import { sendJson } from './responses';
+
+/** A longer reply leaves at once, so that one turn never holds much. */
+const MAX_HELD_LENGTH = 16 * 1024;
+
+interface Reply {
+  response: ServerResponse;
+  contentType: string;
+  json: string;
+}
+
+let replies: Reply[] = [];
+
+/**
+ * Sends a reply with the others of this turn of the event loop, as Valkey does. Writing each as it is made switches
+ * between our code and the kernel's, and wakes the reader, once for every request, which can double its cost.
+ */
+export function sendAtEndOfTurn(response: ServerResponse, contentType: string, json: string): void {
+  if (json.length > MAX_HELD_LENGTH) sendJson(response, 200, contentType, json);
+  else if (replies.push({ response, contentType, json }) === 1) setImmediate(sendAll);
+}
+
+function sendAll(): void {
+  const due = replies;
+  replies = [];
+  for (const { response, contentType, json } of due) sendJson(response, 200, contentType, json);
+}
