@@ -75,7 +75,8 @@ test('a WebSocket has 100 subscriptions, and each that ends or fails gives its p
   expect(await received('error')).toMatchObject([refusal]);
 
   await server.namespaces.delete('brief');
-  await eventually(() => expect(server.runtime.pendingTimers).toBe(101));
+  // The socket's ping, and one for each namespace, whose subscribers share it.
+  await eventually(() => expect(server.runtime.pendingTimers).toBe(3));
   server.runtime.advance(100);
   await received('complete', 2);
   send({ type: 'complete', id: '0' });

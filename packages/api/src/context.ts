@@ -10,6 +10,7 @@ import {
 } from '@ebbcache/control';
 import { CacheError, type MemoryAccount, type Prefixes, type Runtime, type Serial, type Store } from '@ebbcache/store';
 import { ReplyBudget } from './limits/reply-budget';
+import type { Transit } from './limits/transit';
 
 /** What every request works with. */
 export interface Services {
@@ -17,6 +18,7 @@ export interface Services {
   credentials: Credentials;
   insights: Insights;
   runtime: Runtime;
+  transit: Transit;
   process: { version: string; ceiling: MemoryAccount; rssBytes(): number };
   /** Ends when the server begins to stop. */
   serving: Ending;
@@ -42,7 +44,7 @@ export function createContext(services: Services, credential: Credential, connec
     services,
     credential,
     connection,
-    budget: new ReplyBudget(),
+    budget: new ReplyBudget(services.transit, connection),
     waitedMs: 0,
     startedAtMs: services.runtime.monotonicMs(),
     insightFields: 0,

@@ -2,13 +2,13 @@ import { Credentials, Ending } from '@ebbcache/control';
 import { graphql } from 'graphql';
 import { expect, test } from 'vitest';
 import { openNamespaces } from '../../control/test/open-namespaces';
-import { createContext, formatResult, LIMITS, schema } from '../src';
+import { createContext, formatResult, LIMITS, schema, Transit } from '../src';
 
 test("setMany's errors count toward the response, so that aliases cannot multiply them without end", async () => {
   const { namespaces, database, runtime } = await openNamespaces();
   const credentials = await Credentials.load(database, runtime, 'token');
   const contextValue = createContext(
-    { namespaces, credentials, runtime, serving: new Ending() },
+    { namespaces, credentials, runtime, transit: new Transit(), serving: new Ending() },
     credentials.admin,
     new Ending(),
   );

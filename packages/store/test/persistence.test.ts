@@ -90,7 +90,7 @@ describe('after a crash', () => {
     store.set('saved', 'v');
     runtime.advance(59_000);
     expect(existsSync(path('snapshot.draft')) || existsSync(path('snapshot'))).toBe(false);
-    runtime.advance(1100);
+    runtime.advance(2100);
     await until(() => existsSync(path('snapshot')));
     store.set('lost', 'v');
     expect(keysOf((await open({ persistence: 'SNAPSHOT' })).store)).toEqual(['saved']);

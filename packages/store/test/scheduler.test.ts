@@ -2,6 +2,9 @@ import { expect, test } from 'vitest';
 import { Scheduler } from '../src';
 import { TestRuntime } from './support/test-runtime';
 
+const repeat = (scheduler: Scheduler, hz: number, step: () => boolean) =>
+  scheduler.repeat(hz, { steps: [step], isDue: () => true });
+
 test('endless work of many namespaces gets a quarter of the time, shared evenly, in slices of a millisecond', () => {
   const runtime = new TestRuntime();
   const scheduler = new Scheduler(runtime);
@@ -9,7 +12,7 @@ test('endless work of many namespaces gets a quarter of the time, shared evenly,
   let slice = { startMs: 0, endMs: 0 };
   let longestSliceMs = 0;
   for (const [index, hz] of [10, 10, 500].entries()) {
-    scheduler.repeat(hz, () => {
+    repeat(scheduler, hz, () => {
       if (runtime.monotonicMs() > slice.endMs) slice = { startMs: runtime.monotonicMs(), endMs: 0 };
       runtime.spend(1 / 16);
       slice.endMs = runtime.monotonicMs();
@@ -28,7 +31,7 @@ test('namespaces that tick alike share one timer, which goes with the last of th
   const runtime = new TestRuntime();
   const scheduler = new Scheduler(runtime);
   let steps = 0;
-  const stops = Array.from({ length: 100 }, () => scheduler.repeat(10, () => ++steps < 0));
+  const stops = Array.from({ length: 100 }, () => repeat(scheduler, 10, () => ++steps < 0));
   runtime.advance(1000);
   expect([steps, runtime.pendingTimers]).toEqual([1000, 1]);
   for (const stop of stops) stop();

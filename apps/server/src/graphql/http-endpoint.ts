@@ -31,7 +31,7 @@ export class HttpEndpoint {
 
   handle(request: IncomingMessage, response: ServerResponse): void {
     const { services } = this.api;
-    const credential = services.credentials.authenticate(request.headers.authorization);
+    const credential = this.api.admissions.authenticate(request.socket, request.headers.authorization);
     if (!credential) {
       refuse(response, UNAUTHENTICATED);
       return;
@@ -41,8 +41,9 @@ export class HttpEndpoint {
     else if (request.method !== 'POST') refuse(response, WRONG_METHOD);
     else {
       readJsonBody(
-        request,
+        response,
         maxRequestBytes(credential),
+        services.transit,
         (body) => this.answer(context, response, body),
         (refusal) => refuse(response, refusal),
       );
@@ -86,7 +87,8 @@ export class HttpEndpoint {
     else {
       const text = await answer.text();
       this.api.metrics.observeRequest(context.startedAtMs);
-      response.writeHead(answer.status, { ...headers, 'content-length': Buffer.byteLength(text) }).end(text);
+      const bytes = Buffer.from(text);
+      response.writeHead(answer.status, { ...headers, 'content-length': bytes.length }).end(bytes);
     }
   }
 

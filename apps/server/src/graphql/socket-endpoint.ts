@@ -1,12 +1,11 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { LIMITS } from '@ebbcache/api';
-import { handleProtocols, type Server } from 'graphql-ws';
+import { handleProtocols } from 'graphql-ws';
 import { type ServerOptions, WebSocketServer } from 'ws';
 import type { Origins } from '../http/origins';
 import type { Api } from './api';
 import { dropWhenSilent } from './socket-liveness';
-import { createSocketServer } from './socket-operations';
 import { SocketSession } from './socket-session';
 
 /** How long a client has to answer a close frame. */
@@ -23,7 +22,6 @@ const UPGRADE_OPTIONS: ServerOptions & { closeTimeout: number } = {
 
 /** /graphql over graphql-ws. */
 export class SocketEndpoint {
-  private readonly protocol: Server<SocketSession>;
   private readonly sessions = new Set<SocketSession>();
   private readonly upgrader: WebSocketServer;
 
@@ -36,16 +34,14 @@ export class SocketEndpoint {
       verifyClient: ({ req }, answer) =>
         answer(origins.allowsSocket(req), 403, 'This origin is not in EBB_CORS_ORIGINS.'),
     });
-    this.protocol = createSocketServer(api);
   }
 
   upgrade(request: IncomingMessage, connection: Duplex, head: Buffer): void {
     this.upgrader.handleUpgrade(request, connection, head, (socket) => {
-      const session = new SocketSession(socket, connection);
+      const session = new SocketSession(this.api, socket, connection);
       this.sessions.add(session);
       socket.once('close', () => this.sessions.delete(session));
       dropWhenSilent(socket, connection, this.api.services.runtime);
-      session.open(this.protocol, this.api.reportFault);
     });
   }
 

@@ -1,9 +1,10 @@
 import type { Duplex } from 'node:stream';
-import { LIMITS, maxRequestBytes } from '@ebbcache/api';
+import { Hold, LIMITS, maxRequestBytes, type Transit } from '@ebbcache/api';
 import type { Credential } from '@ebbcache/control';
 import type { WebSocket } from 'ws';
 
 const MESSAGE_TOO_BIG = 1009;
+const TRY_AGAIN_LATER = 1013;
 const PONG_BYTES = 6;
 /** A chunk may hold the end of one message and the start of the next, and frames have headers. */
 const SLACK_BYTES = 256 * 1024;
@@ -12,11 +13,14 @@ const SLACK_BYTES = 256 * 1024;
 export function limitIncomingBytes(
   socket: WebSocket,
   connection: Duplex,
+  transit: Transit,
   credential: () => Credential | undefined,
 ): void {
   let pendingBytes = 0;
-  const close = (reason: string): void => {
-    socket.close(MESSAGE_TOO_BIG, reason);
+  const hold = new Hold(transit);
+  socket.once('close', hold.release);
+  const close = (reason: string, code = MESSAGE_TOO_BIG): void => {
+    socket.close(code, reason);
     // Until the close timed out, ws would go on gathering the oversized message.
     socket.pause();
   };
@@ -27,13 +31,15 @@ export function limitIncomingBytes(
   };
   connection.prependListener('data', (chunk: Buffer) => {
     pendingBytes += chunk.length;
-    if (credential()) check(pendingBytes - SLACK_BYTES);
+    if (!hold.resize(pendingBytes - SLACK_BYTES)) close('The server holds too many large messages.', TRY_AGAIN_LATER);
+    else if (credential()) check(pendingBytes - SLACK_BYTES);
     else if (pendingBytes > LIMITS.requestBytesBeforeCredential) {
       close(`Over ${LIMITS.requestBytesBeforeCredential} bytes before the credential.`);
     }
   });
   socket.prependListener('message', (message: Buffer) => {
     if (credential()) pendingBytes = 0;
+    hold.release();
     check(message.length);
   });
   // These would add up on a connection that only listens.

@@ -4,109 +4,173 @@ import {
   findOverlongList,
   formatError,
   formatResult,
-  isOversized,
   LIMITS,
-  oversizedResult,
   schema,
+  serializeResult,
+  subscribeSharing,
+  tooLarge,
 } from '@ebbcache/api';
-import type { Credential, Lifetime } from '@ebbcache/control';
+import { type Credential, Ending } from '@ebbcache/control';
+import { CacheError } from '@ebbcache/store';
 import {
   type ExecutionArgs,
   type ExecutionResult,
   execute,
-  type FormattedExecutionResult,
   GraphQLError,
   getOperationAST,
-  locatedError,
   OperationTypeNode,
-  subscribe,
 } from 'graphql';
-import { makeServer, type Server, type SubscribePayload } from 'graphql-ws';
+import type { SubscribePayload } from 'graphql-ws';
 import type { Api } from './api';
-import type { SocketSession } from './socket-session';
+import type { SocketWriter } from './socket-writer';
 
-interface SocketArgs extends ExecutionArgs {
-  contextValue: Context;
-  session: SocketSession;
-  query: string;
-  isSubscription: boolean;
-}
+type Outcome = ExecutionResult | Promise<ExecutionResult>;
 
-/** A JSON escape turns one character into at most six bytes. */
-const MAX_ESCAPE_GROWTH = 6;
+/** Subscribers who share a result share its JSON. */
+const serialized = new WeakMap<ExecutionResult, string>();
 
-/** The graphql-ws protocol over the shared documents, limits and error format. */
-export function createSocketServer(api: Api): Server<SocketSession> {
-  return makeServer<Record<string, unknown>, SocketSession>({
-    onConnect({ connectionParams, extra: session }) {
-      const authorization = connectionParams?.authorization ?? connectionParams?.Authorization;
-      const credential = api.services.credentials.authenticate(authorization);
-      if (credential) session.signIn(credential);
-      return credential !== undefined;
-    },
-    onSubscribe({ extra: session, subscriptions }, id, payload) {
-      try {
-        return admit(api, session, payload, session.operationLifetimes.of(id, subscriptions));
-      } catch (error) {
-        return [locatedError(error, undefined)];
-      }
-    },
-    // graphql-ws hands on the very object that onSubscribe returned.
-    execute: (args) => run(api, args as SocketArgs),
-    subscribe: (args) => (args as SocketArgs).session.track(() => subscribe(args)),
-    onComplete: ({ extra: session }) => session.finish(),
-    onError: (_socket, _id, _payload, errors) => errors.map((error) => formatError(error, api.reportFault)),
-    onNext: (_socket, _id, _payload, args, result) => present(api, args as SocketArgs, result as ExecutionResult),
-  });
-}
+/** The operations of one signed-in WebSocket, over the shared documents, limits and error format. */
+export class SocketOperations {
+  /** Those that were not answered at once. Each ends with its answer, the client's `complete`, or the socket. */
+  private readonly running = new Map<string, Ending>();
+  private subscriptionCount = 0;
+  private readonly stalled = new Set<() => void>();
 
-function admit(
-  api: Api,
-  session: SocketSession,
-  payload: SubscribePayload,
-  lifetime: Lifetime,
-): SocketArgs | readonly GraphQLError[] {
-  const { query, operationName, variables } = payload;
-  const overlong = findOverlongList(variables);
-  if (overlong) throw overlong;
-  const { ast, errors } = api.documents.prepare(query);
-  if (errors.length > 0) return errors;
-  const operation = getOperationAST(ast, operationName);
-  if (!operation) {
-    const extensions = { code: 'OPERATION_RESOLUTION_FAILURE' };
-    throw new GraphQLError('Could not determine what operation to execute.', { extensions });
+  constructor(
+    private readonly api: Api,
+    private readonly credential: Credential,
+    private readonly writer: SocketWriter,
+    private readonly fail: (fault: unknown) => void,
+  ) {}
+
+  /** Whether a query or a mutation is in flight. */
+  get isAnswering(): boolean {
+    return this.running.size > this.subscriptionCount;
   }
-  const isSubscription = operation.operation === OperationTypeNode.SUBSCRIPTION;
-  session.admit(isSubscription);
-  // graphql-ws runs no operation before onConnect has accepted a credential.
-  const contextValue = createContext(api.services, session.credential as Credential, lifetime);
-  return {
-    schema,
-    document: ast,
-    operationName,
-    variableValues: variables,
-    contextValue,
-    session,
-    query,
-    isSubscription,
-  };
-}
 
-function run(api: Api, args: SocketArgs): ExecutionResult | Promise<ExecutionResult> {
-  const { session, contextValue, query, operationName, variableValues } = args;
-  return session.whenThereIsRoom(contextValue.budget, () => {
-    const compiled = api.documents.compiled(query, operationName ?? undefined);
-    return compiled?.run(contextValue, variableValues) ?? execute(args);
-  });
-}
+  has(id: string): boolean {
+    return this.running.has(id);
+  }
 
-function present(
-  api: Api,
-  { contextValue, isSubscription }: SocketArgs,
-  result: ExecutionResult,
-): FormattedExecutionResult {
-  if (!isSubscription) api.metrics.observeRequest(contextValue.startedAtMs);
-  const formatted = formatResult(result, api.reportFault);
-  const mayBeOversized = contextValue.budget.spentBytes * MAX_ESCAPE_GROWTH > LIMITS.responseBytes;
-  return mayBeOversized && isOversized(JSON.stringify(formatted)) ? oversizedResult() : formatted;
+  start(id: string, payload: SubscribePayload): void {
+    const lifetime = new Ending();
+    const context = createContext(this.api.services, this.credential, lifetime);
+    try {
+      const outcome = this.run(id, payload, context, lifetime);
+      if (outcome instanceof Promise) {
+        this.running.set(id, lifetime);
+        this.writer.expect(context.budget.spentBytes);
+        outcome.then((result) => this.answer(id, result, context, lifetime)).catch(this.fail);
+      } else if (outcome) this.answer(id, outcome, context, lifetime);
+    } catch (error) {
+      if (!(error instanceof CacheError || error instanceof GraphQLError)) throw error;
+      this.refuse(id, [error]);
+    }
+  }
+
+  end(id: string): void {
+    const lifetime = this.running.get(id);
+    this.running.delete(id);
+    lifetime?.end();
+    // So that a server which is stopping looks again at what is left.
+    this.writer.expect(0);
+  }
+
+  endAll(): void {
+    for (const id of this.running.keys()) this.end(id);
+  }
+
+  resumeSubscriptions(): void {
+    if (this.stalled.size > 0 && !this.isStalled) for (const resume of this.stalled) resume();
+  }
+
+  /** A subscription takes its next result only once the last have left, so a slow reader skips rather than queues. */
+  private get isStalled(): boolean {
+    return this.writer.unsentBytes > LIMITS.smallMessageBytes;
+  }
+
+  /** Undefined if it was refused, or is a subscription. */
+  private run(id: string, payload: SubscribePayload, context: Context, lifetime: Ending): Outcome | undefined {
+    const { query, operationName, variables } = payload;
+    const overlong = findOverlongList(variables);
+    if (overlong) throw overlong;
+    if (this.running.size >= LIMITS.operationsPerConnection) {
+      throw tooLarge(`A connection has at most ${LIMITS.operationsPerConnection} operations in flight.`);
+    }
+    const compiled = this.api.documents.compiled(query, operationName ?? undefined)?.run(context, variables);
+    if (compiled) return compiled;
+
+    const { ast, errors } = this.api.documents.prepare(query);
+    if (errors.length > 0) return void this.refuse(id, errors);
+    const operation = getOperationAST(ast, operationName);
+    if (!operation) {
+      const extensions = { code: 'OPERATION_RESOLUTION_FAILURE' };
+      throw new GraphQLError('Could not determine what operation to execute.', { extensions });
+    }
+    const args = { schema, document: ast, operationName, variableValues: variables, contextValue: context };
+    if (operation.operation !== OperationTypeNode.SUBSCRIPTION) return execute(args);
+    if (this.subscriptionCount >= LIMITS.subscriptionsPerConnection) {
+      throw tooLarge(`A connection has at most ${LIMITS.subscriptionsPerConnection} subscriptions.`);
+    }
+    this.running.set(id, lifetime);
+    this.subscriptionCount++;
+    lifetime.onEnd(() => this.subscriptionCount--);
+    this.stream(id, args, query, lifetime).catch(this.fail);
+    return undefined;
+  }
+
+  private async stream(id: string, args: ExecutionArgs, query: string, lifetime: Ending): Promise<void> {
+    const results = await subscribeSharing(args, query);
+    if (Symbol.asyncIterator in results) {
+      const close = (): void => void results.return?.().catch(this.fail);
+      if (lifetime.isOver) close();
+      else lifetime.onEnd(close);
+      for await (const result of results) {
+        if (lifetime.isOver) break;
+        const json = serialized.get(result) ?? this.serialize(result);
+        serialized.set(result, json);
+        this.sendResult(id, json);
+        if (this.isStalled) await this.whenTaken(lifetime);
+      }
+    } else if (!lifetime.isOver) this.sendResult(id, this.serialize(results));
+    if (!lifetime.isOver) this.complete(id, lifetime);
+  }
+
+  private whenTaken(lifetime: Ending): Promise<void> {
+    return new Promise((resolve) => {
+      const resume = (): void => {
+        this.stalled.delete(resume);
+        stopWatching();
+        resolve();
+      };
+      const stopWatching = lifetime.onEnd(resume);
+      this.stalled.add(resume);
+    });
+  }
+
+  private answer(id: string, result: ExecutionResult, context: Context, lifetime: Ending): void {
+    if (lifetime.isOver) return;
+    this.sendResult(id, this.serialize(result));
+    this.api.metrics.observeRequest(context.startedAtMs);
+    this.complete(id, lifetime);
+  }
+
+  private serialize(result: ExecutionResult): string {
+    return serializeResult(formatResult(result, this.api.reportFault));
+  }
+
+  private sendResult(id: string, json: string): void {
+    this.writer.send(`{"id":${JSON.stringify(id)},"type":"next","payload":${json}}`);
+  }
+
+  private complete(id: string, lifetime: Ending): void {
+    this.running.delete(id);
+    lifetime.end();
+    this.writer.send(`{"id":${JSON.stringify(id)},"type":"complete"}`);
+  }
+
+  private refuse(id: string, errors: readonly Error[]): void {
+    const payload = errors.map((error) => formatError(error, this.api.reportFault));
+    this.writer.send(JSON.stringify({ id, type: 'error', payload }));
+  }
 }

@@ -1,197 +1,149 @@
 import type { Duplex } from 'node:stream';
-import { LIMITS, tooLarge } from '@ebbcache/api';
-import { type Credential, Ending } from '@ebbcache/control';
-import type { ExecutionResult } from 'graphql';
-import { CloseCode, type Server } from 'graphql-ws';
+import type { Credential } from '@ebbcache/control';
+import type { Cancel } from '@ebbcache/store';
+import { CloseCode, GRAPHQL_TRANSPORT_WS_PROTOCOL, type Message, MessageType, parseMessage } from 'graphql-ws';
 import type { WebSocket } from 'ws';
-import { OperationLifetimes } from './operation-lifetimes';
+import type { Api } from './api';
 import { limitIncomingBytes } from './socket-limits';
+import { SocketOperations } from './socket-operations';
+import { SocketWriter } from './socket-writer';
 
-type Results = AsyncGenerator<ExecutionResult, void, void>;
-
-/** Past this many bytes of replies that the client has not taken, the connection runs nothing more until it has. */
-const MAX_UNSENT_BYTES = 8 * 1024 * 1024;
-/** Replies that waited, as those of claims do, can come all at once. Past this many bytes the client is dropped. */
-const MAX_BUFFERED_BYTES = 4 * LIMITS.responseBytes;
-/** Up to this many, nothing waits for a write, so that a reply and its `complete` share one. */
-const MAX_UNAWAITED_BYTES = 64 * 1024;
 const GOING_AWAY = 1001;
+const SIGN_IN_WITHIN_MS = 3000;
 
-/** One WebSocket connection, and all that it holds: bounded while it lives, and given back when it closes. */
+/**
+ * One connection of the graphql-transport-ws protocol: bounded while it lives, and given back when it closes. The
+ * graphql-ws library reads the messages. Its server is not used, as it takes several promises to answer each.
+ */
 export class SocketSession {
-  credential: Credential | undefined;
-  private readonly lifetime = new Ending();
-  readonly operationLifetimes = new OperationLifetimes(this.lifetime);
-  private messagesInFlight = 0;
-  private operationCount = 0;
-  private subscriptionCount = 0;
-  private readonly subscriptions = new Set<Results>();
-  /** Replies that are made and not yet written to the socket. */
-  private buildingBytes = 0;
-  private readonly waiting: (() => void)[] = [];
-  private isCorked = false;
+  private credential: Credential | undefined;
+  private operations: SocketOperations | undefined;
+  private readonly writer: SocketWriter;
+  /** What had been read when the client fell behind with its replies. */
+  private readonly waiting: Buffer[] = [];
+  private stopWatching: Cancel;
   private isStopping = false;
 
   constructor(
+    private readonly api: Api,
     private readonly socket: WebSocket,
     private readonly connection: Duplex,
-  ) {}
-
-  open(server: Server<SocketSession>, reportFault: (fault: unknown) => void): void {
-    const { socket } = this;
-    const closed = server.opened(
-      {
-        protocol: socket.protocol,
-        send: (data) => this.send(data),
-        close: (code, reason) => socket.close(code, reason),
-        onMessage: (handle) => socket.on('message', (data) => this.receive(String(data), handle, reportFault)),
-      },
-      this,
+  ) {
+    const { transit } = api.services;
+    this.writer = new SocketWriter(socket, connection, transit, () => this.catchUp());
+    const timer = setTimeout(
+      () => this.close(CloseCode.ConnectionInitialisationTimeout, 'Connection initialisation timeout'),
+      SIGN_IN_WITHIN_MS,
     );
-    limitIncomingBytes(socket, this.connection, () => this.credential);
+    this.stopWatching = () => clearTimeout(timer);
+    limitIncomingBytes(socket, connection, transit, () => this.credential);
+    socket.on('message', (data: Buffer) => this.receive(data));
     // ws closes the connection itself after a bad or oversized frame.
     socket.on('error', () => undefined);
-    socket.once('close', (code, reason) => {
-      this.lifetime.end();
-      for (const results of this.subscriptions) results.return().catch(reportFault);
+    socket.once('close', () => {
+      this.stopWatching();
+      this.operations?.endAll();
       this.waiting.length = 0;
-      closed(code, String(reason)).catch(reportFault);
     });
-  }
-
-  /** The connection lasts no longer than its credential. */
-  signIn(credential: Credential): void {
-    this.credential = credential;
-    const close = (): void => this.socket.close(CloseCode.Forbidden, 'The credential has expired or been revoked.');
-    this.lifetime.onEnd(credential.facts.lifetime.onEnd(close));
+    if (socket.protocol !== GRAPHQL_TRANSPORT_WS_PROTOCOL) {
+      this.close(CloseCode.SubprotocolNotAcceptable, 'Subprotocol not acceptable');
+    }
   }
 
   /** Closes once the queries and mutations in flight are answered. */
   stop(): void {
     this.isStopping = true;
-    if (this.messagesInFlight <= this.subscriptionCount) this.socket.close(GOING_AWAY, 'The server is stopping.');
+    this.catchUp();
   }
 
   terminate(): void {
     this.socket.terminate();
   }
 
-  /** Takes a place for an operation, which `finish` gives back, and one for a subscription, which `track` does. */
-  admit(isSubscription: boolean): void {
-    if (this.operationCount >= LIMITS.operationsPerConnection) {
-      throw tooLarge(`A connection has at most ${LIMITS.operationsPerConnection} operations in flight.`);
+  private close(code: number, reason: string): void {
+    this.isStopping = false;
+    this.waiting.length = 0;
+    this.writer.flush();
+    this.socket.close(code, reason);
+  }
+
+  private receive(data: Buffer): void {
+    if (this.isStopping) return;
+    if (this.waiting.length === 0 && !this.writer.isBehind) this.handle(data);
+    else {
+      this.waiting.push(data);
+      this.socket.pause();
     }
-    if (isSubscription && this.subscriptionCount >= LIMITS.subscriptionsPerConnection) {
-      throw tooLarge(`A connection has at most ${LIMITS.subscriptionsPerConnection} subscriptions.`);
-    }
-    this.operationCount++;
-    if (isSubscription) this.subscriptionCount++;
-  }
-
-  /** Call before the client is told, as it may start another operation at once. */
-  finish(): void {
-    this.operationCount--;
-  }
-
-  /** graphql-ws forgets a subscription whose id is used again at once, so the session keeps its own list. */
-  async track(subscribe: () => Promise<Results | ExecutionResult>): Promise<Results | ExecutionResult> {
-    const results = await subscribe();
-    if (!(Symbol.asyncIterator in results)) {
-      this.subscriptionCount--;
-      return results;
-    }
-    this.subscriptions.add(results);
-    const forget = (): void => {
-      if (this.subscriptions.delete(results)) this.subscriptionCount--;
-    };
-    const tracked: Results = {
-      ...results,
-      [Symbol.asyncIterator]: () => tracked,
-      async next() {
-        const step = await results.next();
-        if (step.done) forget();
-        return step;
-      },
-      return() {
-        forget();
-        return results.return();
-      },
-    };
-    return tracked;
-  }
-
-  /** Runs an operation now or, if the client is behind with its replies, in order once it catches up. */
-  whenThereIsRoom<T>(reply: { spentBytes: number }, operation: () => T | Promise<T>): T | Promise<T> {
-    const start = (): T | Promise<T> => {
-      const result = operation();
-      this.buildingBytes += reply.spentBytes;
-      return result;
-    };
-    if (this.waiting.length === 0 && !this.isBehind) return start();
-    this.socket.pause();
-    return new Promise((resolve) => this.waiting.push(() => resolve(start())));
-  }
-
-  private get isBehind(): boolean {
-    return this.buildingBytes + this.socket.bufferedAmount > MAX_UNSENT_BYTES;
-  }
-
-  private async receive(
-    text: string,
-    handle: (text: string) => Promise<void>,
-    reportFault: (fault: unknown) => void,
-  ): Promise<void> {
-    if (this.isStopping || this.socket.readyState !== this.socket.OPEN) return;
-    this.messagesInFlight++;
-    this.corkUntilIdle();
-    try {
-      const handled = handle(text);
-      this.operationLifetimes.afterMessage(text);
-      await handled;
-    } catch (fault) {
-      reportFault(fault);
-      this.socket.close(CloseCode.InternalServerError, 'Unexpected error.');
-    }
-    this.messagesInFlight--;
-    if (this.isStopping) this.stop();
-  }
-
-  /** graphql-ws awaits this before it takes a subscription's next result, or sends the `complete` after a reply. */
-  private send(data: string): Promise<void> | undefined {
-    this.corkUntilIdle();
-    // A failed write needs no handling here: the connection closes after it.
-    const written = new Promise<void>((resolve) =>
-      this.socket.send(data, () => {
-        resolve();
-        this.catchUp();
-      }),
-    );
-    const unsentBytes = this.socket.bufferedAmount;
-    if (unsentBytes > MAX_BUFFERED_BYTES) this.terminate();
-    // Refusals and pongs pile up too for a client that never reads.
-    if (unsentBytes > MAX_UNSENT_BYTES) this.socket.pause();
-    return unsentBytes > MAX_UNAWAITED_BYTES ? written : undefined;
-  }
-
-  /** The replies to one burst of messages leave in one write. */
-  private corkUntilIdle(): void {
-    if (this.isCorked) return;
-    this.isCorked = true;
-    this.connection.cork();
-    setImmediate(() => {
-      this.isCorked = false;
-      // By now each reply that was made is in the socket's buffer, and counts there.
-      this.buildingBytes = 0;
-      this.connection.uncork();
-      this.catchUp();
-    });
   }
 
   private catchUp(): void {
-    while (this.waiting.length > 0 && !this.isBehind) {
-      this.corkUntilIdle();
-      this.waiting.shift()?.();
-    }
-    if (this.socket.isPaused && this.waiting.length === 0 && !this.isBehind) this.socket.resume();
+    const { socket, writer, waiting, operations } = this;
+    while (waiting.length > 0 && !writer.isBehind) this.handle(waiting.shift() as Buffer);
+    operations?.resumeSubscriptions();
+    if (waiting.length > 0) return;
+    if (this.isStopping && !operations?.isAnswering) this.close(GOING_AWAY, 'The server is stopping.');
+    if (socket.isPaused && !writer.isBehind) socket.resume();
   }
+
+  private handle(data: Buffer): void {
+    if (this.socket.readyState !== this.socket.OPEN) return;
+    let message: Message;
+    try {
+      message = parseMessage(data.toString());
+    } catch {
+      this.close(CloseCode.BadRequest, 'Invalid message received');
+      return;
+    }
+    try {
+      this.dispatch(message);
+    } catch (fault) {
+      this.fail(fault);
+    }
+  }
+
+  private dispatch(message: Message): void {
+    const { operations } = this;
+    switch (message.type) {
+      case MessageType.Subscribe:
+        if (!operations) this.close(CloseCode.Unauthorized, 'Unauthorized');
+        else if (operations.has(message.id)) this.close(CloseCode.SubscriberAlreadyExists, 'Subscriber already exists');
+        else operations.start(message.id, message.payload);
+        break;
+      case MessageType.Complete:
+        operations?.end(message.id);
+        break;
+      case MessageType.ConnectionInit:
+        if (operations) this.close(CloseCode.TooManyInitialisationRequests, 'Too many initialisation requests');
+        else this.signIn(message.payload?.authorization ?? message.payload?.Authorization);
+        break;
+      case MessageType.Ping:
+        this.writer.send(JSON.stringify({ type: MessageType.Pong, payload: message.payload ?? undefined }));
+        break;
+      case MessageType.Pong:
+        break;
+      default:
+        this.close(CloseCode.BadRequest, 'Only a server sends this message');
+    }
+  }
+
+  /** The connection lasts no longer than its credential. */
+  private signIn(authorization: unknown): void {
+    const credential = this.api.admissions.authenticate(this.connection, authorization);
+    if (!credential) {
+      this.close(CloseCode.Forbidden, 'Forbidden');
+      return;
+    }
+    this.stopWatching();
+    this.stopWatching = credential.facts.lifetime.onEnd(() =>
+      this.close(CloseCode.Forbidden, 'The credential has expired or been revoked.'),
+    );
+    this.credential = credential;
+    this.operations = new SocketOperations(this.api, credential, this.writer, this.fail);
+    this.writer.send(JSON.stringify({ type: MessageType.ConnectionAck }));
+  }
+
+  private readonly fail = (fault: unknown): void => {
+    this.api.reportFault(fault);
+    this.close(CloseCode.InternalServerError, 'Unexpected error.');
+  };
 }

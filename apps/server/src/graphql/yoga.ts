@@ -5,6 +5,7 @@ import {
   type PreparedDocument,
   schema,
   serializeResult,
+  subscribeSharing,
 } from '@ebbcache/api';
 import { type ExecutionResult, GraphQLError } from 'graphql';
 import {
@@ -68,6 +69,8 @@ function useDocuments({ documents }: Api): Plugin<YogaRequestState & { params: G
         return prepared.ast;
       });
     },
+    onSubscribe: ({ context, setSubscribeFn }) =>
+      setSubscribeFn((args) => subscribeSharing(args, String(context.params.query))),
     onValidate: ({ context, setResult }) => setResult([...(context.prepared as PreparedDocument).errors]),
   };
 }

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import type { IncomingMessage } from 'node:http';
+import type { ServerResponse } from 'node:http';
+import { Hold, LIMITS, type Transit, transitFull } from '@ebbcache/api';
 import { Refusal } from './responses';
 
 /** As the client sent them: no field's type is checked yet. */
@@ -12,6 +13,8 @@ const badRequest = (message: string): Refusal => new Refusal(400, 'BAD_REQUEST',
 
 const bodyTooLarge = (maxBytes: number): Refusal =>
   new Refusal(413, 'TOO_LARGE', `The request body is over ${maxBytes} bytes (${maxBytes / 2 ** 20} MiB).`);
+
+const TRANSIT_FULL = new Refusal(429, transitFull().code, transitFull().message, { 'retry-after': '1' });
 
 export function paramsOfUrl(url: string): Params {
   const start = url.indexOf('?');
@@ -34,11 +37,13 @@ export function paramsOfBody(body: Buffer): Params {
 
 /** Calls `onBody` or `onRefusal`, or neither if the client leaves. Callbacks spare the hot path a promise. */
 export function readJsonBody(
-  request: IncomingMessage,
+  response: ServerResponse,
   maxBytes: number,
+  transit: Transit,
   onBody: (body: Buffer) => void,
   onRefusal: (refusal: Refusal) => void,
 ): void {
+  const request = response.req;
   if (!JSON_BODY.test(request.headers['content-type'] ?? '')) {
     onRefusal(new Refusal(415, 'BAD_REQUEST', 'A POST must have "Content-Type: application/json", in UTF-8.'));
     return;
@@ -49,13 +54,20 @@ export function readJsonBody(
   }
   const chunks: Buffer[] = [];
   let receivedBytes = 0;
+  let hold: Hold | undefined;
   const finish = (): void => onBody(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks));
   const receive = (chunk: Buffer): void => {
     chunks.push(chunk);
     receivedBytes += chunk.length;
-    if (receivedBytes <= maxBytes) return;
+    if (receivedBytes <= LIMITS.smallMessageBytes) return;
+    if (!hold) {
+      hold = new Hold(transit);
+      response.once('close', hold.release);
+    }
+    if (receivedBytes <= maxBytes && hold.resize(receivedBytes)) return;
     request.off('data', receive).off('end', finish);
-    onRefusal(bodyTooLarge(maxBytes));
+    hold.release();
+    onRefusal(receivedBytes > maxBytes ? bodyTooLarge(maxBytes) : TRANSIT_FULL);
   };
   request.on('data', receive).on('end', finish);
 }

@@ -36,7 +36,8 @@ export function sendJson(response: ServerResponse, status: number, contentType: 
     'cache-control',
     'no-store',
   ]);
-  response.end(json);
+  // A slow reader must not keep a large string on the JavaScript heap.
+  response.end(json.length > LIMITS.smallMessageBytes ? Buffer.from(json) : json);
 }
 
 export function refuse(response: ServerResponse, { status, code, message, headers }: Refusal): void {

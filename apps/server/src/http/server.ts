@@ -6,8 +6,10 @@ import type { Api } from '../graphql/api';
 import { HttpEndpoint } from '../graphql/http-endpoint';
 import { SocketEndpoint } from '../graphql/socket-endpoint';
 import { PATHS } from '../paths';
+import { Admissions } from './admissions';
 import { Connections } from './connections';
 import { sendGraphiql } from './graphiql';
+import { Metrics } from './metrics';
 import { Origins } from './origins';
 import type { Readiness } from './readiness';
 import { discardBody, fail, JSON_TYPE, Refusal, refuse, sendJson } from './responses';
@@ -47,7 +49,16 @@ const TOO_MANY_IN_FLIGHT = new Refusal(
 );
 
 /** Serves the API, the console, GraphiQL, /metrics, /healthz and /readyz on one port. */
-export async function listen(options: ListenOptions, readiness: Readiness, api: Api): Promise<RunningServer> {
+export async function listen(
+  options: ListenOptions,
+  readiness: Readiness,
+  given: Omit<Api, 'admissions' | 'metrics'>,
+): Promise<RunningServer> {
+  const api = {
+    ...given,
+    admissions: new Admissions(given.services.credentials),
+    metrics: new Metrics(given.services),
+  };
   const http = new HttpEndpoint(api);
   const origins = new Origins(options.corsOrigins ?? []);
   const sockets = new SocketEndpoint(api, origins);
@@ -77,6 +88,7 @@ export async function listen(options: ListenOptions, readiness: Readiness, api: 
     }
   }
 
+  server.on('connection', (connection) => api.admissions.add(connection));
   server.on('request', (request, response) => {
     if (connections.begin(response) > LIMITS.operationsPerConnection) refuse(response, TOO_MANY_IN_FLIGHT);
     else if (response.socket) route(request, response);

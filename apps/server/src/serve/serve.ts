@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { Documents, type Services } from '@ebbcache/api';
+import { Documents, type Services, Transit } from '@ebbcache/api';
 import {
   Credentials,
   type Database,
@@ -18,7 +18,6 @@ import { type BackendAddress, InsightAllowance, MemoryAccount, Scheduler, system
 import { destination, type Logger, pino } from 'pino';
 import { ensureAdminToken } from '../admin-token';
 import { localUrl } from '../cli/options';
-import { Metrics } from '../http/metrics';
 import { Readiness } from '../http/readiness';
 import { listen } from '../http/server';
 import { banner } from './banner';
@@ -85,6 +84,7 @@ async function run(
     credentials,
     insights: new Insights(database, runtime),
     runtime,
+    transit: new Transit(),
     serving: new Ending(),
     process: { version: options.version, ceiling, rssBytes: process.memoryUsage.rss },
   };
@@ -94,7 +94,6 @@ async function run(
   const server = await listen(options, readiness, {
     services,
     documents: new Documents(),
-    metrics: new Metrics(services),
     reportFault: (fault) => log.error({ err: fault }, 'A request failed unexpectedly.'),
   });
   const followers: Follower[] = [];

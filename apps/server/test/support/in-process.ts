@@ -1,11 +1,10 @@
-import { Documents } from '@ebbcache/api';
+import { Documents, Transit } from '@ebbcache/api';
 import { Credentials, Ending, Insights } from '@ebbcache/control';
 import { type EmbeddedStore, Scheduler } from '@ebbcache/store';
 import { expect, onTestFinished } from 'vitest';
 import { openNamespaces } from '../../../../packages/control/test/open-namespaces';
 import { TestRuntime } from '../../../../packages/store/test/support/test-runtime';
 import { type Answer, TEST_TOKEN } from '../../../../test/support/server';
-import { Metrics } from '../../src/http/metrics';
 import { Readiness } from '../../src/http/readiness';
 import { listen } from '../../src/http/server';
 
@@ -36,6 +35,7 @@ export async function serveInProcess({
     credentials,
     runtime,
     insights: new Insights(database, runtime),
+    transit: new Transit(),
     serving: new Ending(),
     process: { version: '0.0.0', ceiling, rssBytes: () => 1 },
   };
@@ -44,7 +44,6 @@ export async function serveInProcess({
     readiness,
     {
       services,
-      metrics: new Metrics(services),
       documents,
       reportFault: (fault) => faults.push(fault),
     },
@@ -63,7 +62,7 @@ export async function serveInProcess({
     fetch(`${url}/graphql`, { method: 'POST', headers: { ...headers, ...moreHeaders }, body: JSON.stringify(params) });
   const send = async (query: string, variables?: object) => (await (await post({ query, variables })).json()) as Answer;
   const store = namespaces.get('default').store as EmbeddedStore;
-  const inside = { runtime, database, namespaces, store, faults };
+  const inside = { runtime, database, namespaces, store, faults, transit: services.transit };
   return { url, port, token: TEST_TOKEN, headers, post, send, stop: stopOnce, connectionCount, ...inside };
 }
 

@@ -48,7 +48,7 @@ function guardSubscription(field: GraphQLField<unknown, Context, ReachArguments>
   field.resolve = (item, args, context, info) => {
     assertLive(context.credential);
     // Each item is a response of its own.
-    context.budget.spentBytes = 0;
+    context.budget.restart();
     return resolve(item, args, context, info);
   };
 }

@@ -9,6 +9,10 @@ export const LIMITS = {
   requestBytesWithToken: MIB,
   requestBytesBeforeCredential: 64 * KIB,
   responseBytes: 64 * MIB,
+  /** Of all requests and replies together, past the small size that each may always have. */
+  transitBytes: 256 * MIB,
+  smallMessageBytes: 64 * KIB,
+  connectionsBeforeCredential: 2048,
   documentTokens: 50_000,
   documentDepth: 20,
   rootFields: 1000,

@@ -1,6 +1,8 @@
+import type { Lifetime } from '@ebbcache/control';
 import type { CacheError, ReplyMeter } from '@ebbcache/store';
 import { type FieldNode, type GraphQLResolveInfo, Kind, type SelectionSetNode } from 'graphql';
 import { LIMITS, tooLarge } from './limits';
+import { Hold, type Transit, transitFull } from './transit';
 
 /** The least that JSON adds to a name or a value. */
 const PUNCTUATION_BYTES = 3;
@@ -25,10 +27,26 @@ export function responseTooLarge(): CacheError {
  */
 export class ReplyBudget implements ReplyMeter {
   spentBytes = 0;
+  private hold: Hold | undefined;
+  private isTransitFull = false;
+
+  /** A large reply counts as in transit until `connection` is over. */
+  constructor(
+    private readonly transit: Transit,
+    private readonly connection: Lifetime,
+  ) {}
+
+  /** For the next item of a subscription. */
+  restart(): void {
+    this.spentBytes = 0;
+    this.isTransitFull = false;
+    this.hold?.release();
+  }
 
   /** Call before reading a value, so that a reply that is already too large reads no more. */
   assertRoom(): void {
     if (this.spentBytes > LIMITS.responseBytes) throw responseTooLarge();
+    if (this.isTransitFull) throw transitFull();
   }
 
   charge(text: string | null): void {
@@ -53,6 +71,16 @@ export class ReplyBudget implements ReplyMeter {
 
   private spend(bytes: number): void {
     this.spentBytes += bytes;
+    if (this.spentBytes <= LIMITS.smallMessageBytes) return;
+    this.assertRoom();
+    if (this.connection.isOver) return;
+    if (!this.hold) {
+      this.hold = new Hold(this.transit);
+      this.connection.onEnd(this.hold.release);
+    }
+    if (this.hold.resize(this.spentBytes)) return;
+    this.isTransitFull = true;
+    this.hold.resize(this.spentBytes - bytes);
     this.assertRoom();
   }
 }

@@ -30,12 +30,12 @@ export function formatResult(result: ExecutionResult, reportFault: ReportFault):
 }
 
 /** What is sent in place of a result that is over the limit. */
-export function oversizedResult(): FormattedExecutionResult {
+function oversizedResult(): FormattedExecutionResult {
   const { message, code } = responseTooLarge();
   return { data: null, errors: [{ message, extensions: { code } }] };
 }
 
-export function isOversized(json: string): boolean {
+function isOversized(json: string): boolean {
   // A UTF-16 unit takes at most 3 bytes, so most results need no measuring.
   return json.length * 3 > LIMITS.responseBytes && Buffer.byteLength(json) > LIMITS.responseBytes;
 }

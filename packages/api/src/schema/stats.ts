@@ -77,21 +77,28 @@ builder.subscriptionFields((t) => ({
     subscribe(_root, args, context) {
       const { runtime, namespaces } = context.services;
       const namespace = namespaceOf(context, args);
-      return new Turns(runtime, args.intervalMs, namespace, () => !namespaces.isRunning(namespace));
+      return new Turns(runtime, args.intervalMs, {
+        key: namespace,
+        isGone: () => !namespaces.isRunning(namespace),
+        read() {
+          namespaces.assertRunning(namespace);
+          return statsOf(namespace);
+        },
+      });
     },
-    resolve(namespace, _args, { services }) {
-      services.namespaces.assertRunning(namespace);
-      return statsOf(namespace);
-    },
+    resolve: (turn) => turn.value,
   }),
   allStats: t.field({
     description: 'The same, for every namespace that the credential may see.',
     type: [StatsType],
     nullable: { list: false, items: true },
     args: intervalArgs,
-    subscribe: (_root, { intervalMs }, { services }) => new Turns(services.runtime, intervalMs, services.namespaces),
-    resolve(namespaces, _args, { credential, budget }, info) {
-      const all = namespaces.list().filter(({ id }) => credential.reachesAllOf(id, 'READ'));
+    subscribe: (_root, { intervalMs }, { services: { runtime, namespaces }, credential }) =>
+      new Turns(runtime, intervalMs, {
+        key: credential,
+        read: () => namespaces.list().filter(({ id }) => credential.reachesAllOf(id, 'READ')),
+      }),
+    resolve({ value: all }, _args, { budget }, info) {
       budget.chargeObjects(info, all.length);
       // As promises, so that a namespace that is unavailable costs only its own item.
       return all.map(async (namespace) => statsOf(namespace));

@@ -17,6 +17,7 @@ import { Insight, type InsightAllowance } from './insight';
 import type { Scheduler } from './scheduler';
 import { secretSeed } from './seed';
 import { surveyKeys } from './survey';
+import { Upkeep } from './upkeep';
 import { Waiters } from './waiters';
 
 /** What all embedded namespaces of one process share. */
@@ -45,7 +46,7 @@ export class EmbeddedStore extends EngineCommands implements Store {
   private readonly longInvalidations = new Serial();
   private readonly name: string;
   private readonly sinceMs: number;
-  private stopTicking: Cancel[] = [];
+  private stopTicking: Cancel | undefined;
   private isStarted = false;
   /** Why its file could not be loaded. Every command is then refused with this. */
   private failure: CacheError | undefined;
@@ -207,11 +208,10 @@ export class EmbeddedStore extends EngineCommands implements Store {
       disk.tick();
       return false;
     };
-    for (const stop of this.stopTicking) stop();
+    this.stopTicking?.();
     insight.runWhatIf(this.settings.whatIf);
-    this.stopTicking = [() => engine.expiryStep(), () => engine.memoryStep(), tickDisk, insight.step].map((step) =>
-      host.scheduler.repeat(this.settings.hz, step),
-    );
+    const steps = [() => engine.expiryStep(), () => engine.memoryStep(), tickDisk, insight.step];
+    this.stopTicking = host.scheduler.repeat(this.settings.hz, new Upkeep(engine.keyspace, steps));
   }
 
   private async inBackground(step: () => boolean): Promise<void> {
@@ -238,7 +238,7 @@ export class EmbeddedStore extends EngineCommands implements Store {
   }
 
   private async end(finishFiles: () => Promise<void>): Promise<void> {
-    for (const stop of this.stopTicking) stop();
+    this.stopTicking?.();
     this.events.close();
     this.waiters.rejectAll(new CacheError('NAMESPACE_NOT_FOUND', `The namespace "${this.name}" is gone.`));
     try {

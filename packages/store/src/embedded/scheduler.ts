@@ -3,6 +3,12 @@ import type { Cancel, Runtime } from '../runtime';
 /** A few microseconds of work. Returns true while there is more. */
 export type Step = () => boolean;
 
+export interface Job {
+  readonly steps: readonly Step[];
+  /** Asked at every tick, so it must take next to no time. */
+  isDue(nowMs: number): boolean;
+}
+
 const SLICE_MS = 1;
 const REST_PER_WORK = 3;
 const HURRIED_SLICE_MS = 50;
@@ -15,7 +21,7 @@ export class Scheduler {
   /** In the order of their turns. A step is here at most once. */
   private readonly ready = new Set<Step>();
   /** One timer for each rate, however many namespaces tick at it. */
-  private readonly tickers = new Map<number, { steps: Set<Step>; cancel: Cancel }>();
+  private readonly tickers = new Map<number, { jobs: Set<Job>; cancel: Cancel }>();
   private hurryCount = 0;
   private isSliceDue = false;
   private restUntilMs = 0;
@@ -49,24 +55,25 @@ export class Scheduler {
     await task().finally(() => this.hurryCount--);
   }
 
-  /** As `run`, `hz` times a second. */
-  repeat(hz: number, step: Step): Cancel {
+  /** As `run` for each of the job's steps, `hz` times a second. */
+  repeat(hz: number, job: Job): Cancel {
     const ticker = this.tickers.get(hz) ?? this.startTicker(hz);
-    ticker.steps.add(step);
+    ticker.jobs.add(job);
     return () => {
-      this.ready.delete(step);
-      if (!ticker.steps.delete(step) || ticker.steps.size > 0) return;
+      for (const step of job.steps) this.ready.delete(step);
+      if (!ticker.jobs.delete(job) || ticker.jobs.size > 0) return;
       ticker.cancel();
       this.tickers.delete(hz);
     };
   }
 
-  private startTicker(hz: number): { steps: Set<Step>; cancel: Cancel } {
+  private startTicker(hz: number): { jobs: Set<Job>; cancel: Cancel } {
     const tick = (): void => {
       ticker.cancel = this.runtime.after(1000 / hz, tick);
-      for (const step of ticker.steps) this.run(step);
+      const nowMs = this.runtime.nowMs();
+      for (const job of ticker.jobs) if (job.isDue(nowMs)) for (const step of job.steps) this.run(step);
     };
-    const ticker = { steps: new Set<Step>(), cancel: this.runtime.after(1000 / hz, tick) };
+    const ticker = { jobs: new Set<Job>(), cancel: this.runtime.after(1000 / hz, tick) };
     this.tickers.set(hz, ticker);
     return ticker;
   }
