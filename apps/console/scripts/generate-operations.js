@@ -7,13 +7,15 @@ import * as operations from '@graphql-codegen/typescript-operations';
 import { parse } from 'graphql';
 
 const SCHEMA = new URL('../../../schema.graphql', import.meta.url);
-const OPERATIONS = new URL('../src/api/operations.graphql', import.meta.url);
+const OPERATIONS = ['operations', 'insight', 'keys'].map(
+  (name) => new URL(`../src/api/${name}.graphql`, import.meta.url),
+);
 const OUTPUT = new URL('../src/generated/operations.ts', import.meta.url);
 
 const source = await codegen({
   filename: fileURLToPath(OUTPUT),
   schema: parse(readFileSync(SCHEMA, 'utf8')),
-  documents: [{ location: fileURLToPath(OPERATIONS), document: parse(readFileSync(OPERATIONS, 'utf8')) }],
+  documents: OPERATIONS.map((url) => ({ location: fileURLToPath(url), document: parse(readFileSync(url, 'utf8')) })),
   pluginMap: { operations, typedDocumentNode },
   plugins: [{ operations: {} }, { typedDocumentNode: {} }],
   config: {

@@ -14,9 +14,9 @@ test('a gap breaks the line of every series', () => {
 
 test('the window widens from one minute to five', () => {
   const { points } = historyOf(readingAt(0));
-  expect(timeWindow(points, 1000)).toEqual({ min: -59_000, max: 1000 });
-  expect(timeWindow(points, 90_000)).toEqual({ min: 0, max: 90_000 });
-  expect(timeWindow(points, 400_000)).toEqual({ min: 100_000, max: 400_000 });
+  expect(timeWindow(points, 1000)).toEqual({ fromMs: -59_000, toMs: 1000 });
+  expect(timeWindow(points, 90_000)).toEqual({ fromMs: 0, toMs: 90_000 });
+  expect(timeWindow(points, 400_000)).toEqual({ fromMs: 100_000, toMs: 400_000 });
 });
 
 test('values that no line would show are found', () => {

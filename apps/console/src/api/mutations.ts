@@ -23,6 +23,7 @@ async function remember(client: QueryClient, name: string, namespace: NamespaceF
   await client.cancelQueries({ queryKey: queryKeys.namespace(name) });
   client.setQueryData(queryKeys.namespace(name), namespace);
   void client.invalidateQueries({ queryKey: queryKeys.namespaces });
+  void client.invalidateQueries({ queryKey: queryKeys.insight(name) });
 }
 
 export function useCreateNamespace(): Change<CreateNamespaceMutationVariables> {
@@ -49,9 +50,12 @@ export function useConfigureNamespace(): Change<ConfigureNamespaceMutationVariab
 
 export function useFlushNamespace(): Change<string> {
   const request = useRequest();
+  const client = useQueryClient();
   return useMutation({
     mutationFn: async (name) => {
       await request(FlushNamespaceDocument, { name });
+      void client.invalidateQueries({ queryKey: queryKeys.insight(name) });
+      void client.invalidateQueries({ queryKey: queryKeys.keys(name) });
     },
   });
 }

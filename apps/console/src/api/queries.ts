@@ -9,6 +9,8 @@ import {
   NamespacesDocument,
   type Preset,
   PresetsDocument,
+  ServerDocument,
+  type ServerQuery,
   type SettingDefinitionFragment,
   SettingDefinitionsDocument,
 } from '../generated/operations';
@@ -18,6 +20,7 @@ import { useRequest } from './use-request';
 
 /** No subscription tells of a setting or an API key that someone else changed. */
 const POLL_MS = 10_000;
+const SERVER_POLL_MS = 5000;
 
 interface Availability {
   /** The server's account of why the namespace cannot serve, as when its file is damaged. */
@@ -39,6 +42,11 @@ export const queryKeys = {
   presets: ['presets'],
   viewer: ['viewer'],
   apiKeys: ['apiKeys'],
+  server: ['server'],
+  /** With no parts, all that a change of the namespace's settings makes stale. */
+  insight: (name: string, ...parts: unknown[]): unknown[] => ['insight', name, ...parts],
+  /** With no parts, all that a write to the namespace makes stale. */
+  keys: (name: string, ...parts: unknown[]): unknown[] => ['keys', name, ...parts],
 };
 
 export function useNamespaces(): UseQueryResult<NamespaceSummary[]> {
@@ -115,5 +123,15 @@ export function useApiKeys(): UseQueryResult<ApiKeyFragment[]> {
     queryKey: queryKeys.apiKeys,
     queryFn: async () => (await request(ApiKeysDocument, {})).data.apiKeys ?? [],
     refetchInterval: POLL_MS,
+  });
+}
+
+/** Takes ADMIN on all namespaces. */
+export function useServer(): UseQueryResult<ServerQuery['server']> {
+  const request = useRequest();
+  return useQuery({
+    queryKey: queryKeys.server,
+    queryFn: async () => (await request(ServerDocument, {})).data.server,
+    refetchInterval: SERVER_POLL_MS,
   });
 }

@@ -26,6 +26,10 @@ export interface RequestOptions {
   optionalField?: string;
 }
 
+export function socketUrl(): string {
+  return location.origin.replace(/^http/, 'ws') + API_PATH;
+}
+
 function headersFor(token: string): Headers {
   try {
     return new Headers({ authorization: `Bearer ${token}`, 'content-type': 'application/json' });

@@ -1,4 +1,4 @@
-import type { Measure } from './plot-data';
+import type { Measure } from './point';
 import type { ValueAxis } from './value-axes';
 
 export interface SeriesSpec {
@@ -6,7 +6,7 @@ export interface SeriesSpec {
   label: string;
   /** A CSS variable that holds a six-digit hex colour, so that the chart follows the theme. */
   color: `--${string}`;
-  look: 'area' | 'dashed' | 'thin';
+  look: 'area' | 'dashed' | 'thin' | 'layer';
 }
 
 export interface ChartSpec {
@@ -14,9 +14,13 @@ export interface ChartSpec {
   axis: ValueAxis;
   /** The first gives the chart's headline figure. */
   series: readonly [SeriesSpec, ...SeriesSpec[]];
+  /** The others add up to the first, and are drawn in its place, each on top of the one before. */
+  isStacked?: boolean;
+  /** Stands in place of the legend. */
+  note?: string;
 }
 
 /** The first series is drawn last, over the others. */
-export function drawingOrder(spec: ChartSpec): SeriesSpec[] {
-  return spec.series.toReversed();
+export function drawingOrder({ series, isStacked }: ChartSpec): SeriesSpec[] {
+  return series.slice(isStacked ? 1 : 0).toReversed();
 }

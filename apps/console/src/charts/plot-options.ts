@@ -1,9 +1,26 @@
-import type uPlot from 'uplot';
-import { formatClock } from '../format/time';
+import uPlot from 'uplot';
+import { formatTick } from '../format/time';
 import { type ChartSpec, drawingOrder, type SeriesSpec } from './chart-spec';
 import { loneIndexes } from './plot-data';
 
-const TIME_STEPS_MS = [15_000, 30_000, 60_000, 120_000, 300_000];
+import type { Span } from './point';
+
+const TIME_STEPS_MS = [
+  ...[1, 2, 5, 15, 30].map((seconds) => seconds * 1000),
+  ...[1, 2, 5, 10, 15, 30].map((minutes) => minutes * 60_000),
+  ...[1, 2, 3, 6, 12].map((hours) => hours * 3_600_000),
+  ...[1, 2, 4, 7, 10, 15].map((days) => days * 86_400_000),
+];
+const SHORTEST_DRAG_PX = 8;
+
+/** From the canvas's edges to the area that is plotted. */
+export const PLOT_INSET_PX = { top: 14, right: 26, bottom: 28, left: 58 };
+
+export interface PlotListener {
+  onHover(atMs?: number): void;
+  /** Without it, a drag selects nothing. */
+  onZoom?(span: Span): void;
+}
 
 /** Read at each draw, because a canvas knows nothing of CSS. */
 function themeColor(variable: string): () => string {
@@ -26,7 +43,7 @@ function seriesOptions({ label, color, look }: SeriesSpec): uPlot.Series {
     stroke: themeColor(color),
     width: look === 'area' ? 2 : 1.25,
     dash: look === 'dashed' ? [5 * devicePixelRatio, 4 * devicePixelRatio] : undefined,
-    fill: look === 'area' ? fadeDown(color) : undefined,
+    fill: look === 'area' ? fadeDown(color) : look === 'layer' ? () => `${themeColor(color)()}59` : undefined,
     points: {
       show: false,
       size: 4,
@@ -36,7 +53,15 @@ function seriesOptions({ label, color, look }: SeriesSpec): uPlot.Series {
   };
 }
 
-export function plotOptions(spec: ChartSpec, host: HTMLElement, onHover: (atMs?: number) => void): uPlot.Options {
+function reportDrag(plot: uPlot, onZoom: PlotListener['onZoom']): void {
+  const { left, width } = plot.select;
+  if (width < SHORTEST_DRAG_PX) return;
+  onZoom?.({ fromMs: plot.posToVal(left, 'x'), toMs: plot.posToVal(left + width, 'x') });
+  for (const each of uPlot.sync('time').plots) each.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
+}
+
+export function plotOptions(spec: ChartSpec, host: HTMLElement, { onHover, onZoom }: PlotListener): uPlot.Options {
+  const drawn = drawingOrder(spec);
   const axis: uPlot.Axis = {
     font: `11px ${getComputedStyle(host).fontFamily}`,
     stroke: themeColor('--muted'),
@@ -46,28 +71,41 @@ export function plotOptions(spec: ChartSpec, host: HTMLElement, onHover: (atMs?:
     width: host.clientWidth,
     height: host.clientHeight,
     ms: 1,
-    padding: [10, 26, 0, 0],
+    padding: [PLOT_INSET_PX.top, PLOT_INSET_PX.right, 0, 0],
     legend: { show: false },
-    cursor: { y: false, drag: { x: false, y: false }, points: { size: 7 }, sync: { key: 'time' } },
+    cursor: {
+      y: false,
+      drag: { x: onZoom !== undefined, y: false, setScale: false, dist: SHORTEST_DRAG_PX },
+      points: { size: 7 },
+      // Only the pointer's place is shared: a drag belongs to the chart that it began on.
+      sync: {
+        key: 'time',
+        filters: { pub: (type) => type !== 'mousedown' && type !== 'mouseup' && type !== 'dblclick' },
+      },
+    },
     scales: { y: { range: (_plot, _lowest, highest) => [0, spec.axis.ticks(highest ?? 0).at(-1) ?? 1] } },
     axes: [
       {
         ...axis,
-        size: 28,
+        size: PLOT_INSET_PX.bottom,
         space: 76,
         incrs: TIME_STEPS_MS,
         grid: { show: false },
-        values: (_plot, timesMs) => timesMs.map(formatClock),
+        values: (_plot, timesMs, _axis, _space, stepMs) => timesMs.map((atMs) => formatTick(atMs, stepMs)),
       },
       {
         ...axis,
-        size: 58,
+        size: PLOT_INSET_PX.left,
         grid: { stroke: themeColor('--line'), width: 1 },
         splits: (_plot, _axis, _bottom, top) => spec.axis.ticks(top),
         values: (_plot, ticks) => ticks.map(spec.axis.formatTick),
       },
     ],
-    series: [{}, ...drawingOrder(spec).map(seriesOptions)],
-    hooks: { setCursor: [(plot) => onHover(plot.data[0][plot.cursor.idx ?? -1])] },
+    series: [{}, ...drawn.map(seriesOptions)],
+    bands: spec.isStacked ? drawn.slice(1).map((_, index) => ({ series: [index + 1, index + 2] })) : [],
+    hooks: {
+      setCursor: [(plot) => onHover(plot.data[0][plot.cursor.idx ?? -1])],
+      setSelect: [(plot) => reportDrag(plot, onZoom)],
+    },
   };
 }

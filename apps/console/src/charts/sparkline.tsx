@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Point } from '../live/history';
-import type { Measure } from './plot-data';
+import type { Measure, Point } from './point';
 
 const SPAN_MS = 60_000;
 const WIDTH = 80;

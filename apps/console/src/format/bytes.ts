@@ -26,3 +26,10 @@ export function formatExactBytes(bytes: number): string {
   }
   return String(bytes);
 }
+
+/** What the server will take a typed size for, to preview it. Undefined if it is not plainly a size. */
+export function readBytes(text: string): number | undefined {
+  const [, amount, prefix = '', suffix] = /^(\d*\.?\d+)\s*(?:([kmgt])(i?b)?|b)?$/.exec(text.trim().toLowerCase()) ?? [];
+  if (amount === undefined) return undefined;
+  return Math.round(Number(amount) * (suffix ? 1024 : 1000) ** (prefix ? 'kmgt'.indexOf(prefix) + 1 : 0));
+}

@@ -32,3 +32,8 @@ export function formatRatio(ratio: number): string {
 export function figure(value: number | null | undefined, format: (value: number) => string): string {
   return value === null || value === undefined ? NO_FIGURE : format(value);
 }
+
+/** "1 key", "12,345 keys". */
+export function counted(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+}

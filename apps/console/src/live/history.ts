@@ -1,3 +1,4 @@
+import { type Point, type Rates, ratesOf } from '../charts/point';
 import type { ReadingFragment } from '../generated/operations';
 
 export const READING_INTERVAL_MS = 1000;
@@ -6,40 +7,37 @@ const MAX_POINTS = 2 * (HISTORY_MS / READING_INTERVAL_MS);
 /** Readings further apart than this are not joined by a line. */
 const MAX_STEP_MS = 3.5 * READING_INTERVAL_MS;
 
-/** One moment on the charts. */
-export interface Point {
-  /** By the server's clock. */
-  atMs: number;
-  /** Nothing is known of the time just before this point. */
-  afterGap: boolean;
-  evictedPerSecond: number;
-  expiredPerSecond: number;
-  opsPerSecond: number;
-  usedBytes: number;
-  limitBytes: number | null;
-  /** Since the point before. Null with no read. */
-  hitRate: number | null;
-  minuteHitRate: number | null;
-}
-
 export interface History {
   latest: ReadingFragment;
   points: readonly Point[];
 }
 
-type Rates = Pick<Point, 'evictedPerSecond' | 'expiredPerSecond' | 'hitRate'>;
+const NO_READS = {
+  hitRate: null,
+  readsPerSecond: null,
+  missesPerSecond: null,
+  evictedMisses: null,
+  expiredMisses: null,
+  otherMisses: null,
+  refusedPerSecond: null,
+};
 
 /** From the counters, so that a burst is drawn exactly once however the readings fall. Nothing if they do not join. */
 function ratesBetween(before: ReadingFragment, after: ReadingFragment): Rates | undefined {
   const stepMs = Date.parse(after.at) - Date.parse(before.at);
   if (before.since !== after.since || stepMs <= 0 || stepMs > MAX_STEP_MS) return undefined;
-  const hits = after.hits - before.hits;
-  const reads = hits + after.misses - before.misses;
-  return {
-    evictedPerSecond: ((after.evictedKeys - before.evictedKeys) * 1000) / stepMs,
-    expiredPerSecond: ((after.expiredKeys - before.expiredKeys) * 1000) / stepMs,
-    hitRate: reads > 0 ? hits / reads : null,
+  const rise = (from: number | null, to: number | null): number | null =>
+    from === null || to === null ? null : to - from;
+  const counts = {
+    hits: after.hits - before.hits,
+    misses: after.misses - before.misses,
+    missesAfterEviction: rise(before.missesAfterEviction, after.missesAfterEviction),
+    missesAfterExpiry: rise(before.missesAfterExpiry, after.missesAfterExpiry),
+    evictedKeys: after.evictedKeys - before.evictedKeys,
+    expiredKeys: after.expiredKeys - before.expiredKeys,
+    rejectedWrites: after.rejectedWrites - before.rejectedWrites,
   };
+  return ratesOf(counts, stepMs);
 }
 
 /** The history with one more reading. `interrupted` says that the connection was lost since the last. */
@@ -48,10 +46,11 @@ export function extendHistory(history: History | undefined, reading: ReadingFrag
   const rates = history && !interrupted ? ratesBetween(history.latest, reading) : undefined;
   const point: Point = {
     atMs,
+    stepMs: READING_INTERVAL_MS,
     afterGap: !rates,
     evictedPerSecond: reading.evictedPerSecond,
     expiredPerSecond: reading.expiredPerSecond,
-    hitRate: null,
+    ...NO_READS,
     ...rates,
     opsPerSecond: reading.opsPerSecond,
     usedBytes: reading.usedMemory,

@@ -1,6 +1,6 @@
 import { useQueryClient } from '@tanstack/react-query';
 import { createContext, type ReactNode, use, useEffect, useReducer, useRef } from 'react';
-import { API_PATH } from '../api/request';
+import { socketUrl } from '../api/request';
 import type { ReadingFragment } from '../generated/operations';
 import { rejectToken } from '../session/session-store';
 import { useToken } from '../session/token-context';
@@ -10,14 +10,14 @@ import { followStats } from './stats-feed';
 
 const LiveContext = createContext(CONNECTING);
 
-/** One subscription feeds every page, so a namespace's charts fill before they are opened. */
+/** One subscription feeds the live figures of every page. */
 export function LiveProvider({ children }: { children: ReactNode }): ReactNode {
   const token = useToken();
   const [state, dispatch] = useReducer(nextLiveState, CONNECTING);
 
   useEffect(
     () =>
-      followStats(location.origin.replace(/^http/, 'ws') + API_PATH, token, {
+      followStats(socketUrl(), token, {
         onReadings: (readings) => dispatch({ type: 'readings', readings, browserMs: Date.now() }),
         onOffline: () => dispatch({ type: 'offline', browserMs: Date.now() }),
         onRejected: () => rejectToken(token),

@@ -12,6 +12,7 @@ import { Field, TextInput } from '../ui/field';
 import { Modal, ModalForm } from '../ui/modal';
 import { useToast } from '../ui/toast';
 import { namespaceAddress } from './address';
+import { BackendField } from './backend-field';
 import { PresetField } from './preset-field';
 
 /** The rest start at their defaults, and are tuned on the namespace's page. */
@@ -37,7 +38,10 @@ export function CreateDialog(): ReactNode {
 function CreateForm({ allDefinitions }: { allDefinitions: Definition[] }): ReactNode {
   const [typedName, setTypedName] = useState('');
   const [preset, setPreset] = useState<PresetChoice>();
-  const asked = preset ? FIRST_SETTINGS_WITH_PRESET : FIRST_SETTINGS;
+  const [backend, setBackend] = useState<string>();
+  const embeddedSettings = preset ? FIRST_SETTINGS_WITH_PRESET : FIRST_SETTINGS;
+  // A backend brings its own settings, and a default limit could evict its data.
+  const asked = backend ? [] : embeddedSettings;
   const definitions = allDefinitions.filter(({ name }) => asked.includes(name));
   const draft = useDraft(definitions, Object.fromEntries(definitions.map((each) => [each.name, each.defaultValue])));
   const create = useCreateNamespace();
@@ -50,7 +54,7 @@ function CreateForm({ allDefinitions }: { allDefinitions: Definition[] }): React
   function submit(): void {
     const name = typedName.trim();
     void draft.submit(async (config) => {
-      await create.mutateAsync({ name, preset: preset?.name, config });
+      await create.mutateAsync({ name, backend, preset: backend ? undefined : preset?.name, config });
       showToast({ text: `Created ${name}` });
       router.push(namespaceAddress(name));
     });
@@ -72,7 +76,8 @@ function CreateForm({ allDefinitions }: { allDefinitions: Definition[] }): React
           <TextInput {...control} value={typedName} onChange={(event) => setTypedName(event.target.value)} />
         )}
       </Field>
-      <PresetField chosen={preset} onChange={setPreset} />
+      <BackendField chosen={backend} onChange={setBackend} />
+      {!backend && <PresetField chosen={preset} onChange={setPreset} />}
       {definitions.map((definition) => (
         <SettingField key={definition.name} definition={definition} draft={draft} />
       ))}

@@ -6,12 +6,22 @@ import { Field, TextInput } from '../ui/field';
 import { Modal, ModalForm } from '../ui/modal';
 import { useToast } from '../ui/toast';
 
-export function DeleteDialog({ name, trigger }: { name: string; trigger: ReactNode }): ReactNode {
+interface DeleteDialogProps {
+  name: string;
+  backend: string | null;
+  trigger: ReactNode;
+}
+
+export function DeleteDialog({ name, backend, trigger }: DeleteDialogProps): ReactNode {
   return (
     <Modal
       trigger={trigger}
       title={`Delete ${name}?`}
-      description="Its keys, its settings and its files on disk are removed for good, and requests that name it will fail."
+      description={
+        backend
+          ? `Its settings and history are removed, and requests that name it will fail. Its keys stay on the backend ${backend}.`
+          : 'Its keys, its settings and its files on disk are removed for good, and requests that name it will fail.'
+      }
     >
       {() => <DeleteForm name={name} />}
     </Modal>

@@ -4,12 +4,22 @@ import { Button } from '../ui/button';
 import { Modal, ModalForm } from '../ui/modal';
 import { useToast } from '../ui/toast';
 
-export function FlushDialog({ name, trigger }: { name: string; trigger: ReactNode }): ReactNode {
+interface FlushDialogProps {
+  name: string;
+  backend: string | null;
+  trigger: ReactNode;
+}
+
+export function FlushDialog({ name, backend, trigger }: FlushDialogProps): ReactNode {
   return (
     <Modal
       trigger={trigger}
       title={`Flush ${name}?`}
-      description="Every key is removed, from memory and from disk, so no restart brings one back. The settings stay."
+      description={
+        backend
+          ? `The whole database on the backend ${backend} is emptied, with the keys of any other client. The settings stay.`
+          : 'Every key is removed, from memory and from disk, so no restart brings one back. The settings stay.'
+      }
     >
       {(close) => <FlushForm name={name} onFlushed={close} />}
     </Modal>

@@ -11,6 +11,7 @@ import { Notice } from '../ui/notice';
 import { useToast } from '../ui/toast';
 import { DeleteDialog } from './delete-dialog';
 import { FlushDialog } from './flush-dialog';
+import { Placement } from './placement';
 
 /** What a save does in each mode that has one. */
 const SAVES: Partial<Record<Persistence, string>> = { SNAPSHOT: 'Writes a snapshot', AOF: 'Rewrites the log' };
@@ -39,6 +40,7 @@ export function NamespaceHeading({ name, namespace }: { name: string; namespace:
             <h1 className="wrap-anywhere mr-1 font-semibold text-2xl tracking-tight">{name}</h1>
             {namespace && <Code>{namespace.config.policy}</Code>}
             {namespace && namespace.config.persistence !== 'NONE' && <Code>{namespace.config.persistence}</Code>}
+            {namespace && <Placement backend={namespace.backend} state={namespace.status.state} />}
           </div>
         </div>
         <div className="flex flex-wrap gap-2 empty:hidden">
@@ -51,6 +53,7 @@ export function NamespaceHeading({ name, namespace }: { name: string; namespace:
           {isTunable && (
             <FlushDialog
               name={name}
+              backend={namespace.backend}
               trigger={
                 <Button>
                   <Eraser />
@@ -62,6 +65,7 @@ export function NamespaceHeading({ name, namespace }: { name: string; namespace:
           {namespace && canManageServer && (
             <DeleteDialog
               name={name}
+              backend={namespace.backend}
               trigger={
                 <Button>
                   <Trash2 className="text-danger" />

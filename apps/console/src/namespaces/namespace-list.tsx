@@ -1,17 +1,19 @@
 import { CircleAlert, Eraser, Trash2 } from 'lucide-react';
 import Link from 'next/link';
 import { memo, type ReactNode } from 'react';
+import { AdviceHint } from '../advice/advice-hint';
 import type { NamespaceSummary } from '../api/queries';
 import { Sparkline } from '../charts/sparkline';
 import { formatBytes } from '../format/bytes';
 import { figure, formatCount, formatPercent, formatRate } from '../format/numbers';
-import type { ReadingFragment } from '../generated/operations';
+import type { NamespaceState, ReadingFragment } from '../generated/operations';
 import { currentReading, useLive } from '../live/live-provider';
 import { useViewer } from '../session/viewer-gate';
 import { Button } from '../ui/button';
 import { namespaceAddress } from './address';
 import { DeleteDialog } from './delete-dialog';
 import { FlushDialog } from './flush-dialog';
+import { Placement } from './placement';
 
 // A table on a wide screen. On a narrow one each row folds into a card, and every figure shows its own label.
 const ROW = 'grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-6 px-4 lg:grid-cols-[minmax(0,1fr)_72%_4.5rem]';
@@ -36,8 +38,15 @@ export function NamespaceList({ namespaces }: { namespaces: readonly NamespaceSu
         </div>
       </div>
       <ul aria-label="Namespaces" className="divide-y divide-line">
-        {namespaces.map(({ name, config, whyUnavailable }) => (
-          <Row key={name} name={name} policy={config.policy} whyUnavailable={whyUnavailable} />
+        {namespaces.map(({ name, backend, status, config, whyUnavailable }) => (
+          <Row
+            key={name}
+            name={name}
+            backend={backend}
+            state={status.state}
+            policy={config.policy}
+            whyUnavailable={whyUnavailable}
+          />
         ))}
       </ul>
     </div>
@@ -46,12 +55,14 @@ export function NamespaceList({ namespaces }: { namespaces: readonly NamespaceSu
 
 interface RowProps {
   name: string;
+  backend: string | null;
+  state: NamespaceState;
   policy: string;
   whyUnavailable: string | undefined;
 }
 
 // Memoised, so that a reading redraws only the figures.
-const Row = memo(function Row({ name, policy, whyUnavailable }: RowProps): ReactNode {
+const Row = memo(function Row({ name, backend, state, policy, whyUnavailable }: RowProps): ReactNode {
   const { canTune, canManageServer } = useViewer();
   return (
     <li className={`${ROW} skip-offscreen relative gap-y-3 py-3.5 transition-colors hover:bg-subtle/60`}>
@@ -63,13 +74,18 @@ const Row = memo(function Row({ name, policy, whyUnavailable }: RowProps): React
         >
           {name}
         </Link>
-        <p className="mt-0.5 text-muted text-xs">{policy}</p>
+        <div className="mt-0.5 flex min-h-5 flex-wrap items-center gap-x-2 gap-y-1 text-muted text-xs">
+          {policy}
+          <Placement backend={backend} state={state} />
+          {canTune && !whyUnavailable && <AdviceHint name={name} />}
+        </div>
       </div>
       {whyUnavailable ? <Unavailable reason={whyUnavailable} /> : <Figures name={name} />}
       <div className="relative -mr-2 flex justify-end">
         {canTune && !whyUnavailable && (
           <FlushDialog
             name={name}
+            backend={backend}
             trigger={
               <Button variant="quiet" aria-label={`Flush ${name}`} title="Flush">
                 <Eraser />
@@ -80,6 +96,7 @@ const Row = memo(function Row({ name, policy, whyUnavailable }: RowProps): React
         {canManageServer && (
           <DeleteDialog
             name={name}
+            backend={backend}
             trigger={
               <Button variant="quiet" aria-label={`Delete ${name}`} title="Delete">
                 <Trash2 />

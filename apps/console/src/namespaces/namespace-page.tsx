@@ -5,11 +5,11 @@ import { useSearchParams } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { type Namespace, useNamespace } from '../api/queries';
 import { useViewer } from '../session/viewer-gate';
-import { SettingsPanel } from '../settings/settings-form';
 import { NotFound } from '../shell/not-found';
+import { Notice } from '../ui/notice';
 import { EmptyState, LoadFailed, Loading } from '../ui/placeholders';
-import { Activity } from './activity';
 import { NamespaceHeading } from './namespace-heading';
+import { Views } from './views';
 
 export function NamespacePage(): ReactNode {
   const name = useSearchParams().get('name');
@@ -39,20 +39,20 @@ function NamedNamespace({ name }: { name: string }): ReactNode {
 }
 
 function Details({ namespace }: { namespace: Namespace }): ReactNode {
-  if (namespace.whyUnavailable) {
+  const { status, backend, whyUnavailable } = namespace;
+  // A backend comes back by itself, and meanwhile its history shows when it went.
+  if (whyUnavailable && !backend) {
     return (
       <EmptyState icon={FileWarning} title="This namespace is unavailable">
-        {namespace.whyUnavailable}
+        {whyUnavailable}
       </EmptyState>
     );
   }
+  const trouble = status.message ?? whyUnavailable;
   return (
-    <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-[minmax(0,1fr)_22rem] xl:grid-cols-[minmax(0,1fr)_25rem]">
-      {/* The charts stay in sight while the form scrolls, to show what a change does. */}
-      <div className="flex flex-col gap-4 lg:sticky lg:top-18">
-        <Activity name={namespace.name} />
-      </div>
-      <SettingsPanel namespace={namespace} />
-    </div>
+    <>
+      {trouble && <Notice tone={status.state === 'DEGRADED' ? 'warning' : 'danger'}>{trouble}</Notice>}
+      <Views namespace={namespace} />
+    </>
   );
 }

@@ -14,6 +14,7 @@ import { StatTiles } from '../ui/stat-tiles';
 import { CreateDialog } from './create-dialog';
 import { DemoHint } from './demo-hint';
 import { NamespaceList } from './namespace-list';
+import { ServerMemory } from './server-memory';
 
 export function OverviewPage(): ReactNode {
   const { canManageServer } = useViewer();
@@ -53,6 +54,7 @@ function Namespaces(): ReactNode {
   return (
     <>
       <Totals namespaceCount={data.length} />
+      {canManageServer && <ServerMemory />}
       <NamespaceList namespaces={data.toSorted((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }))} />
     </>
   );

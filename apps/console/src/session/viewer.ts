@@ -2,7 +2,9 @@ import type { ViewerFragment } from '../generated/operations';
 
 /** Who is signed in, and so which controls to offer. It is the server that enforces access. */
 export interface Viewer extends ViewerFragment {
-  /** May configure, flush and save the namespaces that it sees. */
+  /** May write and delete keys in the namespaces that it sees. */
+  canWrite: boolean;
+  /** May also configure, flush and save them, and see their history, advice and surveys. */
   canTune: boolean;
   /** May also create and delete namespaces, and manage API keys. */
   canManageServer: boolean;
@@ -10,5 +12,10 @@ export interface Viewer extends ViewerFragment {
 
 export function withPermissions(viewer: ViewerFragment): Viewer {
   const canTune = viewer.access === 'ADMIN';
-  return { ...viewer, canTune, canManageServer: canTune && viewer.namespaces === null };
+  return {
+    ...viewer,
+    canWrite: viewer.access !== 'READ',
+    canTune,
+    canManageServer: canTune && viewer.namespaces === null,
+  };
 }

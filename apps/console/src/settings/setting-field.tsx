@@ -1,18 +1,24 @@
+import { Lock } from 'lucide-react';
 import type { ChangeEvent, ReactNode } from 'react';
 import { ChoiceHelp, type ControlProps, Field, Select, Switch, TextInput } from '../ui/field';
 import { type Definition, SWITCH_TEXTS, settingText } from './draft';
+import { type SettingLimit, whyNotAllowed } from './limits';
 import type { Draft } from './use-draft';
 
 interface SettingFieldProps {
   definition: Definition;
   draft: Draft;
+  /** What the namespace's backend does not allow. */
+  limits?: readonly SettingLimit[];
 }
 
 /** One setting, drawn wholly from the server's definition of it. */
-export function SettingField({ definition, draft }: SettingFieldProps): ReactNode {
+export function SettingField({ definition, draft, limits = [] }: SettingFieldProps): ReactNode {
   const { name, label, help, kind, unit, choices } = definition;
   const value = draft.texts[name] ?? '';
   const chosen = choices?.find((choice) => choice.value === value);
+  const ownLimits = limits.filter(({ setting }) => setting === name);
+  const disabled = ownLimits.some((limit) => limit.choices === null);
   const onChange = (event: ChangeEvent<HTMLInputElement | HTMLSelectElement>): void =>
     draft.edit(name, event.target.value);
 
@@ -27,6 +33,12 @@ export function SettingField({ definition, draft }: SettingFieldProps): ReactNod
     <>
       {help}
       {chosen && <ChoiceHelp>{chosen.help}</ChoiceHelp>}
+      {ownLimits.map((limit) => (
+        <span key={limit.reason} className="mt-1.5 flex gap-1.5">
+          <Lock className="mt-0.5 size-3.5 shrink-0" />
+          {limit.choices ? `Not available: ${limit.choices.join(', ')}.` : 'Read-only.'} {limit.reason}
+        </span>
+      ))}
     </>
   );
 
@@ -37,18 +49,21 @@ export function SettingField({ definition, draft }: SettingFieldProps): ReactNod
         <Switch
           {...props}
           name={name}
+          disabled={disabled}
           checked={value === on}
           onChange={({ target }) => draft.edit(name, target.checked ? on : off)}
         />
       );
     }
-    const shared = { ...props, name, value, onChange };
+    const shared = { ...props, name, value, disabled, onChange };
     if (kind === 'INTEGER') return <TextInput {...shared} inputMode="numeric" unit={unit} />;
     if (!choices) return <TextInput {...shared} />;
     return (
       <Select {...shared}>
         {choices.map((choice) => (
-          <option key={choice.value}>{choice.value}</option>
+          <option key={choice.value} disabled={whyNotAllowed(limits, name, choice.value) !== undefined}>
+            {choice.value}
+          </option>
         ))}
       </Select>
     );

@@ -3,11 +3,13 @@ import { useConfigureNamespace } from '../api/mutations';
 import { useSettingDefinitions } from '../api/queries';
 import type { NamespaceFragment } from '../generated/operations';
 import { useViewer } from '../session/viewer-gate';
+import { Preview } from '../tuning/preview';
 import { Button } from '../ui/button';
 import { Notice } from '../ui/notice';
 import { LoadFailed, Loading } from '../ui/placeholders';
 import { useToast } from '../ui/toast';
 import type { Definition } from './draft';
+import { typedPatch } from './patch';
 import { SettingField } from './setting-field';
 import { useDraft } from './use-draft';
 
@@ -42,7 +44,13 @@ function SettingsForm({ namespace, definitions }: SettingsFormProps): ReactNode 
   }
 
   return (
-    <form aria-labelledby={titleId} onSubmit={submit} className="card">
+    // It scrolls by itself, so that the charts stay in sight to show what a change does.
+    <form
+      aria-labelledby={titleId}
+      tabIndex={canTune ? undefined : 0}
+      onSubmit={submit}
+      className="card relative lg:sticky lg:top-18 lg:max-h-[calc(100dvh-5.5rem)] lg:overflow-y-auto"
+    >
       <div className="px-5 py-4">
         <h2 id={titleId} className="font-semibold text-base">
           Settings
@@ -58,7 +66,12 @@ function SettingsForm({ namespace, definitions }: SettingsFormProps): ReactNode 
             {definitions
               .filter((definition) => definition.group === group)
               .map((definition) => (
-                <SettingField key={definition.name} definition={definition} draft={draft} />
+                <SettingField
+                  key={definition.name}
+                  definition={definition}
+                  draft={draft}
+                  limits={namespace.status.settingLimits}
+                />
               ))}
           </fieldset>
         </div>
@@ -67,6 +80,7 @@ function SettingsForm({ namespace, definitions }: SettingsFormProps): ReactNode 
         <div
           className={`bottom-0 flex flex-col gap-3 rounded-b-xl border-line border-t bg-surface px-5 py-3 ${changeCount > 0 ? 'sticky' : ''}`}
         >
+          {changeCount > 0 && <Preview namespace={namespace} patch={typedPatch(definitions, draft.changes)} />}
           {draft.problem && !draft.problem.setting && <Notice tone="danger">{draft.problem.message}</Notice>}
           <div className="flex items-center gap-2">
             <p className="mr-auto text-[13px] text-muted">

@@ -54,7 +54,7 @@ export function ChoiceHelp({ children }: { children: ReactNode }): ReactNode {
 
 // 16px on a touch screen: iOS zooms in on anything smaller.
 const CONTROL =
-  'h-9 w-full scroll-my-28 rounded-lg border border-line-strong bg-surface px-3 shadow-xs outline-offset-[-1px] ' +
+  'h-9 w-full scroll-mt-28 scroll-mb-56 rounded-lg border border-line-strong bg-surface px-3 shadow-xs outline-offset-[-1px] ' +
   'placeholder:text-muted/70 aria-invalid:border-danger aria-invalid:outline-danger ' +
   'disabled:cursor-default disabled:border-line disabled:bg-subtle disabled:text-ink disabled:opacity-100 disabled:shadow-none ' +
   'pointer-coarse:h-10 pointer-coarse:text-base';
@@ -74,6 +74,10 @@ export function TextInput({ unit, ...input }: ComponentProps<'input'> & { unit?:
       {unit && <span className={`${ADORNMENT} text-xs`}>{unit}</span>}
     </div>
   );
+}
+
+export function TextArea(area: ComponentProps<'textarea'>): ReactNode {
+  return <textarea spellCheck={false} {...area} className={`${CONTROL} block min-h-40 py-2 font-mono text-[13px]`} />;
 }
 
 export function Select(select: ComponentProps<'select'>): ReactNode {

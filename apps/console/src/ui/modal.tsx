@@ -13,24 +13,47 @@ interface ModalProps {
   children(close: () => void): ReactNode;
 }
 
-export function Modal({ trigger, title, description, staysOnOutsideClick, children }: ModalProps): ReactNode {
+export function Modal({ trigger, children, ...frame }: ModalProps): ReactNode {
   const [open, setOpen] = useState(false);
   return (
     <Dialog.Root open={open} onOpenChange={setOpen}>
       <Dialog.Trigger asChild>{trigger}</Dialog.Trigger>
-      <Dialog.Portal>
-        <Dialog.Overlay className="fixed inset-0 z-30 grid place-items-center overflow-y-auto bg-black/50 p-4">
-          <Dialog.Content
-            onInteractOutside={(event) => staysOnOutsideClick && event.preventDefault()}
-            className="card w-full max-w-md p-6 shadow-2xl outline-none motion-safe:animate-rise"
-          >
-            <Dialog.Title className="wrap-anywhere font-semibold text-lg tracking-tight">{title}</Dialog.Title>
-            <Dialog.Description className="mt-1 text-muted leading-6">{description}</Dialog.Description>
-            {children(() => setOpen(false))}
-          </Dialog.Content>
-        </Dialog.Overlay>
-      </Dialog.Portal>
+      <Frame {...frame}>{children(() => setOpen(false))}</Frame>
     </Dialog.Root>
+  );
+}
+
+interface FrameProps extends Omit<ModalProps, 'trigger' | 'children'> {
+  /** Where the focus goes afterwards, if not to a trigger. */
+  opener?: Element | null;
+  children: ReactNode;
+}
+
+/** Open for as long as it is mounted. For a dialog that must outlive the control that opened it. */
+export function OpenModal({ onClose, ...frame }: Omit<FrameProps, 'opener'> & { onClose(): void }): ReactNode {
+  const [opener] = useState(() => document.activeElement);
+  return (
+    <Dialog.Root open onOpenChange={onClose}>
+      <Frame {...frame} opener={opener} />
+    </Dialog.Root>
+  );
+}
+
+function Frame({ title, description, staysOnOutsideClick, opener, children }: FrameProps): ReactNode {
+  return (
+    <Dialog.Portal>
+      <Dialog.Overlay className="fixed inset-0 z-30 grid grid-cols-1 place-items-center overflow-y-auto bg-black/50 p-4">
+        <Dialog.Content
+          onInteractOutside={(event) => staysOnOutsideClick && event.preventDefault()}
+          onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
+          className="card w-full max-w-md p-6 shadow-2xl outline-none motion-safe:animate-rise"
+        >
+          <Dialog.Title className="wrap-anywhere font-semibold text-lg tracking-tight">{title}</Dialog.Title>
+          <Dialog.Description className="wrap-anywhere mt-1 text-muted leading-6">{description}</Dialog.Description>
+          {children}
+        </Dialog.Content>
+      </Dialog.Overlay>
+    </Dialog.Portal>
   );
 }
 

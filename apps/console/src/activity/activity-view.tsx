@@ -1,0 +1,55 @@
+import type { ReactNode } from 'react';
+import { LeadingAdvice } from '../advice/advice-panel';
+import { formatBytes } from '../format/bytes';
+import { figure, formatCount, formatRate, formatRatio } from '../format/numbers';
+import { formatMoment } from '../format/time';
+import type { NamespaceFragment, ReadingFragment } from '../generated/operations';
+import { currentReading, useLive } from '../live/live-provider';
+import { DemoHint } from '../namespaces/demo-hint';
+import { useViewer } from '../session/viewer-gate';
+import { SettingsPanel } from '../settings/settings-form';
+import { StatTiles, type Tile } from '../ui/stat-tiles';
+import { ChangeList } from './change-list';
+import { LiveCharts, RecordedCharts } from './charts';
+
+function tilesFor(reading: ReadingFragment | undefined): Tile[] {
+  const since = reading ? `since ${formatMoment(Date.parse(reading.since))}` : '';
+  return [
+    {
+      label: 'Keys',
+      value: figure(reading?.keys, formatCount),
+      note: reading ? `${formatCount(reading.keysWithTtl)} with a TTL` : '',
+    },
+    { label: 'Operations', value: figure(reading?.opsPerSecond, formatRate), note: 'per second' },
+    { label: 'Reads', value: figure(reading && reading.hits + reading.misses, formatCount), note: since },
+    { label: 'Refused writes', value: figure(reading?.rejectedWrites, formatCount), note: since },
+    { label: 'Reserved memory', value: figure(reading?.reservedMemory, formatBytes), note: 'from the system' },
+    { label: 'Fragmentation', value: figure(reading?.fragmentationRatio, formatRatio), note: 'reserved ÷ used' },
+  ];
+}
+
+function Figures({ name }: { name: string }): ReactNode {
+  const reading = currentReading(useLive(), name);
+  return (
+    <>
+      <DemoHint readings={reading ? [reading] : []} />
+      <StatTiles tiles={tilesFor(reading)} />
+    </>
+  );
+}
+
+/** What a namespace is doing and has done, beside its settings. */
+export function ActivityView({ namespace }: { namespace: NamespaceFragment }): ReactNode {
+  const { canTune } = useViewer();
+  return (
+    <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-[minmax(0,1fr)_22rem] xl:grid-cols-[minmax(0,1fr)_24rem]">
+      <div className="flex flex-col gap-4">
+        {canTune && <LeadingAdvice namespace={namespace} />}
+        <Figures name={namespace.name} />
+        {canTune ? <RecordedCharts namespace={namespace} /> : <LiveCharts namespace={namespace} />}
+        {canTune && <ChangeList namespace={namespace} />}
+      </div>
+      <SettingsPanel namespace={namespace} />
+    </div>
+  );
+}

@@ -1,0 +1,25 @@
+import { CircleAlert, Lightbulb, type LucideIcon, TriangleAlert } from 'lucide-react';
+import type { FindingCode, Severity } from '../generated/operations';
+import type { BadgeTone } from '../ui/badge';
+
+export const FINDING_TITLES: Record<FindingCode, string> = {
+  BETTER_POLICY: 'A better policy',
+  BIG_KEY: 'Big key',
+  EXPIRY_AVALANCHE: 'Expiry avalanche',
+  FRAGMENTATION: 'Fragmentation',
+  FREQUENT_POLICY_CHANGES: 'Frequent policy changes',
+  HIGH_EVICTION_RATE: 'High eviction rate',
+  HIGH_EXPIRY_RATE: 'High expiry rate',
+  HOT_KEY_EXPIRING: 'Hot key expiring',
+  LOW_HEADROOM: 'Low headroom',
+  LOW_HIT_RATE: 'Low hit rate',
+  NO_MEMORY_LIMIT: 'No memory limit',
+  VOLATILE_POLICY_TRAP: 'Volatile policy trap',
+  WRITES_REJECTED: 'Writes refused',
+};
+
+export const SEVERITY_LOOKS: Record<Severity, { label: string; tone: BadgeTone; Icon: LucideIcon; color: string }> = {
+  CRITICAL: { label: 'Critical', tone: 'danger', Icon: CircleAlert, color: 'text-danger' },
+  WARNING: { label: 'Warning', tone: 'warning', Icon: TriangleAlert, color: 'text-warning' },
+  INFO: { label: 'Tip', tone: 'neutral', Icon: Lightbulb, color: 'text-accent' },
+};

@@ -1,0 +1,103 @@
+import { type UseQueryResult, useQuery } from '@tanstack/react-query';
+import { useRef } from 'react';
+import {
+  AdviceDocument,
+  type ChangeFragment,
+  ChangesDocument,
+  type FindingFragment,
+  ForecastDocument,
+  type PredictionFragment,
+  SurveyDocument,
+  type SurveyFragment,
+  WhatIfDocument,
+} from '../generated/operations';
+import { queryKeys } from './queries';
+import { useRequest } from './use-request';
+
+const POLL_MS = 2000;
+const SURVEY_POLL_MS = 5000;
+/** A survey walks every key, so the wait for the next is this many times as long as the last one took. */
+const REST_FACTOR = 20;
+const LONGEST_REST_MS = 120_000;
+export const MAX_CHANGES = 100;
+
+export interface Timeline {
+  /** Both newest first. */
+  changes: ChangeFragment[];
+  flushes: { at: string; by: string }[];
+}
+
+export interface Forecast {
+  stepMs: number;
+  steps: { atMs: number; keys: number }[];
+  isSampled: boolean;
+}
+
+interface Polling {
+  pollMs?: number;
+  enabled?: boolean;
+}
+
+/** Polls less often where the answer is slow to come, so that an open console costs the server little. */
+function usePacedQuery<Data>(
+  queryKey: unknown[],
+  load: () => Promise<Data>,
+  { pollMs = POLL_MS, enabled }: Polling = {},
+): UseQueryResult<Data> {
+  const tookMs = useRef(0);
+  return useQuery({
+    queryKey,
+    queryFn: async () => {
+      const startMs = performance.now();
+      const data = await load();
+      tookMs.current = performance.now() - startMs;
+      return data;
+    },
+    refetchInterval: () => Math.max(pollMs, Math.min(REST_FACTOR * tookMs.current, LONGEST_REST_MS)),
+    staleTime: pollMs,
+    enabled,
+  });
+}
+
+export function useTimeline(name: string): UseQueryResult<Timeline> {
+  const request = useRequest();
+  return usePacedQuery(queryKeys.insight(name, 'timeline'), async () => {
+    const { namespace } = (await request(ChangesDocument, { name, first: MAX_CHANGES })).data;
+    return { changes: namespace?.changes ?? [], flushes: namespace?.flushes ?? [] };
+  });
+}
+
+export function useAdvice(name: string, polling?: Polling): UseQueryResult<FindingFragment[]> {
+  const request = useRequest();
+  const load = async (): Promise<FindingFragment[]> =>
+    (await request(AdviceDocument, { name })).data.namespace?.advice ?? [];
+  return usePacedQuery(queryKeys.insight(name, 'advice'), load, polling);
+}
+
+/** The data is null until there is enough traffic. */
+export function useWhatIf(name: string): UseQueryResult<PredictionFragment | null> {
+  const request = useRequest();
+  return usePacedQuery(
+    queryKeys.insight(name, 'whatIf'),
+    async () => (await request(WhatIfDocument, { name })).data.namespace?.whatIf ?? null,
+  );
+}
+
+export function useSurvey(name: string, enabled = true): UseQueryResult<SurveyFragment | null> {
+  const request = useRequest();
+  const load = async (): Promise<SurveyFragment | null> => (await request(SurveyDocument, { name })).data.namespace;
+  return usePacedQuery(queryKeys.insight(name, 'survey'), load, { pollMs: SURVEY_POLL_MS, enabled });
+}
+
+export function useForecast(name: string, stepSeconds: number, steps: number): UseQueryResult<Forecast> {
+  const request = useRequest();
+  async function load(): Promise<Forecast> {
+    const { namespace } = (await request(ForecastDocument, { name, stepSeconds, steps })).data;
+    return {
+      stepMs: stepSeconds * 1000,
+      steps: (namespace?.expiryForecast ?? []).map(({ at, keys }) => ({ atMs: Date.parse(at), keys })),
+      isSampled: namespace?.keySurvey?.isForecastSampled ?? false,
+    };
+  }
+  return usePacedQuery(queryKeys.insight(name, 'forecast', stepSeconds, steps), load, { pollMs: SURVEY_POLL_MS });
+}

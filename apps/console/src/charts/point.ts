@@ -1,0 +1,56 @@
+import type { StepFragment } from '../generated/operations';
+
+/** By the server's clock, like every time on a chart. */
+export interface Span {
+  fromMs: number;
+  toMs: number;
+}
+
+export interface Rates {
+  evictedPerSecond: number;
+  expiredPerSecond: number;
+  /** Null with no read. */
+  hitRate: number | null;
+  readsPerSecond: number | null;
+  refusedPerSecond: number | null;
+  missesPerSecond: number | null;
+  /** These three divide missesPerSecond by cause. Null where the backend cannot tell. */
+  evictedMisses: number | null;
+  expiredMisses: number | null;
+  otherMisses: number | null;
+}
+
+/** One step on the charts. */
+export interface Point extends Rates {
+  /** The step's end, so that no effect is drawn before its cause. */
+  atMs: number;
+  stepMs: number;
+  /** Nothing is known of the time just before this step. */
+  afterGap: boolean;
+  /** Known only from live readings. */
+  opsPerSecond: number | null;
+  usedBytes: number;
+  limitBytes: number | null;
+  minuteHitRate: number | null;
+}
+
+export type Measure = Exclude<keyof Point, 'atMs' | 'stepMs' | 'afterGap'>;
+
+type Counts = Omit<StepFragment, 'at' | 'stepSeconds' | 'usedMemory' | 'maxmemory'>;
+
+export function ratesOf(counts: Counts, stepMs: number): Rates {
+  const { hits, misses, missesAfterEviction, missesAfterExpiry } = counts;
+  const rate = (count: number): number => (count * 1000) / stepMs;
+  const isExplained = missesAfterEviction !== null && missesAfterExpiry !== null;
+  return {
+    evictedPerSecond: rate(counts.evictedKeys),
+    expiredPerSecond: rate(counts.expiredKeys),
+    hitRate: hits + misses > 0 ? hits / (hits + misses) : null,
+    readsPerSecond: rate(hits + misses),
+    refusedPerSecond: rate(counts.rejectedWrites),
+    missesPerSecond: rate(misses),
+    evictedMisses: isExplained ? rate(missesAfterEviction) : null,
+    expiredMisses: isExplained ? rate(missesAfterExpiry) : null,
+    otherMisses: isExplained ? rate(Math.max(0, misses - missesAfterEviction - missesAfterExpiry)) : null,
+  };
+}

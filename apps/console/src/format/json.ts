@@ -1,0 +1,28 @@
+const TOKEN = /"(?:[^"\\]|\\.)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s{}[\],:"]+/g;
+/** Deeper levels are not indented further, or a value of nothing but brackets would grow by its square. */
+const MAX_DEPTH = 20;
+
+/**
+ * The text indented, if it is a JSON object or array. Only white space changes: parsing and printing it would round
+ * long numbers and drop repeated names.
+ */
+export function prettyJson(text: string): string | undefined {
+  if (!/^\s*[{[]/.test(text)) return undefined;
+  try {
+    JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+  let depth = 0;
+  const newLine = (levels: number): string => {
+    depth += levels;
+    return `\n${'  '.repeat(Math.min(depth, MAX_DEPTH))}`;
+  };
+  const laidOut = (token: string): string => {
+    if (token === '{' || token === '[') return token + newLine(1);
+    if (token === '}' || token === ']') return newLine(-1) + token;
+    if (token === ',') return token + newLine(0);
+    return token === ':' ? ': ' : token;
+  };
+  return (text.match(TOKEN) ?? []).map(laidOut).join('');
+}

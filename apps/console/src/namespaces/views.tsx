@@ -1,0 +1,58 @@
+import { Lock } from 'lucide-react';
+import { useSearchParams } from 'next/navigation';
+import type { ReactNode } from 'react';
+import { ActivityView } from '../activity/activity-view';
+import { AnalysisView } from '../analysis/analysis-view';
+import type { NamespaceFragment } from '../generated/operations';
+import { KeysView } from '../keys/keys-view';
+import { useViewer } from '../session/viewer-gate';
+import { TuningView } from '../tuning/tuning-view';
+import { EmptyState } from '../ui/placeholders';
+import type { ViewName } from './address';
+import { PlaceLink } from './place-link';
+
+interface View {
+  view?: ViewName;
+  label: string;
+  takesAdmin?: boolean;
+  Content(props: { namespace: NamespaceFragment }): ReactNode;
+}
+
+const VIEWS: readonly [View, ...View[]] = [
+  { label: 'Activity', Content: ActivityView },
+  { view: 'tuning', label: 'Tuning', takesAdmin: true, Content: TuningView },
+  { view: 'keys', label: 'Keys', Content: KeysView },
+  { view: 'analysis', label: 'Analysis', takesAdmin: true, Content: AnalysisView },
+];
+
+/** The tabs of a namespace's page, and the one that the address names. */
+export function Views({ namespace }: { namespace: NamespaceFragment }): ReactNode {
+  const asked = useSearchParams().get('view');
+  const current = VIEWS.find(({ view }) => view === asked) ?? VIEWS[0];
+  const { canTune } = useViewer();
+  const offered = VIEWS.filter(({ takesAdmin }) => canTune || !takesAdmin);
+  return (
+    <>
+      <nav aria-label="Views" className="-mt-1 flex gap-5 border-line border-b sm:gap-6">
+        {offered.map(({ view, label }) => (
+          <PlaceLink
+            key={label}
+            namespace={namespace.name}
+            place={{ view }}
+            aria-current={view === current.view ? 'page' : undefined}
+            className="-mb-px flex h-10 items-center border-transparent border-y-2 font-medium text-muted transition-colors hover:text-ink aria-[current]:border-b-accent aria-[current]:text-ink"
+          >
+            {label}
+          </PlaceLink>
+        ))}
+      </nav>
+      {offered.includes(current) ? (
+        <current.Content namespace={namespace} />
+      ) : (
+        <EmptyState icon={Lock} title={`No access to ${current.label}`}>
+          It takes ADMIN access to this namespace.
+        </EmptyState>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,86 @@
+import { formatBytes } from '../format/bytes';
+import { counted, formatPercent } from '../format/numbers';
+import type { PredictionFragment, ReadingFragment, SurveyFragment } from '../generated/operations';
+import type { Config, Patch } from '../settings/patch';
+import { predictedHitRate } from './prediction';
+
+/** A predicted fall in the hit rate that is worth a warning. */
+const NOTABLE_FALL = 0.02;
+
+export interface Effect {
+  text: string;
+  isRisk?: boolean;
+}
+
+/** What is known of a namespace. An effect that needs a missing part is left out. */
+export interface Facts {
+  config: Config;
+  reading?: Pick<ReadingFragment, 'usedMemory' | 'keys'>;
+  ttlBuckets?: SurveyFragment['ttlDistribution'];
+  prediction?: PredictionFragment | null;
+}
+
+export const isVolatile = (policy: string): boolean => policy.startsWith('VOLATILE_');
+
+/** Undefined if it is unknown, or there are no keys. */
+function shareWithExpiry({ ttlBuckets }: Facts): number | undefined {
+  const allBytes = ttlBuckets?.reduce((sum, { bytes }) => sum + bytes, 0);
+  const lastingBytes = ttlBuckets?.find(({ upToSeconds }) => upToSeconds === null)?.bytes ?? 0;
+  return allBytes ? 1 - lastingBytes / allBytes : undefined;
+}
+
+function ofLimit({ maxmemory, policy }: Config, facts: Facts): Effect[] {
+  if (maxmemory === 0) return [{ text: 'With no limit, it can grow until the server is full.', isRisk: true }];
+  if (!facts.reading) return [];
+  const { usedMemory, keys } = facts.reading;
+  const excessBytes = usedMemory - maxmemory;
+  if (excessBytes <= 0) return [{ text: `Evicts nothing now: the ${formatBytes(usedMemory)} in use fits.` }];
+  const reach = policy === 'NOEVICTION' ? 0 : isVolatile(policy) ? (shareWithExpiry(facts) ?? 1) : 1;
+  const evictedBytes = Math.min(excessBytes, reach * usedMemory);
+  const share = evictedBytes / usedMemory;
+  const evicts = `Evicts about ${formatBytes(evictedBytes)} at once: ${formatPercent(share)} of the data, or some ${counted(Math.ceil(share * keys), 'key')}.`;
+  const refuses = `${formatBytes(excessBytes - evictedBytes)} that ${policy} may not evict stays over the limit, so writes will be refused.`;
+  return [evictedBytes > 0 && evicts, evictedBytes < excessBytes && refuses].flatMap((text) =>
+    text ? [{ text, isRisk: true }] : [],
+  );
+}
+
+function ofPolicy({ policy }: Config, facts: Facts): Effect[] {
+  if (policy === 'NOEVICTION') return [{ text: 'Once memory is full, writes are refused.', isRisk: true }];
+  if (!isVolatile(policy)) {
+    return facts.config.policy.startsWith('ALLKEYS_')
+      ? []
+      : [{ text: 'Any key may be evicted, also one with no expiry.' }];
+  }
+  const share = shareWithExpiry(facts);
+  if (share === undefined) return [{ text: `${policy} evicts only keys that have an expiry.` }];
+  if (share === 1) return [{ text: `Every key has an expiry, so ${policy} can reach all of the memory.` }];
+  const text = `${policy} can reach only ${formatPercent(share)} of the memory in use. The rest is in keys with no expiry.`;
+  return [{ text, isRisk: share < 0.5 }];
+}
+
+function ofHitRate({ policy, maxmemory }: Config, { prediction }: Facts): Effect[] {
+  if (!prediction || maxmemory === 0) return [];
+  const hitRate = predictedHitRate(prediction, policy, maxmemory);
+  if (hitRate === undefined) return [{ text: 'The what-if has no hit rate for this policy and size.' }];
+  const text = `Predicted hit rate: ${formatPercent(hitRate)}, against ${formatPercent(prediction.actualHitRate)} now.`;
+  return [{ text, isRisk: hitRate < prediction.actualHitRate - NOTABLE_FALL }];
+}
+
+/** What applying the patch would do. */
+export function effectsOf(patch: Patch, facts: Facts): Effect[] {
+  const next = { ...facts.config, ...patch };
+  const changes = (...names: (keyof Config)[]): boolean => names.some((name) => next[name] !== facts.config[name]);
+  const effects = [
+    ...(changes('maxmemory') ? ofLimit(next, facts) : []),
+    ...(changes('policy') ? ofPolicy(next, facts) : []),
+    ...(changes('maxmemory', 'policy') ? ofHitRate(next, facts) : []),
+  ];
+  if (changes('defaultTtl', 'ttlJitter'))
+    effects.push({ text: 'Keys keep their present expiry until they are next written.' });
+  if (changes('persistence') && next.persistence === 'NONE')
+    effects.push({ text: 'Any restart will lose every key.', isRisk: true });
+  if (changes('persistence') && next.persistence === 'WARM_RESTART')
+    effects.push({ text: 'A crash will lose every key.', isRisk: true });
+  return effects;
+}

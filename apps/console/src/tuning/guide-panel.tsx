@@ -1,0 +1,83 @@
+import { type ReactNode, useState } from 'react';
+import { useSurvey, useWhatIf } from '../api/insight-queries';
+import { useSettingDefinitions } from '../api/queries';
+import type { NamespaceFragment } from '../generated/operations';
+import { currentReading, useLive } from '../live/live-provider';
+import type { Patch } from '../settings/patch';
+import { Badge } from '../ui/badge';
+import { Button } from '../ui/button';
+import { Panel } from '../ui/panel';
+import { Segmented } from '../ui/segmented';
+import { type Answers, answersBehind, measure, openQuestions, policyFor, type Question } from './guide';
+
+const WORDING: Record<Question, { text: string; help: string }> = {
+  mayLoseData: { text: 'May data be lost?', help: 'Yes, if it can be fetched or computed again.' },
+  allHaveTtl: { text: 'Do all keys have a TTL?', help: 'A volatile policy never evicts a key that has none.' },
+  soonestFirst: {
+    text: 'Should keys near expiry go first?',
+    help: 'Yes, if a short TTL means that a key matters less.',
+  },
+  hasHotSpots: { text: 'Are there hot spots?', help: 'Yes, if a few keys take most of the reads.' },
+};
+
+/** Leads to a policy by a few questions. It answers those that it can measure, and the rest as the present policy does. */
+export function GuidePanel({
+  namespace: { name, config },
+  onPropose,
+}: {
+  namespace: NamespaceFragment;
+  onPropose(patch: Patch): void;
+}): ReactNode {
+  const [given, setGiven] = useState<Partial<Answers>>({});
+  const measured = measure({
+    config,
+    reading: currentReading(useLive(), name),
+    hottestKeys: useSurvey(name).data?.hottestKeys,
+    prediction: useWhatIf(name).data,
+  });
+  const assumed = answersBehind(config.policy);
+  const answers: Answers = {
+    ...assumed,
+    allHaveTtl: measured.allHaveTtl?.answer ?? assumed.allHaveTtl,
+    hasHotSpots: measured.hasHotSpots?.answer ?? assumed.hasHotSpots,
+    ...given,
+  };
+  const policy = policyFor(answers);
+  const choices = useSettingDefinitions().data?.find((definition) => definition.name === 'policy')?.choices;
+  return (
+    <Panel title="Choose a policy" note="What can be measured is filled in.">
+      {openQuestions(answers).map((question) => {
+        const { text, help } = WORDING[question];
+        const seen = measured[question];
+        return (
+          <div key={question} className="flex items-center justify-between gap-4 border-line border-t px-4 py-3">
+            <div>
+              <p className="font-medium">{text}</p>
+              <p className="mt-0.5 text-muted text-xs leading-[1.125rem]">{help}</p>
+              {seen && <p className="text-accent text-xs leading-[1.125rem]">Measured: {seen.basis}.</p>}
+            </div>
+            <Segmented
+              label={text}
+              options={['Yes', 'No']}
+              value={answers[question] ? 'Yes' : 'No'}
+              onChange={(answer) => setGiven({ ...given, [question]: answer === 'Yes' })}
+            />
+          </div>
+        );
+      })}
+      <div className="flex items-center justify-between gap-4 border-line border-t bg-subtle/60 px-4 py-3.5">
+        <output>
+          <span className="block font-mono font-semibold">{policy}</span>
+          <span className="text-muted text-xs">{choices?.find(({ value }) => value === policy)?.help}</span>
+        </output>
+        {policy === config.policy ? (
+          <Badge tone="success">In use</Badge>
+        ) : (
+          <Button variant="primary" onClick={() => onPropose({ policy })}>
+            Try it
+          </Button>
+        )}
+      </div>
+    </Panel>
+  );
+}
