@@ -75,7 +75,7 @@ describeInChromium('the settings form', (visit) => {
       fsync: 'ALWAYS',
     });
     await page.reload();
-    expect(await page.getByRole('switch').isChecked()).toBe(false);
+    expect(await setting(page, 'activeDefrag').isChecked()).toBe(false);
   });
 
   test('a number out of range is explained, and Discard puts the saved one back', async () => {
