@@ -1,10 +1,10 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { readMigrations } from '../../packages/control/src/database/migrate';
 import { diffPostgresSchemas } from '../../scripts/schema-diff';
-import { queryOnce } from '../support/postgres';
-import { REPOSITORY } from '../support/process';
+import { connectTo, queryOnce } from '../support/postgres';
+import { BIN, launch, REPOSITORY } from '../support/process';
 import { eventually } from '../support/valkey';
 import { configure, describeWithServers, errorOf, namesOn, refusalOf, scratch, startNode } from './support/nodes';
 
@@ -37,6 +37,22 @@ describeWithServers('starting on PostgreSQL', (servers) => {
     expect(states.sort()).toEqual(['READY', 'UNAVAILABLE', 'UNAVAILABLE']);
     expect(await Promise.all(nodes.map((node) => node.stop()))).toEqual([0, 0, 0]);
     expect(nodes.map((node) => node.stderr())).toEqual(['', '', '']);
+  });
+
+  test("a node that waits for another's migration still stops on SIGTERM", async () => {
+    const env = { ...(await newEnv()), EBB_ADMIN_TOKEN: 'any' };
+    const migrating = await connectTo(env.EBB_DATABASE_URL);
+    onTestFinished(() => migrating.end());
+    await migrating.query("SELECT pg_advisory_lock(hashtext('ebbcache migrations'))");
+    const { child, exited } = launch(process.execPath, [BIN, 'serve', '--port', '0', '--data-dir', scratch()], env);
+    onTestFinished(() => void child.kill('SIGKILL'));
+    await eventually(
+      'it waits',
+      async () => (await migrating.query('SELECT 1 FROM pg_locks WHERE NOT granted')).rowCount,
+    );
+
+    child.kill('SIGTERM');
+    expect(await exited).toBe(0);
   });
 
   test('the migrations yield exactly the Prisma schema', async () => {

@@ -54,7 +54,11 @@ export async function serve(options: ServeOptions): Promise<void> {
   const dataDir = makeFolder(options.dataDir);
   const where = databaseOptions(dataDir, options.databaseUrl);
   const log = createLog();
+  // The wait for another node's migration has no bound. Ours is one transaction, so leaving harms nothing.
+  const leave = (): never => process.exit(0);
+  if (where.postgres) stopping.signal.addEventListener('abort', leave);
   const database = await openDatabase({ ...where, warn: (message) => log.warn(message) });
+  stopping.signal.removeEventListener('abort', leave);
   try {
     await run({ ...options, dataDir }, database, where.postgres?.nodeId ?? null, log, stopping.signal);
   } finally {

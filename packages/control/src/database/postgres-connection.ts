@@ -36,7 +36,7 @@ export function connectPostgres(
     query_timeout: QUERY_TIMEOUT_MS,
     // PostgreSQL gives up too, so that abandoned queries do not pile up behind a lock.
     statement_timeout: QUERY_TIMEOUT_MS - 500,
-    // Only in this mode does a timeout end the connection. Otherwise it would go back to the pool with its
+    // Only in this mode does a timeout end the connection. Otherwise it could go back to the pool with its
     // transaction open, and the next commit would make a change that was reported as failed.
     pipeline: true,
   };
