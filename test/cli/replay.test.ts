@@ -36,6 +36,14 @@ test('every policy replays, and its counts add up', async () => {
   }
 });
 
+test('all nine policies run at each of several sizes, and a decimal comma is refused', async () => {
+  const results = await resultsOf(TRACE, '--policy', 'All', '--maxmemory', '32kb, 65536,131072');
+  expect(results.map(({ policy, maxmemory }) => [policy, maxmemory / 1024])).toEqual(
+    [16, 32, 64, 128].flatMap((size) => Object.keys(SETTINGS.policy.choices).map((policy) => [policy, size])),
+  );
+  expect((await runCommand(['replay', TRACE, '--maxmemory', '16384,5gb'])).stderr).toContain('is ambiguous');
+});
+
 test("policies may be repeated, in Redis's spelling and any case", async () => {
   const results = await resultsOf(TRACE, '--policy', 'allkeys-lfu, Volatile_Ttl', '--policy', 'ALLKEYS_LFU,noeviction');
   expect(results.map(({ policy }) => policy)).toEqual(['ALLKEYS_LFU', 'VOLATILE_TTL', 'NOEVICTION']);

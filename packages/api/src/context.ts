@@ -9,6 +9,7 @@ import {
   type Namespaces,
 } from '@ebbcache/control';
 import { CacheError, type MemoryAccount, type Prefixes, type Runtime, type Serial, type Store } from '@ebbcache/store';
+import { Pace } from './limits/pace';
 import { ReplyBudget } from './limits/reply-budget';
 import type { Transit } from './limits/transit';
 
@@ -31,6 +32,7 @@ export interface Context {
   /** Over once nobody can receive the answer. */
   connection: Lifetime;
   budget: ReplyBudget;
+  pace: Pace;
   /** What its claims have spent waiting so far. */
   waitedMs: number;
   /** On the monotonic clock. */
@@ -40,13 +42,15 @@ export interface Context {
 }
 
 export function createContext(services: Services, credential: Credential, connection: Lifetime): Context {
+  const startedAtMs = services.runtime.monotonicMs();
   return {
     services,
     credential,
     connection,
     budget: new ReplyBudget(services.transit, connection),
     waitedMs: 0,
-    startedAtMs: services.runtime.monotonicMs(),
+    pace: new Pace(services.runtime, startedAtMs),
+    startedAtMs,
     insightFields: 0,
     historyReads: undefined,
   };

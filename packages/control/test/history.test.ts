@@ -88,6 +88,14 @@ test('a restart within one second loses none of its counts', async () => {
   expect(total(await second.history(), 'misses')).toBe(2);
 });
 
+test('it has no points from before a namespace was created', async () => {
+  const { namespaces, seconds, insights, settled } = await start();
+  await seconds(4);
+  const late = await settled(namespaces.create('late', {}));
+  await seconds(70, (second) => late.store.set(`k${second}`, 'v'));
+  expect(starts(await insights.history(late, { fromMs: START_MS }))[0]).toBe(4);
+});
+
 test('minutes go after two days and hours after thirty', async () => {
   const first = await start();
   await first.seconds(5, () => first.store.get('missing'));

@@ -17,3 +17,15 @@ test.each([0, 24])('keys that differ little spread evenly over the 8 bits from b
   expect(Math.min(...buckets)).toBeGreaterThan(320);
   expect(Math.max(...buckets)).toBeLessThan(480);
 });
+
+test('keys that all collide under the common unkeyed hash of strings get hashes of their own', () => {
+  // "Aa" and "BB" have the same value under h × 31 + c, and so do all strings of as many such pairs.
+  const keys = Array.from({ length: 2 ** 14 }, (_, n) =>
+    n
+      .toString(2)
+      .padStart(14, '0')
+      .replace(/./g, (bit) => (bit === '0' ? 'Aa' : 'BB')),
+  );
+  const probe = new Probe([1, 2]);
+  expect(new Set(keys.map((key) => probe.load(key).hash)).size).toBeGreaterThan(keys.length - 3);
+});

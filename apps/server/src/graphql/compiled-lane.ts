@@ -26,6 +26,7 @@ export function answerCompiled(api: Api, context: Context, response: ServerRespo
 
   const send = (settled: ExecutionResult): void => {
     const json = serializeResult(formatResult(settled, api.reportFault));
+    context.budget.settle(json.length);
     api.metrics.observeRequest(context.startedAtMs);
     sendAtEndOfTurn(response, accepted[1] ? GRAPHQL_RESPONSE_TYPE : JSON_TYPE, json);
   };

@@ -88,6 +88,7 @@ export class HttpEndpoint {
       const text = await answer.text();
       this.api.metrics.observeRequest(context.startedAtMs);
       const bytes = Buffer.from(text);
+      context.budget.settle(bytes.length);
       response.writeHead(answer.status, { ...headers, 'content-length': bytes.length }).end(bytes);
     }
   }

@@ -54,6 +54,7 @@ export async function serveInProcess({
     await stopOnce();
     await namespaces.close();
     expect(faults).toEqual([]);
+    await expect.poll(() => services.transit.heldBytes).toBe(0);
   });
 
   const url = `http://127.0.0.1:${port}`;
@@ -62,7 +63,7 @@ export async function serveInProcess({
     fetch(`${url}/graphql`, { method: 'POST', headers: { ...headers, ...moreHeaders }, body: JSON.stringify(params) });
   const send = async (query: string, variables?: object) => (await (await post({ query, variables })).json()) as Answer;
   const store = namespaces.get('default').store as EmbeddedStore;
-  const inside = { runtime, database, namespaces, store, faults, transit: services.transit };
+  const inside = { runtime, database, namespaces, store, faults };
   return { url, port, token: TEST_TOKEN, headers, post, send, stop: stopOnce, connectionCount, ...inside };
 }
 

@@ -13,10 +13,17 @@ export function guardSchema(schema: GraphQLSchema): GraphQLSchema {
       const rule = type && RULES[type.name][field.name];
       if (!rule) throw new Error(`${type?.name}.${field.name} has no access rule.`);
       if (field.subscribe) guardSubscription(field, rule);
-      else field.resolve = guarded(field.resolve as Resolver, rule);
+      else field.resolve = paced(guarded(field.resolve as Resolver, rule));
     }
   }
   return schema;
+}
+
+function paced(resolve: Resolver): Resolver {
+  return (root, args, context, info) =>
+    context.pace.mayRunNow()
+      ? resolve(root, args, context, info)
+      : context.pace.later(() => resolve(root, args, context, info));
 }
 
 function guarded(resolve: Resolver, rule: Rule): Resolver {

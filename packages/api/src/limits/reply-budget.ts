@@ -69,19 +69,31 @@ export class ReplyBudget implements ReplyMeter {
     }
   }
 
+  /** Once the reply is made, its real size is what is in transit. */
+  settle(replyLength: number): void {
+    if (this.hold || replyLength > LIMITS.smallMessageBytes) this.holdBytes(replyLength);
+  }
+
   private spend(bytes: number): void {
     this.spentBytes += bytes;
     if (this.spentBytes <= LIMITS.smallMessageBytes) return;
+    if (this.spentBytes <= LIMITS.responseBytes && !this.isTransitFull) {
+      if (this.holdBytes(this.spentBytes)) return;
+      this.isTransitFull = true;
+    }
+    // It reads no more from here on, and `settle` counts what is left of it.
+    this.hold?.release();
     this.assertRoom();
-    if (this.connection.isOver) return;
+  }
+
+  /** False if there is no room for them. */
+  private holdBytes(bytes: number): boolean {
+    if (this.connection.isOver) return true;
     if (!this.hold) {
       this.hold = new Hold(this.transit);
       this.connection.onEnd(this.hold.release);
     }
-    if (this.hold.resize(this.spentBytes)) return;
-    this.isTransitFull = true;
-    this.hold.resize(this.spentBytes - bytes);
-    this.assertRoom();
+    return this.hold.resize(bytes);
   }
 }
 

@@ -21,6 +21,8 @@ export class RecentHistory {
   unsettled: ChangeRow | undefined;
   settingsChangedAtMs = 0;
   flushMarkedAtMs = 0;
+  /** False for a namespace that was created since this process started. */
+  mayHaveEarlierRun = false;
   private policyChangesMs: number[] = [];
   private last: StoreStats | undefined;
   private lastAtChange: StoreStats | undefined;

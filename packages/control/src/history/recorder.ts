@@ -28,6 +28,7 @@ export class Recorder {
   ) {}
 
   start(): void {
+    for (const { recent } of this.namespaces.all()) recent.mayHaveEarlierRun = true;
     this.startMs = floorTo(this.runtime.nowMs(), SECOND_MS);
     this.storedAtMs = this.startMs;
     this.awaitTick();

@@ -68,7 +68,7 @@ async function beforeThisRun(database: Database, namespace: Namespace, range: Sp
     fromMs: floorTo(range.fromMs, minuteMs),
     toMs: Math.min(range.toMs, recent.watched[0]?.fromMs ?? range.toMs),
   };
-  if (before.toMs <= range.fromMs) return [];
+  if (!recent.mayHaveEarlierRun || before.toMs <= range.fromMs) return [];
   // The seconds in memory are worth having while the database is down.
   const stored = await database.readHistory(historyScope, id, MINUTE_SECONDS, before).catch(() => undefined);
   if (!stored) return [];
@@ -83,6 +83,8 @@ async function beforeThisRun(database: Database, namespace: Namespace, range: Sp
     const covering = spans.filter(({ fromMs, toMs }) => fromMs < endMs && toMs > point.atMs);
     const atMs = Math.max(point.atMs, floorTo(covering[0].fromMs, 1000));
     const coveredMs = Math.min(endMs, covering[covering.length - 1].toMs) - atMs;
-    return { ...point, atMs, stepSeconds: Math.max(1, Math.floor(coveredMs / 1000)) };
+    // A minute that this run has added to has this run's gauges, of which the first are nearest to the truth.
+    const { keys, usedMemory, maxmemory } = ofThisRun[0] ?? point;
+    return { ...point, keys, usedMemory, maxmemory, atMs, stepSeconds: Math.max(1, Math.floor(coveredMs / 1000)) };
   });
 }

@@ -31,6 +31,8 @@ export function replayRecords(keyspace: Keyspace, bytes: Buffer): void {
     if (kind === KIND.PUT) {
       slot = keyspace.place(slot, form, bodyBytes, deadlineMs);
       table.copyEntryFrom(slot, bytes, view, bodyStart - keyBytes);
+      // A container that does not parse must fail now, and not at each later read.
+      if (type !== 'STRING') openContainer(keyspace, slot, type);
     } else if (kind === KIND.EDIT && type !== 'STRING') {
       const edit = JSON.parse(bytes.toString('utf8', bodyStart, end));
       applyEdit(keyspace, undefined, openContainer(keyspace, slot, type), edit, deadlineMs);

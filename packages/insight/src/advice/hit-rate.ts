@@ -12,15 +12,18 @@ const MIN_BLAME = 0.2;
 /** Both must hold, so that neither noise nor a trifle prompts a change. */
 const MIN_GAIN = 0.02;
 const MIN_SHARE_OF_MISSES_SAVED = 0.05;
+const NEGLIGIBLE_GAIN = 0.01;
 const MAX_POLICY_CHANGES_PER_HOUR = 3;
 
 type Remedy = Pick<Finding, 'message' | 'suggested'>;
 
-/** The smallest larger size that the what-if expects to be fine, or else its largest, or else twice the limit. */
+/** The smallest larger size that the what-if expects to be fine, or nearly as good as any; or else twice the limit. */
 function moreMemory({ settings: { policy, maxmemory }, prediction }: Evidence): Remedy {
   if (maxmemory === 0) return { message: 'The server has reached its memory ceiling.' };
   const larger = prediction?.points.filter((point) => point.policy === policy && point.maxmemory > maxmemory) ?? [];
-  const point = larger.find(({ hitRate }) => hitRate > FINE_HIT_RATE) ?? larger.at(-1);
+  const nearlyBest = Math.max(...larger.map(({ hitRate }) => hitRate)) - NEGLIGIBLE_GAIN;
+  const point =
+    larger.find(({ hitRate }) => hitRate > FINE_HIT_RATE) ?? larger.find(({ hitRate }) => hitRate >= nearlyBest);
   if (!point) return { message: `Raise the limit of ${size(maxmemory)}.`, suggested: { maxmemory: 2 * maxmemory } };
   return {
     message: `With ${size(point.maxmemory)} in place of ${size(maxmemory)}, the what-if predicts a hit rate of ${percent(point.hitRate)}.`,
@@ -50,14 +53,15 @@ function blame(evidence: Evidence): Remedy {
   if (Math.max(byEviction, byExpiry) < MIN_BLAME) {
     return { message: `${causes} Most were on keys that it has no record of: new, deleted, or gone long ago.` };
   }
+  const extent = Math.max(byEviction, byExpiry) < 0.5 ? 'partly ' : '';
   if (byExpiry > byEviction) {
     return {
-      message: `${causes} TTLs are to blame: lengthen them.`,
+      message: `${causes} TTLs are ${extent}to blame: lengthen them.`,
       suggested: settings.defaultTtl > 0 ? { defaultTtl: doubledTtl(settings.defaultTtl) } : undefined,
     };
   }
   const { message, suggested } = moreMemory(evidence);
-  return { message: `${causes} Memory is to blame. ${message}`, suggested };
+  return { message: `${causes} Memory is ${extent}to blame. ${message}`, suggested };
 }
 
 export const lowHitRate: Check = (evidence) => {

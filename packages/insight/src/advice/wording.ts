@@ -1,4 +1,5 @@
-const SIZE_UNITS = ['bytes', 'KiB', 'MiB', 'GiB', 'TiB'];
+/** Powers of 1024, as in the settings. */
+const SIZE_UNITS = ['bytes', 'KB', 'MB', 'GB', 'TB'];
 
 export const count = (number: number): string => Math.round(number).toLocaleString('en-US');
 
