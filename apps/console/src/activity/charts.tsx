@@ -91,7 +91,7 @@ export function RecordedCharts({ namespace }: { namespace: NamespaceFragment }):
               {formatMoment(span.fromMs)}, for {formatDuration(range.lengthMs)}.{' '}
             </span>
           )}
-          A point for each {formatDuration(stepSeconds * 1000)}.
+          One point per {formatDuration(stepSeconds * 1000)}.
           <span className="pointer-coarse:hidden"> Drag across a chart to zoom.</span>
         </p>
       </div>

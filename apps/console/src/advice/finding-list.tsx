@@ -56,6 +56,7 @@ function Remedy({ namespace, patch }: { namespace: NamespaceFragment; patch: Pat
   const parts = differences(useSettingDefinitions().data ?? [], namespace.config, patch);
   if (parts.length === 0) return null;
   const summary = parts.map(({ label, to }) => `${label}: ${to}`).join(', ');
+  const action = `Apply ${parts.map(({ to }) => to).join(', ')}`;
 
   function apply(): void {
     // Not `mutate`: it drops its callback once the finding has gone. A failure shows as `error`.
@@ -69,12 +70,12 @@ function Remedy({ namespace, patch }: { namespace: NamespaceFragment; patch: Pat
     <div className="flex @2xl:max-w-64 flex-col items-start @2xl:items-end gap-1.5 @2xl:text-right text-xs">
       <span className="text-sm">
         <Button
-          aria-label={`Apply ${summary}`}
+          aria-label={`${action} as ${parts.map(({ label }) => label).join(', ')}`}
           disabled={refusal !== undefined}
           busy={configure.isPending}
           onClick={apply}
         >
-          Apply {parts.length === 1 ? parts[0]?.to : 'these settings'}
+          {action}
         </Button>
       </span>
       <p className="text-muted">{refusal ?? parts.map(({ label, from }) => `${label} is now ${from}`).join('. ')}</p>

@@ -10,7 +10,7 @@ const STEPS = 120;
 const STEP_SECONDS = { '2m': 1, '10m': 5, '1h': 30, '6h': 180, '24h': 720 };
 type Horizon = keyof typeof STEP_SECONDS;
 const HORIZONS: readonly Horizon[] = ['2m', '10m', '1h', '6h', '24h'];
-const TIME_TICKS = [0, 0.25, 0.5, 0.75, 1];
+const TIME_TICKS = [0, 0.5, 1];
 
 export function ForecastPanel({ name }: { name: string }): ReactNode {
   const [horizon, setHorizon] = useState<Horizon>('10m');
@@ -62,7 +62,7 @@ function Bars({ forecast: { steps, stepMs } }: { forecast: Forecast }): ReactNod
         {TIME_TICKS.map((share) => (
           <span
             key={share}
-            className="absolute top-full mt-2 -translate-x-1/2 whitespace-nowrap max-sm:even:hidden"
+            className="absolute top-full mt-2 -translate-x-1/2 whitespace-nowrap"
             style={{ left: `${100 * share}%` }}
           >
             {share === 0 ? 'Now' : `+${formatDuration(share * horizonMs)}`}

@@ -44,16 +44,18 @@ function usePacedQuery<Data>(
   load: () => Promise<Data>,
   { pollMs = POLL_MS, enabled }: Polling = {},
 ): UseQueryResult<Data> {
-  const tookMs = useRef(0);
+  const tookMs = useRef({ last: 0, typical: 0 });
   return useQuery({
     queryKey,
     queryFn: async () => {
       const startMs = performance.now();
       const data = await load();
-      tookMs.current = performance.now() - startMs;
+      const last = performance.now() - startMs;
+      // The quicker of two, so that one slow answer stalls nothing.
+      tookMs.current = { last, typical: Math.min(last, tookMs.current.last) };
       return data;
     },
-    refetchInterval: () => Math.max(pollMs, Math.min(REST_FACTOR * tookMs.current, LONGEST_REST_MS)),
+    refetchInterval: () => Math.max(pollMs, Math.min(REST_FACTOR * tookMs.current.typical, LONGEST_REST_MS)),
     staleTime: pollMs,
     enabled,
   });
@@ -61,9 +63,13 @@ function usePacedQuery<Data>(
 
 export function useTimeline(name: string): UseQueryResult<Timeline> {
   const request = useRequest();
-  return usePacedQuery(queryKeys.insight(name, 'timeline'), async () => {
-    const { namespace } = (await request(ChangesDocument, { name, first: MAX_CHANGES })).data;
-    return { changes: namespace?.changes ?? [], flushes: namespace?.flushes ?? [] };
+  return useQuery({
+    queryKey: queryKeys.insight(name, 'timeline'),
+    refetchInterval: POLL_MS,
+    queryFn: async () => {
+      const { namespace } = (await request(ChangesDocument, { name, first: MAX_CHANGES })).data;
+      return { changes: namespace?.changes ?? [], flushes: namespace?.flushes ?? [] };
+    },
   });
 }
 
@@ -77,10 +83,11 @@ export function useAdvice(name: string, polling?: Polling): UseQueryResult<Findi
 /** The data is null until there is enough traffic. */
 export function useWhatIf(name: string): UseQueryResult<PredictionFragment | null> {
   const request = useRequest();
-  return usePacedQuery(
-    queryKeys.insight(name, 'whatIf'),
-    async () => (await request(WhatIfDocument, { name })).data.namespace?.whatIf ?? null,
-  );
+  return useQuery({
+    queryKey: queryKeys.insight(name, 'whatIf'),
+    refetchInterval: POLL_MS,
+    queryFn: async () => (await request(WhatIfDocument, { name })).data.namespace?.whatIf ?? null,
+  });
 }
 
 export function useSurvey(name: string, enabled = true): UseQueryResult<SurveyFragment | null> {

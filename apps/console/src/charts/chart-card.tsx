@@ -35,7 +35,7 @@ function timeOf({ atMs, stepMs }: Point): string {
 function Swatch({ series: { look, color } }: { series: SeriesSpec }): ReactNode {
   const shape =
     look === 'layer' ? 'rounded-xs border-4' : `w-3.5 border-t-2 ${look === 'dashed' ? 'border-dashed' : ''}`;
-  return <span className={shape} style={{ borderColor: `var(${color})` }} />;
+  return <span className={`mr-1 inline-block align-middle ${shape}`} style={{ borderColor: `var(${color})` }} />;
 }
 
 /** A chart under its figures: those at the cursor, or else the latest. */
@@ -65,7 +65,7 @@ export function ChartCard({ spec, data }: { spec: ChartSpec; data: ChartData }):
         </h2>
         {hovered && <span className="text-muted text-xs tabular-nums">{timeOf(hovered)}</span>}
       </div>
-      <div className="mt-1 flex items-baseline justify-between gap-x-3 whitespace-nowrap px-4 text-muted text-xs max-sm:flex-wrap">
+      <div className="mt-1 flex items-baseline justify-between gap-x-3 whitespace-nowrap px-4 text-muted text-xs flex-wrap">
         <p className="min-w-0 truncate">
           <span className="mr-1 font-semibold text-2xl text-ink tabular-nums tracking-tight">{valueFor(main)}</span>{' '}
           {main.label}
@@ -73,7 +73,7 @@ export function ChartCard({ spec, data }: { spec: ChartSpec; data: ChartData }):
         <div className="flex gap-2.5">
           {spec.note}
           {others.map((series) => (
-            <p key={series.measure} className="flex items-center gap-1 tabular-nums">
+            <p key={series.measure} className="tabular-nums">
               <Swatch series={series} />
               {series.label} {valueFor(series)}
             </p>

@@ -27,7 +27,10 @@ export function KeyList({ namespace, match, chosen, searchCount }: KeyListProps)
   const search = useKeySearch(namespace, match ?? '', searchCount);
   const { keys, error, isSearching, isComplete } = search;
   const mayNameMissingKey =
-    match && !keys.some(({ key }) => key === match) && (!hasWildcard(match) || keys.length === 0);
+    match &&
+    (isComplete || keys.length === 0) &&
+    !keys.some(({ key }) => key === match) &&
+    (!hasWildcard(match) || keys.length === 0);
   return (
     <>
       {keys.length > 0 && (

@@ -9,6 +9,7 @@ import { useViewer } from '../session/viewer-gate';
 import { Button } from '../ui/button';
 import { Loaded, PanelMessage } from '../ui/panel';
 import { Segmented } from '../ui/segmented';
+import { Members } from './members';
 import { EditValueDialog } from './value-dialogs';
 
 const MEMBER_NOUNS: Record<Exclude<KeyType, 'STRING'>, string> = {
@@ -118,47 +119,5 @@ function Pages({ namespace, info }: KeyValueProps): ReactNode {
         )
       }
     </Loaded>
-  );
-}
-
-interface MembersProps {
-  type: KeyType;
-  members: NonNullable<KeyContentFragment['members']>;
-  firstIndex: number;
-}
-
-const COLUMNS: Partial<Record<KeyType, string[]>> = {
-  HASH: ['Field', 'Value'],
-  LIST: ['Index', 'Item'],
-  SET: ['Member'],
-  ZSET: ['Score', 'Member'],
-};
-
-function Members({ type, members, firstIndex }: MembersProps): ReactNode {
-  const rows = members.map(({ name, value, score }, place) => {
-    const index = firstIndex + place;
-    if (value !== null) return { index, label: name, text: prettyJson(value) ?? value };
-    return { index, label: type === 'LIST' ? index : score, text: prettyJson(name) ?? name };
-  });
-  return (
-    <table className="data-table table-fixed">
-      <thead>
-        <tr>
-          {COLUMNS[type]?.map((column) => (
-            <th key={column} scope="col" className="not-last:w-1/3">
-              {column}
-            </th>
-          ))}
-        </tr>
-      </thead>
-      <tbody className="wrap-anywhere whitespace-pre-wrap align-top font-mono text-xs leading-5">
-        {rows.map(({ index, label, text }) => (
-          <tr key={index}>
-            {label !== null && <td className="text-muted">{label}</td>}
-            <td>{text}</td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
   );
 }

@@ -33,7 +33,7 @@ export function KeysView({ namespace }: { namespace: NamespaceFragment }): React
     <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-2">
       <section aria-label="Key search" className="card flex min-w-0 flex-col overflow-hidden">
         <div className="flex flex-wrap gap-2 p-4">
-          <form onSubmit={search} className="grid flex-1 basis-56 grid-cols-[minmax(0,1fr)_auto] gap-2">
+          <form onSubmit={search} className="grid flex-1 basis-40 grid-cols-[minmax(0,1fr)_auto] gap-2">
             <TextInput
               type="search"
               aria-label="Text or pattern"

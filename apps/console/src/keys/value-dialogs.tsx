@@ -16,7 +16,7 @@ export function AddKeyDialog({ namespace, onAdded }: AddKeyProps): ReactNode {
   const trigger = (
     <Button variant="primary">
       <Plus />
-      New key
+      <span className="max-sm:sr-only">New key</span>
     </Button>
   );
   return (

@@ -38,9 +38,13 @@ export function NamespaceHeading({ name, namespace }: { name: string; namespace:
           </Link>
           <div className="mt-1 flex flex-wrap items-center gap-x-2 gap-y-1">
             <h1 className="wrap-anywhere mr-1 font-semibold text-2xl tracking-tight">{name}</h1>
-            {namespace && <Code>{namespace.config.policy}</Code>}
-            {namespace && namespace.config.persistence !== 'NONE' && <Code>{namespace.config.persistence}</Code>}
-            {namespace && <Placement backend={namespace.backend} state={namespace.status.state} />}
+            {namespace && (
+              <div className="flex min-w-0 flex-wrap items-center gap-x-2 gap-y-1">
+                <Code>{namespace.config.policy}</Code>
+                {namespace.config.persistence !== 'NONE' && <Code>{namespace.config.persistence}</Code>}
+                <Placement backend={namespace.backend} state={namespace.status.state} />
+              </div>
+            )}
           </div>
         </div>
         <div className="flex flex-wrap gap-2 empty:hidden">

@@ -49,7 +49,7 @@ function SettingsForm({ namespace, definitions }: SettingsFormProps): ReactNode 
       aria-labelledby={titleId}
       tabIndex={canTune ? undefined : 0}
       onSubmit={submit}
-      className="card relative lg:sticky lg:top-18 lg:max-h-[calc(100dvh-5.5rem)] lg:overflow-y-auto"
+      className="card relative lg:sticky lg:top-18 lg:max-h-[max(28rem,100dvh-13.75rem)] lg:overflow-y-auto"
     >
       <div className="px-5 py-4">
         <h2 id={titleId} className="font-semibold text-base">

@@ -7,6 +7,12 @@ import { predictedHitRate } from './prediction';
 /** A predicted fall in the hit rate that is worth a warning. */
 const NOTABLE_FALL = 0.02;
 
+/** Where every key has an expiry, these evict alike. */
+const ALLKEYS_TWINS: Partial<Record<Config['policy'], Config['policy']>> = {
+  VOLATILE_LRU: 'ALLKEYS_LRU',
+  VOLATILE_LFU: 'ALLKEYS_LFU',
+};
+
 export interface Effect {
   text: string;
   isRisk?: boolean;
@@ -59,9 +65,11 @@ function ofPolicy({ policy }: Config, facts: Facts): Effect[] {
   return [{ text, isRisk: share < 0.5 }];
 }
 
-function ofHitRate({ policy, maxmemory }: Config, { prediction }: Facts): Effect[] {
+function ofHitRate({ policy, maxmemory }: Config, facts: Facts): Effect[] {
+  const { prediction } = facts;
   if (!prediction || maxmemory === 0) return [];
-  const hitRate = predictedHitRate(prediction, policy, maxmemory);
+  const twin = (shareWithExpiry(facts) === 1 && ALLKEYS_TWINS[policy]) || policy;
+  const hitRate = predictedHitRate(prediction, policy, maxmemory) ?? predictedHitRate(prediction, twin, maxmemory);
   if (hitRate === undefined) return [{ text: 'The what-if has no hit rate for this policy and size.' }];
   const text = `Predicted hit rate: ${formatPercent(hitRate)}, against ${formatPercent(prediction.actualHitRate)} now.`;
   return [{ text, isRisk: hitRate < prediction.actualHitRate - NOTABLE_FALL }];

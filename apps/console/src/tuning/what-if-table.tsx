@@ -9,7 +9,7 @@ export function WhatIfTable({ curves, sizes, current, onPropose }: CurvesProps):
     <div className="relative overflow-x-auto border-line border-t">
       <table
         aria-label="Predicted hit rates"
-        className="data-table max-sm:text-xs max-sm:[&_:is(th,td):not(:first-child)]:px-0.5"
+        className="data-table max-sm:text-[11px] max-sm:**:text-[11px] max-sm:[&_:is(th,td):not(:first-child)]:px-0 max-sm:[&_th]:pr-0"
       >
         <thead>
           <tr>
@@ -25,7 +25,7 @@ export function WhatIfTable({ curves, sizes, current, onPropose }: CurvesProps):
           {curves.map(({ policy, color, points }) => (
             <tr key={policy}>
               <th scope="row" className="whitespace-nowrap font-medium">
-                <span className="mr-2 inline-block size-2 rounded-full" style={{ background: color }} />
+                <span className="mr-1.5 inline-block size-2 rounded-full" style={{ background: color }} />
                 <span className="max-sm:sr-only">{policy.replace(/[A-Z]+$/, '')}</span>
                 {policy.replace(/^[A-Z]+_/, '')}
               </th>
