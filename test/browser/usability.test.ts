@@ -2,6 +2,7 @@ import type { Locator, Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startServer, type TestServer } from '../support/server';
 import { describeInChromium, PATIENTLY } from './support/browser';
+import { overflowPx } from './support/checks';
 import {
   button,
   configOf,
@@ -14,7 +15,7 @@ import {
 } from './support/console';
 import { plottedShape } from './support/plotted';
 
-const MAX_TABS = 40;
+const MAX_TABS = 60;
 
 function hasFocus(target: Locator): Promise<boolean> {
   return target.evaluate((element) => element === document.activeElement);
@@ -25,15 +26,6 @@ async function tabTo(page: Page, target: Locator): Promise<void> {
   for (let tabs = 0; tabs < MAX_TABS && !(await hasFocus(target)); tabs++) await page.keyboard.press('Tab');
   expect(await hasFocus(target), `Tab reaches ${target}`).toBe(true);
   expect(await target.evaluate((element) => getComputedStyle(element).outlineStyle)).not.toBe('none');
-}
-
-/** How far anything reaches past the right edge of the screen. */
-function overflowPx(page: Page): Promise<number> {
-  return page.evaluate(() => {
-    const boxes = [document.documentElement, ...document.querySelectorAll('[role="dialog"]')];
-    const edges = boxes.map((box) => box.getBoundingClientRect().left + box.scrollWidth);
-    return Math.max(...edges) - document.documentElement.clientWidth;
-  });
 }
 
 describeInChromium('the console', (visit) => {

@@ -39,7 +39,7 @@ export function sendWith(secret: string, server: TestServer, query: string): Pro
 
 export async function configOf(server: TestServer, name: string): Promise<Record<string, unknown>> {
   const query = `query ($name: String!) {
-    namespace(name: $name) { config { policy maxmemory samples hz expiry defaultTtl activeDefrag persistence fsync } }
+    namespace(name: $name) { config { policy maxmemory samples hz expiry defaultTtl ttlJitter activeDefrag persistence fsync } }
   }`;
   return (await server.data(query, { name })).namespace.config;
 }
@@ -63,4 +63,16 @@ export async function expectVisible(locator: Locator): Promise<void> {
 
 export async function expectConnection(page: Page, status: 'Live' | 'Offline'): Promise<void> {
   await expect.poll(() => page.getByRole('status', { name: 'Connection' }).innerText(), PATIENTLY).toBe(status);
+}
+
+export function region(page: Page, name: string): Locator {
+  return page.getByRole('region', { name, exact: true });
+}
+
+export async function openView(page: Page, name: 'Activity' | 'Tuning' | 'Keys' | 'Analysis'): Promise<void> {
+  await page.getByRole('navigation', { name: 'Views' }).getByRole('link', { name }).click();
+}
+
+export async function expectText(locator: Locator, text: string | RegExp): Promise<void> {
+  await expect.poll(() => locator.innerText(), PATIENTLY).toMatch(text);
 }

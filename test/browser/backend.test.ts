@@ -1,0 +1,68 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { describeWith } from '../support/requirements';
+import { startValkey, VALKEY_MISSING, VALKEY_PROGRAM } from '../support/valkey';
+import { describeInChromium, PATIENTLY } from './support/browser';
+import {
+  button,
+  expectText,
+  expectVisible,
+  heading,
+  openView,
+  region,
+  serverForTest,
+  setting,
+} from './support/console';
+import { plottedShape } from './support/plotted';
+import { numbered, writeKeys } from './support/traffic';
+
+describeWith('the console on Valkey', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
+  describeInChromium('a namespace on a backend', (visit) => {
+    test('is created, tuned and charted, says what it lacks, and shows an outage', async () => {
+      const valkey = await startValkey(program);
+      onTestFinished(() => valkey.stop());
+      const server = await serverForTest({ env: { EBB_BACKENDS: `big=${valkey.url}` } });
+      const page = await visit(server);
+      await button(page, 'New namespace').click();
+      await page.getByLabel('Name', { exact: true }).fill('remote');
+      await page.getByLabel('Backend').selectOption('big');
+      await button(page, 'Create namespace').click();
+      await expectVisible(heading(page, 'remote'));
+      await expectVisible(page.getByText('Backend: big'));
+
+      expect(await setting(page, 'fsync').isDisabled()).toBe(true);
+      expect(await setting(page, 'policy').locator('option:disabled').allInnerTexts()).toEqual(['ALLKEYS_ADAPTIVE']);
+      await expectVisible(page.getByText('Valkey and Redis have no adaptive policy.'));
+      await setting(page, 'policy').selectOption('ALLKEYS_LFU');
+      await setting(page, 'maxmemory').fill('4mb');
+      await button(page, 'Save changes').click();
+      await expectVisible(region(page, 'Memory').getByRole('img', { name: 'NOEVICTION → ALLKEYS_LFU' }));
+      expect(await valkey.client.config('GET', 'maxmemory-policy')).toEqual(['maxmemory-policy', 'allkeys-lfu']);
+      expect(await valkey.client.config('GET', 'maxmemory')).toEqual(['maxmemory', String(4 * 1024 ** 2)]);
+
+      for (let batch = 0; batch < 30; batch++) await writeKeys(server, 'remote', numbered(`k${batch}`, 200));
+      await expect
+        .poll(async () => (await plottedShape(page, 'Evicted keys', '--chart-evicted')).rise, PATIENTLY)
+        .toBeGreaterThan(0.3);
+      await expectText(region(page, 'Misses'), 'does not tell their cause');
+
+      await openView(page, 'Tuning');
+      await expectText(region(page, 'What if'), 'Not available on a backend');
+      await openView(page, 'Analysis');
+      await expectText(region(page, 'Evicted and expired'), 'Not available on a backend');
+      // So that the key that is chosen next is not evicted.
+      await server.data('mutation { configureNamespace(name: "remote", config: { maxmemory: "64mb" }) { name } }');
+      await valkey.client.set('biggest', 'y'.repeat(5000));
+      await region(page, 'Biggest keys').getByRole('link', { name: 'biggest' }).click();
+      await expectText(region(page, 'Chosen key'), 'counts as an access');
+      await button(page, 'Show the value').click();
+      await expectText(region(page, 'Value'), 'yyy');
+
+      await openView(page, 'Activity');
+      await valkey.kill();
+      await expectVisible(page.getByText('Unavailable', { exact: true }));
+      await valkey.restart();
+      await expectVisible(page.getByText('Ready', { exact: true }));
+      await expectVisible(region(page, 'Memory').getByRole('img', { name: 'No data from' }).first());
+    });
+  });
+});
