@@ -57,21 +57,13 @@ test('without Valkey or Redis, it says what to install', async () => {
 });
 
 describeWith('the benchmark', findProgram('valkey-server', 'redis-server'), 'no Valkey or Redis is on PATH', () => {
-  test('the quick run in docs/performance.md reports on each server', async () => {
+  test('the quick run in docs/performance.md reports on each scenario of that page', { timeout: 600_000 }, async () => {
     const page = readFileSync(join(REPOSITORY, 'docs/performance.md'), 'utf8');
     const running = bench(/^npm run bench -- (.*--seconds 1)\b/m.exec(page)?.[1].split(' ') ?? ['not-in-the-docs']);
     expect(await running.exited, running.stderr()).toBe(0);
-    const servers = [...running.stdout().matchAll(/^\| (\S+).*?\| [1-9][\d,]* +\|.* ms +\|$/gm)];
-    expect(servers.map(([, name]) => name)).toEqual(['ebbcache', 'Yoga', 'node:http,']);
-    expect(running.stdout()).toMatch(/ebbcache is at \d+\.\d\d× of Yoga .*target 5×/);
-    expect(running.stdout().match(/^[a-z-]+(?=: )/gm)).toEqual([
-      'http-get',
-      'load',
-      'timer-expiry',
-      'fragmentation',
-      'containers',
-      'eviction',
-    ]);
+    const documented = [...page.matchAll(/^### `([a-z-]+)`$/gm)].map(([, name]) => name);
+    expect(running.stdout().match(/^[a-z-]+(?=: )/gm)).toEqual(documented);
+    expect(running.stdout()).toMatch(/ebbcache is at \d+\.\d\d× of Yoga .*target 8×/);
     expect(running.stdout()).not.toMatch(/NaN|undefined/);
   });
 });

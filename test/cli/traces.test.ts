@@ -1,9 +1,10 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { entryCostBytes } from '@ebbcache/engine';
 import { DEFAULT_SETTINGS } from '@ebbcache/store';
 import { expect, test } from 'vitest';
 import type { Report } from '../../apps/server/src/replay/report';
+import { readCells } from '../bench/hit-rates/cells';
 import { runCommand } from '../support/process';
 import { describeWith, findShared } from '../support/requirements';
 
@@ -12,28 +13,8 @@ const MAX_GAP_POINTS = 0.5;
 const VALUE_BYTES = 100;
 const KEY_COST_BYTES = entryCostBytes(1, VALUE_BYTES);
 
-interface Cell {
-  trace: string;
-  requests: number;
-  capacity: number;
-  exactHitRate: number;
-}
-
-function exactLruCells(folder: string): Cell[] {
-  return readFileSync(join(folder, 'reference.csv'), 'utf8')
-    .split('\n')
-    .map((line) => line.split(','))
-    .filter(([, , , , policy]) => policy === 'lru')
-    .map(([trace, requests, , capacity, , hitRatio]) => ({
-      trace,
-      requests: Number(requests),
-      capacity: Number(capacity),
-      exactHitRate: Number(hitRatio),
-    }));
-}
-
 describeWith('public traces', findShared('traces'), 'the traces are not beside the checkout', (folder) => {
-  const cells = exactLruCells(folder);
+  const cells = readCells(folder);
 
   test('each has three reference cells, and its keys all cost the same', () => {
     const files = readdirSync(folder).filter((name) => name.endsWith('.txt.gz'));
@@ -57,7 +38,7 @@ describeWith('public traces', findShared('traces'), 'the traces are not beside t
       ]);
       expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
       const [result] = (JSON.parse(stdout) as Report).results;
-      const gapPoints = (cell.exactHitRate - result.hitRate) * 100;
+      const gapPoints = (cell.exactLruHitRate - result.hitRate) * 100;
       await annotate(`${gapPoints.toFixed(3)} points below exact LRU`);
 
       expect(result).toMatchObject({

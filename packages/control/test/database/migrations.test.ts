@@ -99,3 +99,25 @@ test('a database in the first format still opens', async () => {
     },
   ]);
 });
+
+test('a database with API keys and history still opens whole', async () => {
+  const dataDir = scratch();
+  copyFileSync(join(REPOSITORY, 'test/fixtures/database-0003/ebbcache.db'), join(dataDir, 'ebbcache.db'));
+  const database = await open(dataDir);
+  const always = { fromMs: 0, toMs: Number.MAX_SAFE_INTEGER };
+
+  const [, shop] = await database.listNamespaces();
+  expect(shop).toMatchObject({ name: 'shop', version: 1, settings: { policy: 'ALLKEYS_LFU', maxmemory: 2 ** 26 } });
+  expect(await database.listApiKeys()).toMatchObject([
+    { name: 'shop backend', access: 'WRITE', namespaceIds: [shop.id] },
+  ]);
+  expect(await database.ensureSecret('token-salt', 'lost')).not.toBe('lost');
+  expect(await database.readHistory('embedded', shop.id, 3600, always)).toMatchObject({
+    points: [{ hits: 2, misses: 1, keys: 1 }],
+    spans: [expect.anything()],
+  });
+  expect(await database.listChanges('SETTINGS', always, 10, shop.id)).toMatchObject([
+    { by: 'admin token', details: { before: { maxmemory: 2 ** 28 }, after: { maxmemory: 2 ** 26 } } },
+  ]);
+  expect(await database.listChanges('FLUSH', always, 10, shop.id)).toHaveLength(1);
+});
