@@ -37,7 +37,7 @@ export function KeysView({ namespace }: { namespace: NamespaceFragment }): React
             <TextInput
               type="search"
               aria-label="Text or pattern"
-              placeholder="Text, or a pattern such as user:*"
+              placeholder="Text, or user:*"
               value={text}
               onChange={({ target }) => setTyped({ over: match, text: target.value })}
             />
