@@ -53,16 +53,19 @@ function blame(evidence: Evidence): Remedy {
   if (Math.max(byEviction, byExpiry) < MIN_BLAME) {
     return { message: `${causes} Most were on keys that it has no record of: new, deleted, or gone long ago.` };
   }
-  const extent = Math.max(byEviction, byExpiry) < 0.5 ? 'partly ' : '';
-  if (byExpiry > byEviction) {
+  if (byEviction < MIN_BLAME) {
     return {
-      message: `${causes} TTLs are ${extent}to blame: lengthen them.`,
+      message: `${causes} TTLs are ${extentOf(byExpiry)} blame: lengthen them.`,
       suggested: settings.defaultTtl > 0 ? { defaultTtl: doubledTtl(settings.defaultTtl) } : undefined,
     };
   }
   const { message, suggested } = moreMemory(evidence);
-  return { message: `${causes} Memory is ${extent}to blame. ${message}`, suggested };
+  const verdict =
+    byExpiry < MIN_BLAME ? `Memory is ${extentOf(byEviction)} blame.` : 'Memory and TTLs share the blame.';
+  return { message: `${causes} ${verdict} ${message}`, suggested };
 }
+
+const extentOf = (shareOfMisses: number): string => (shareOfMisses < 0.5 ? 'partly to' : 'to');
 
 export const lowHitRate: Check = (evidence) => {
   const { hits, misses } = evidence.recent;
