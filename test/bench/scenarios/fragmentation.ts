@@ -1,8 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { seededRandom } from '@ebbcache/engine';
-import pidusage from 'pidusage';
 import { type Cache, Ebbcache, inBatches, keyNumber, Valkey, valueFor } from '../caches';
-import type { Plan } from '../measure';
+import { type Plan, rssBytes } from '../measure';
 import type { Processes } from '../processes';
 import { markdown, verdict, whole } from '../report';
 
@@ -48,7 +47,7 @@ const WORKLOADS: Record<string, (cache: Cache, keys: number, random: () => numbe
   },
 };
 
-const rssOf = async ({ pid }: Cache): Promise<string> => whole((await pidusage(pid)).memory / MB);
+const rssOf = async ({ pid }: Cache): Promise<string> => whole((await rssBytes(pid)) / MB);
 
 /** What defragmenting gives back. Each workload runs with it off, on new processes; then it is turned on. */
 export async function fragmentation(processes: Processes, { keys, seconds }: Plan): Promise<string> {

@@ -8,8 +8,29 @@ import { openSqlite } from './sqlite';
 /** How long a write waits for another program, such as a backup, that has the file locked. */
 const BUSY_TIMEOUT_MS = 5000;
 
+type Client = ReturnType<PrismaLibSql['createClient']>;
+
+/**
+ * libsql gives its connection away to each transaction and never closes it, so each would leak files and memory until
+ * a garbage collection. The adapter runs nothing beside a transaction, so they can all use the one connection.
+ */
+class OneConnection extends PrismaLibSql {
+  override createClient(config: Parameters<PrismaLibSql['createClient']>[0]): Client {
+    const client = super.createClient(config);
+    const rollback = (): Promise<unknown> => client.execute('ROLLBACK').catch(() => undefined);
+    const transaction = {
+      execute: client.execute.bind(client),
+      commit: () => client.execute('COMMIT').catch((error) => rollback().then(() => Promise.reject(error))),
+      rollback,
+    };
+    // The adapter uses no other part of a transaction.
+    client.transaction = () => client.execute('BEGIN IMMEDIATE').then(() => transaction as never);
+    return client;
+  }
+}
+
 export function connectSqlite(file: string, migrationsDir: string): Connection {
-  const adapter = new PrismaLibSql({ url: pathToFileURL(file).href, timeout: BUSY_TIMEOUT_MS });
+  const adapter = new OneConnection({ url: pathToFileURL(file).href, timeout: BUSY_TIMEOUT_MS });
   const prisma = new PrismaClient({ adapter, ...CLIENT_OPTIONS });
 
   async function prepare(): Promise<void> {

@@ -65,6 +65,15 @@ test('calls take effect in order, close waits for them, and later ones are refus
   expect(await (await open(dataDir)).listNamespaces()).toEqual([{ ...PAGES, settings: { hz: 19 }, version: 20 }]);
 });
 
+test('a transaction leaves no file open', async () => {
+  const database = await open(scratch());
+  await database.insertNamespace(PAGES);
+  const openFiles = () => readdirSync('/dev/fd').length;
+  const before = openFiles();
+  for (let version = 0; version < 30; version++) await database.updateNamespaceSettings(PAGES.id, version, {});
+  expect(openFiles()).toBeLessThan(before + 5);
+});
+
 test('a path may hold characters that mean something in a URL', async () => {
   const parent = scratch();
   const name = 'my data #1 ?mode=ro 100% %41 é';

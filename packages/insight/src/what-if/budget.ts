@@ -1,6 +1,6 @@
-/** At a few microseconds an event, these take about 2% of a core. */
-const EVENTS_PER_MS = 4;
-/** Each command earns this much more, which is a few percent of what serving it costs. */
+/** At some 10 µs an event, these take about 1.5% of a core. */
+const EVENTS_PER_MS = 1.5;
+/** Where it comes to more, a few percent of what serving the commands costs. */
 const EVENTS_PER_COMMAND = 1 / 16;
 const MAX_SAVED_EVENTS = 20_000;
 
@@ -11,7 +11,8 @@ export class WhatIfBudget {
 
   earn(commands: number, nowMs: number): void {
     const passedMs = Math.max(0, nowMs - (this.lastMs ?? nowMs));
-    this.events = Math.min(MAX_SAVED_EVENTS, this.events + passedMs * EVENTS_PER_MS + commands * EVENTS_PER_COMMAND);
+    const earned = Math.max(passedMs * EVENTS_PER_MS, commands * EVENTS_PER_COMMAND);
+    this.events = Math.min(MAX_SAVED_EVENTS, this.events + earned);
     this.lastMs = nowMs;
   }
 
