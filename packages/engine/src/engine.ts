@@ -23,6 +23,7 @@ import { TimerWheel } from './expiry/timer-wheel';
 import type { ContainerType } from './key-type';
 import { Keyspace } from './keyspace';
 import { MemoryAccount } from './memory/account';
+import { releasingInSteps } from './memory/buffers';
 import { Defragmenter } from './memory/defragmenter';
 import { ALL_KEYS, type Prefixes } from './prefixes';
 import { type Random, randomBelow } from './random';
@@ -188,6 +189,11 @@ export class Engine {
 
   flush(): void {
     this.atNow().flush();
+  }
+
+  /** As `flush`, but the memory goes back to the system as the caller runs the step, until it returns false. */
+  flushInSteps(): () => boolean {
+    return releasingInSteps(() => this.flush());
   }
 
   /** Takes effect at once. After lowering `maxmemory`, call `shrinkStep` until it returns false. */

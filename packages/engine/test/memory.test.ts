@@ -89,3 +89,15 @@ describe("the server's ceiling", () => {
     expect(engine.stats().reservedMemory).toBeLessThanOrEqual(4 * MB);
   });
 });
+
+test('a flush in steps empties the namespace at once, and gives its pages back a few at a time', () => {
+  const { engine } = setUp();
+  for (let n = 0; n < 20; n++) engine.set(`k${n}`, 'v'.repeat(1_000_000));
+  const pages = engine.keyspace.table.arena.livePages();
+  const heldPages = () => pages.filter(({ bytes }) => bytes.length > 0).length;
+  const release = engine.flushInSteps();
+  expect([engine.stats().keys, engine.stats().reservedMemory, heldPages()]).toEqual([0, 0, pages.length]);
+  expect([release(), heldPages() > 0]).toEqual([true, true]);
+  while (release());
+  expect(heldPages()).toBe(0);
+});

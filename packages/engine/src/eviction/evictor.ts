@@ -7,6 +7,8 @@ import { POLICIES } from './policies';
 import { type EvictionPolicy, isCandidate } from './policy';
 
 const OOM = "OOM command not allowed when used memory > 'maxmemory'";
+/** Looking for expired keys costs more than an eviction, so a step does it once for this many. */
+const EVICTIONS_PER_STEP = 16;
 
 /** What an annotation or the members of a large container need, beside the key's own block. */
 export interface ExtraDemand {
@@ -86,7 +88,12 @@ export class Evictor {
   shrinkStep(): boolean {
     const { maxmemory } = this.keyspace.settings;
     this.ownSlot = NO_SLOT;
-    return maxmemory > 0 && this.keyspace.usedBytes > maxmemory && (this.reclaimExpired() || this.evict());
+    const isOver = (): boolean => maxmemory > 0 && this.keyspace.usedBytes > maxmemory;
+    if (!isOver()) return false;
+    if (this.reclaimExpired()) return true;
+    let evictions = 0;
+    while (evictions < EVICTIONS_PER_STEP && isOver() && this.evict()) evictions++;
+    return evictions > 0;
   }
 
   /** As `shrinkStep`, towards a ceiling that loading went past. */

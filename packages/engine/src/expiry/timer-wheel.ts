@@ -91,7 +91,11 @@ export class TimerWheel {
     if (keyspace.time.nowMs <= this.cursorMs) this.restart();
     const hasEnrolled = this.enrolSome();
     const bucket = this.findDueBucket();
-    if (bucket < 0) return hasEnrolled;
+    if (bucket < 0) {
+      // It knows every deadline, so a write that needs room need not sample for expired keys until the next.
+      if (!this.isEnrolling) keyspace.deadlineFloorMs = Math.max(keyspace.deadlineFloorMs, this.quietUntilMs);
+      return hasEnrolled;
+    }
     for (let done = 0; done < KEYS_PER_STEP && this.heads[bucket] !== 0; done++) {
       const slot = this.heads[bucket] - 1;
       if (!keyspace.removeIfExpired(slot)) this.schedule(slot);

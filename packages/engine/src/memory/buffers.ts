@@ -4,6 +4,9 @@ const LARGE_BYTES = 256 * 1024;
 const MAX_MAPPINGS = 40_000;
 const MAX_MAPPINGS_FOR_SMALL = 15_000;
 
+const RELEASED_BYTES_PER_STEP = 4 * 1024 * 1024;
+
+let deferred: ArrayBuffer[] | undefined;
 let mappingCount = 0;
 const unmapped = new FinalizationRegistry(() => mappingCount--);
 
@@ -21,5 +24,29 @@ export function allocateBuffer(bytes: number): ArrayBuffer {
 }
 
 export function releaseBuffer(buffer: ArrayBuffer): void {
-  if (buffer.resizable) buffer.resize(0);
+  if (!buffer.resizable) return;
+  if (deferred) deferred.push(buffer);
+  else buffer.resize(0);
+}
+
+/**
+ * Runs `work`, and returns a step that gives back the buffers which it released, and is true while there are more.
+ * The system takes about a millisecond for each few megabytes.
+ */
+export function releasingInSteps(work: () => void): () => boolean {
+  const buffers: ArrayBuffer[] = [];
+  deferred = buffers;
+  try {
+    work();
+  } finally {
+    deferred = undefined;
+  }
+  return () => {
+    for (let bytes = 0; bytes < RELEASED_BYTES_PER_STEP && buffers.length > 0; ) {
+      const buffer = buffers.pop() as ArrayBuffer;
+      bytes += buffer.byteLength;
+      buffer.resize(0);
+    }
+    return buffers.length > 0;
+  };
 }

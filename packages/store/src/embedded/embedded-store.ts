@@ -150,8 +150,8 @@ export class EmbeddedStore extends EngineCommands implements Store {
   }
 
   async flush(): Promise<void> {
-    this.forWrite().flush();
-    await this.disk.flushed();
+    const release = this.forWrite().flushInSteps();
+    await Promise.all([this.disk.flushed(), release() && this.host.scheduler.finish(release)]);
   }
 
   async save(): Promise<void> {
@@ -247,7 +247,8 @@ export class EmbeddedStore extends EngineCommands implements Store {
       await finishFiles();
     } finally {
       this.isStarted = false;
-      this.engine.flush();
+      const release = this.engine.flushInSteps();
+      if (release()) this.host.scheduler.run(release);
     }
   }
 }
