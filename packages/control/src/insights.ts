@@ -45,7 +45,7 @@ export class Insights {
       return { counts: recent.countsSince(fromMs, stats), seconds: Math.max(1, (nowMs - fromMs) / 1000) };
     };
     const [long, short] = [over(ADVICE_WINDOW_MS), over(RATE_WINDOW_MS)];
-    return advise({
+    const findings = advise({
       nowMs,
       settings: namespace.settings,
       usedBytes: stats.usedMemory,
@@ -58,5 +58,11 @@ export class Insights {
       prediction: store.whatIf(),
       policyChangesInLastHour: recent.policyChangesInHourTo(nowMs),
     });
+    const readOnly = store.status().settingLimits.filter(({ choices }) => choices === null);
+    return findings.map((finding) =>
+      readOnly.some(({ setting }) => setting in (finding.suggested ?? {}))
+        ? { ...finding, suggested: undefined }
+        : finding,
+    );
   }
 }

@@ -169,7 +169,8 @@ test('a deleted namespace takes its history along', async () => {
 test('a range that makes no sense is refused, and one before all history is empty', async () => {
   const { insights, namespace } = await start();
   const ask = (request: object) => insights.history(namespace, { fromMs: START_MS, ...request });
-  await expect(ask({ stepSeconds: 0 })).rejects.toThrow('stepSeconds must be 1 or more');
+  for (const stepSeconds of [0, 2 ** 31 - 1])
+    await expect(ask({ stepSeconds })).rejects.toThrow('stepSeconds must be 1 to');
   await expect(ask({ toMs: START_MS - 1 })).rejects.toThrow('"to" is before "from"');
   expect(await ask({ fromMs: 0, toMs: 1 })).toEqual([]);
 });

@@ -166,3 +166,19 @@ test('its memory is nothing before reads, bounded under any number of keys, and 
   play(skewed(1000), 2000);
   expect([account.reservedBytes, whatIf.prediction]).toEqual([0, null]);
 });
+
+test('a busy namespace that is past the budget does not starve a quiet one', () => {
+  const budget = new WhatIfBudget();
+  const [busy, quiet] = [1, 2].map(() => setUp({ maxmemory: 100 * COST }));
+  const whatIfs = [busy, quiet].map(
+    ({ engine }) => new WhatIf(engine.keyspace, { budget, account: new MemoryAccount(), wake() {} }),
+  );
+  const random = seededRandom(1);
+  for (let tick = 0; tick < 200; tick++) {
+    for (let read = 0; read < 1000; read++) readThrough(busy.engine, Math.floor(random() * 400));
+    for (let read = 0; read < (tick < 50 ? 0 : 10); read++) readThrough(quiet.engine, Math.floor(random() * 400));
+    for (const { clock } of [busy, quiet]) clock.advance(100);
+    for (const whatIf of whatIfs) while (whatIf.step());
+  }
+  expect(whatIfs[1].prediction?.sampledReads).toBeGreaterThan(800);
+});

@@ -127,7 +127,10 @@ export class SocketOperations {
       else lifetime.onEnd(close);
       for await (const result of results) {
         if (lifetime.isOver) break;
-        const json = serialized.get(result) ?? this.serialize(result);
+        const shared = serialized.get(result);
+        // Only the first to get a shared reading has made room for it. The others may skip it, as a slow reader does.
+        if (shared && shared.length > LIMITS.smallMessageBytes && this.api.services.transit.isFull) continue;
+        const json = shared ?? this.serialize(result);
         serialized.set(result, json);
         this.sendResult(id, json);
         if (this.isStalled) await this.whenTaken(lifetime);

@@ -9,6 +9,7 @@ import { SocketOperations } from './socket-operations';
 import { SocketWriter } from './socket-writer';
 
 const GOING_AWAY = 1001;
+const MAX_ID_LENGTH = 1000;
 const SIGN_IN_WITHIN_MS = 3000;
 
 /**
@@ -97,7 +98,9 @@ export class SocketSession {
     try {
       this.dispatch(message);
     } catch (fault) {
-      this.fail(fault);
+      // A ping's payload may be nested too deeply to be sent back.
+      if (message.type === MessageType.Ping) this.close(CloseCode.BadRequest, 'Invalid message received');
+      else this.fail(fault);
     }
   }
 
@@ -106,6 +109,8 @@ export class SocketSession {
     switch (message.type) {
       case MessageType.Subscribe:
         if (!operations) this.close(CloseCode.Unauthorized, 'Unauthorized');
+        else if (message.id.length > MAX_ID_LENGTH)
+          this.close(CloseCode.BadRequest, `An id has at most ${MAX_ID_LENGTH} characters`);
         else if (operations.has(message.id)) this.close(CloseCode.SubscriberAlreadyExists, 'Subscriber already exists');
         else operations.start(message.id, message.payload);
         break;

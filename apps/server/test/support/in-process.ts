@@ -63,7 +63,7 @@ export async function serveInProcess({
     fetch(`${url}/graphql`, { method: 'POST', headers: { ...headers, ...moreHeaders }, body: JSON.stringify(params) });
   const send = async (query: string, variables?: object) => (await (await post({ query, variables })).json()) as Answer;
   const store = namespaces.get('default').store as EmbeddedStore;
-  const inside = { runtime, database, namespaces, store, faults };
+  const inside = { runtime, database, namespaces, store, faults, transit: services.transit };
   return { url, port, token: TEST_TOKEN, headers, post, send, stop: stopOnce, connectionCount, ...inside };
 }
 

@@ -1,4 +1,4 @@
-import type { GraphQLField, GraphQLFieldResolver, GraphQLSchema } from 'graphql';
+import type { GraphQLField, GraphQLFieldResolver, GraphQLResolveInfo, GraphQLSchema } from 'graphql';
 import type { Context } from '../context';
 import { assertLive } from './checks';
 import { type ReachArguments, RULES, type Rule } from './rules';
@@ -23,7 +23,11 @@ function paced(resolve: Resolver): Resolver {
   return (root, args, context, info) =>
     context.pace.mayRunNow()
       ? resolve(root, args, context, info)
-      : context.pace.later(() => resolve(root, args, context, info));
+      : context.pace.later(() => (isAbandonedRead(context, info) ? null : resolve(root, args, context, info)));
+}
+
+function isAbandonedRead({ connection }: Context, { operation }: GraphQLResolveInfo): boolean {
+  return connection.isOver && operation.operation === 'query';
 }
 
 function guarded(resolve: Resolver, rule: Rule): Resolver {
@@ -54,8 +58,6 @@ function guardSubscription(field: GraphQLField<unknown, Context, ReachArguments>
     );
   field.resolve = (item, args, context, info) => {
     assertLive(context.credential);
-    // Each item is a response of its own.
-    context.budget.restart();
     return resolve(item, args, context, info);
   };
 }

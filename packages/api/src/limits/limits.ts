@@ -20,6 +20,7 @@ export const LIMITS = {
   introspectionFields: 1000,
   insightFields: 5000,
   listItems: 10_000,
+  subscriptionBytes: 64 * KIB,
   subscriptionsPerConnection: 100,
   operationsPerConnection: 1000,
   waitMsPerRequest: 30_000,

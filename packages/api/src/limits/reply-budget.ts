@@ -86,9 +86,9 @@ export class ReplyBudget implements ReplyMeter {
     this.assertRoom();
   }
 
-  /** False if there is no room for them. */
+  /** False if there is no room for them, or nobody left to take them. */
   private holdBytes(bytes: number): boolean {
-    if (this.connection.isOver) return true;
+    if (this.connection.isOver) return false;
     if (!this.hold) {
       this.hold = new Hold(this.transit);
       this.connection.onEnd(this.hold.release);

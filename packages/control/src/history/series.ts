@@ -5,6 +5,7 @@ import type { Namespace } from '../namespace';
 import { addCounts, fillSteps, floorTo, idlePoint, RECENT_TIER, STORED_TIERS } from './points';
 
 export const MAX_HISTORY_POINTS = 10_000;
+const MAX_STEP_SECONDS = 30 * 86_400;
 
 const TIERS = [RECENT_TIER, ...STORED_TIERS];
 const OLDEST_TIER = TIERS[TIERS.length - 1];
@@ -24,7 +25,9 @@ export async function readSeries(
   nowMs: number,
 ): Promise<HistoryPoint[]> {
   const wantedSeconds = request.stepSeconds ?? 1;
-  if (wantedSeconds < 1) throw badInput(`stepSeconds must be 1 or more, and is ${wantedSeconds}.`);
+  if (wantedSeconds < 1 || wantedSeconds > MAX_STEP_SECONDS) {
+    throw badInput(`stepSeconds must be 1 to ${MAX_STEP_SECONDS} (30 days), and is ${wantedSeconds}.`);
+  }
   if (request.toMs != null && request.toMs < request.fromMs) throw badInput('"to" is before "from".');
   const fromMs = Math.max(request.fromMs, nowMs - OLDEST_TIER.keptMs);
   const finest = TIERS.find(({ keptMs }) => fromMs >= nowMs - keptMs) ?? OLDEST_TIER;
@@ -42,7 +45,7 @@ export async function readSeries(
     range,
     stepSeconds,
   );
-  return [...(await beforeThisRun(database, namespace, range)), ...seconds];
+  return [...(await beforeThisRun(database, namespace, { ...range, fromMs })), ...seconds];
 }
 
 async function fromStoredTier(

@@ -80,7 +80,7 @@ export class WhatIf {
       keyspace.advanceTime();
       host.budget.earn(sampler.commands, keyspace.time.nowMs);
       sampler.commands = 0;
-      const batch = !host.budget.isSpent && this.isWorthPlaying() ? sampler.take() : undefined;
+      const batch = this.isWorthPlaying() && host.budget.admits(this) ? sampler.take() : undefined;
       if (!batch) return false;
       host.budget.spend(batch.events.length);
       this.work = this.play(batch);
@@ -173,6 +173,7 @@ export class WhatIf {
   }
 
   private forget(): void {
+    this.host.budget.withdraw(this);
     this.fleet?.release();
     this.fleet = undefined;
     this.fitted = undefined;
