@@ -54,8 +54,8 @@ async function runScenarios(names: string[], plan: Plan): Promise<void> {
 const program = new Command('npm run bench --')
   .description('measure ebbcache beside its peers, all on loopback')
   .addArgument(new Argument('[scenario...]', 'which to run; all if omitted').choices(Object.keys(SCENARIOS)))
-  .option('--runs <count>', 'measured runs of each server', wholeNumber(1, 100), 5)
-  .option('--seconds <count>', 'the length of a run, and of the warm-up', wholeNumber(1, 600), 3)
+  .option('--runs <count>', 'measured runs of each server', wholeNumber(1, 100), 9)
+  .option('--seconds <count>', 'the length of a run, and of the warm-up', wholeNumber(1, 600), 2)
   .option('--keys <count>', 'how many keys fill a cache', wholeNumber(1000, 50_000_000), 1_000_000)
   .action(runScenarios);
 

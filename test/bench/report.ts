@@ -40,7 +40,7 @@ export function markdown(headings: string[], rows: string[][]): string {
     .join('\n');
 }
 
-/** The ratio of the medians of requests per CPU-second. */
+/** Of requests per CPU-second: the median of each round's ratio, as the machine's speed drifts between rounds. */
 export function comparison(
   measurements: Measurements,
   ours: Contender,
@@ -48,9 +48,10 @@ export function comparison(
   target?: number,
   keysPerRequest = 1,
 ): string {
-  const medianOf = (contender: Contender): number =>
-    median(measurements.get(contender)?.map((run) => run.requestsPerCpuSecond) ?? []);
-  const ratio = (keysPerRequest * medianOf(ours)) / medianOf(peer);
+  const [mine, theirs] = [ours, peer].map(
+    (each) => measurements.get(each)?.map((run) => run.requestsPerCpuSecond) ?? [],
+  );
+  const ratio = keysPerRequest * median(mine.map((figure, round) => figure / theirs[round]));
   const outcome = target === undefined ? '' : ` ${verdict(`${target}× or more`, ratio >= target)}`;
   return `${ours.name} is at ${ratio.toFixed(2)}× of ${peer.name}${outcome}.`;
 }

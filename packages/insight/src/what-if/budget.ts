@@ -1,27 +1,32 @@
-/** At some 10 µs an event, these take about 1.5% of a core. */
-const EVENTS_PER_MS = 1.5;
-/** Where it comes to more, a few percent of what serving the commands costs. */
-const EVENTS_PER_COMMAND = 1 / 16;
-const MAX_SAVED_EVENTS = 20_000;
-const RESERVED_FOR_FIRST_EVENTS = 2000;
+// Work is counted in reads played through a fleet, each of some 5 µs. It is not timed, so that a run repeats.
 
-/** How many sampled events the what-ifs of all namespaces together may play. It counts events, so a run repeats. */
+/** A percent or two of one core. */
+const WORK_PER_MS = 2.5;
+/** Where it comes to more, about 2% of what serving the commands costs. */
+const WORK_PER_COMMAND = 1 / 10;
+/** In one miniature. So a write that makes them all evict costs as much as eight reads. */
+const WORK_PER_EVICTION = 0.5;
+/** Half a second's worth of CPU, so that a first answer comes soon. */
+const MAX_SAVED_WORK = 100_000;
+const WORK_RESERVED_FOR_FIRST = 4000;
+
+/** How much the what-ifs of all namespaces together may play. */
 export class WhatIfBudget {
-  private events = MAX_SAVED_EVENTS;
+  private work = MAX_SAVED_WORK;
   private readonly waiting = new Set<object>();
   private lastMs: number | undefined;
 
   earn(commands: number, nowMs: number): void {
     const passedMs = Math.max(0, nowMs - (this.lastMs ?? nowMs));
-    const earned = Math.max(passedMs * EVENTS_PER_MS, commands * EVENTS_PER_COMMAND);
-    this.events = Math.min(MAX_SAVED_EVENTS, this.events + earned);
+    const earned = Math.max(passedMs * WORK_PER_MS, commands * WORK_PER_COMMAND);
+    this.work = Math.min(MAX_SAVED_WORK, this.work + earned);
     this.lastMs = nowMs;
   }
 
-  /** While events are scarce, whoever was refused first goes first, so that a busy namespace starves no quiet one. */
+  /** While work is scarce, whoever was refused first goes first, so that a busy namespace starves no quiet one. */
   admits(asker: object): boolean {
     const [first] = this.waiting.add(asker);
-    return this.events > (first === asker ? 0 : RESERVED_FOR_FIRST_EVENTS) && this.waiting.delete(asker);
+    return this.work > (first === asker ? 0 : WORK_RESERVED_FOR_FIRST) && this.waiting.delete(asker);
   }
 
   withdraw(asker: object): void {
@@ -29,7 +34,7 @@ export class WhatIfBudget {
   }
 
   /** It may go into debt. */
-  spend(events: number): void {
-    this.events -= events;
+  spend(events: number, evictions: number): void {
+    this.work -= events + evictions * WORK_PER_EVICTION;
   }
 }

@@ -31,6 +31,10 @@ export class Fleet {
     return this.trials.reduce((sum, { miniature }) => sum + miniature.keyspace.account.reservedBytes, 0);
   }
 
+  get evictions(): number {
+    return this.trials.reduce((sum, { miniature }) => sum + miniature.keyspace.activity.counters.evictedKeys, 0);
+  }
+
   /** Fits the miniatures to a namespace and a sampling rate, a little at each step. They keep the keys that they can. */
   *refit(settings: EngineSettings, baseBytes: number, halvings: number): Generator<void> {
     const isThinner = halvings > this.halvings;

@@ -82,7 +82,6 @@ export class WhatIf {
       sampler.commands = 0;
       const batch = this.isWorthPlaying() && host.budget.admits(this) ? sampler.take() : undefined;
       if (!batch) return false;
-      host.budget.spend(batch.events.length);
       this.work = this.play(batch);
     }
     if (!this.work.next().done) return true;
@@ -107,10 +106,12 @@ export class WhatIf {
     this.chooseRate(fleet);
     yield* this.refit(fleet);
     this.fade(fleet);
+    const evictionsBefore = fleet.evictions;
     for (let played = 0; played < events.length; played++) {
       if (fleet.play(events[played])) this.tally.sampledReads++;
       if (played % EVENTS_PER_STEP === EVENTS_PER_STEP - 1) yield;
     }
+    this.host.budget.spend(events.length, fleet.evictions - evictionsBefore);
     this.tally.reads += reads;
     this.tally.misses += misses;
     fleet.reclaimExpired();
