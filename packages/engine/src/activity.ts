@@ -15,6 +15,11 @@ export interface Rates {
   opsPerSecond: number;
 }
 
+/** Counters only grow, so this changes whenever one does. */
+function sumOf({ hits, misses, expiredKeys, evictedKeys, rejectedWrites, ops }: Counters): number {
+  return hits + misses + expiredKeys + evictedKeys + rejectedWrites + ops;
+}
+
 /** The counters as they stood at the start of each recent step. It needs no timer: a step is noted when time passes it. */
 class Window {
   private step = 0;
@@ -31,7 +36,8 @@ class Window {
   advance(elapsedMs: number, counters: Counters): void {
     if (elapsedMs < (this.step + 1) * this.stepMs) return;
     const step = Math.floor(elapsedMs / this.stepMs);
-    const noted = { ...counters };
+    const latest = this.ring[this.step % this.ring.length];
+    const noted = sumOf(latest) === sumOf(counters) ? latest : { ...counters };
     for (let passed = Math.max(this.step, step - this.ring.length) + 1; passed <= step; passed++) {
       this.ring[passed % this.ring.length] = noted;
     }

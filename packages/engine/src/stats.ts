@@ -17,9 +17,20 @@ export interface EngineStats extends Counters, Rates {
 export function readStats(keyspace: Keyspace): EngineStats {
   const { activity, time, usedBytes } = keyspace;
   const { reservedBytes } = keyspace.account;
+  const { counters } = activity;
+  const rates = activity.rates(time.elapsedMs);
+  // Spelt out, as V8 makes new hidden classes for each object that adds to a spread, and this runs every second.
   return {
-    ...activity.counters,
-    ...activity.rates(time.elapsedMs),
+    hits: counters.hits,
+    misses: counters.misses,
+    expiredKeys: counters.expiredKeys,
+    evictedKeys: counters.evictedKeys,
+    rejectedWrites: counters.rejectedWrites,
+    ops: counters.ops,
+    hitRate: rates.hitRate,
+    expiredPerSecond: rates.expiredPerSecond,
+    evictedPerSecond: rates.evictedPerSecond,
+    opsPerSecond: rates.opsPerSecond,
     atMs: time.nowMs,
     keys: keyspace.table.count,
     keysWithTtl: keyspace.volatile.count,

@@ -18,7 +18,7 @@ export async function idle(processes: Processes, { keys, runs, seconds }: Plan):
     );
   }
   // By default past the first minute, whose history is stored.
-  await setTimeout(3 * runs * seconds * 1000);
+  await setTimeout(4 * runs * seconds * 1000);
   const spanMs = 3 * runs * seconds * 1000;
   const [one, many] = await Promise.all(
     servers.map(async ({ pid }) => {
@@ -33,7 +33,7 @@ export async function idle(processes: Processes, { keys, runs, seconds }: Plan):
     `${(100 * cpuShare).toFixed(2)}%`,
   ]);
   return [
-    `over ${spanMs / 1000} s, after as long to settle`,
+    `over ${spanMs / 1000} s, after time to settle`,
     '',
     markdown(['Namespaces', 'RSS', 'Of a core'], rows),
     '',

@@ -7,7 +7,7 @@ import { Turns } from './turns';
 type Stats = StoreStats & { namespace: string };
 
 export function statsOf({ name, store }: Namespace): Answer<Stats> {
-  return mapAnswer(store.stats(), (stats) => ({ ...stats, namespace: name }));
+  return mapAnswer(store.stats(), (stats) => ({ namespace: name, ...stats }));
 }
 
 export const StatsType = builder.objectRef<Stats>('Stats').implement({

@@ -34,13 +34,15 @@ export interface DatabaseWorker {
   stop(): Promise<void>;
 }
 
+/** By default a burst of queries grows it to 48 MB, which stay taken. */
+const WORKER_LIMITS = { maxYoungGenerationSizeMb: 6 };
 const NO_TIMEOUT = -1;
 /** Room for a few calls about each namespace at once. */
 const MAX_PENDING_CALLS = 5000;
 
 /** Starts the database thread. Once it has ended, for whatever reason, pending and later calls reject. */
 export function startWorker(workerFile: string, settings: WorkerSettings, host: HostFunctions): DatabaseWorker {
-  const worker = new Worker(workerFile, { workerData: settings });
+  const worker = new Worker(workerFile, { workerData: settings, resourceLimits: WORKER_LIMITS });
   const rpc: BirpcReturn<WorkerFunctions, HostFunctions> = createBirpc(host, {
     post: (message) => worker.postMessage(message),
     on: (listener) => worker.on('message', listener),

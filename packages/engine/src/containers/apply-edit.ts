@@ -33,11 +33,11 @@ export function applyEdit(
   edit: Edit,
   deadlineMs: number,
 ): number {
-  const change = { ...target, keyspace, evictor, edit, deadlineMs };
-  const { container } = target;
+  const { slot, container } = target;
+  const change = { slot, container, keyspace, evictor, edit, deadlineMs };
   const size =
     container instanceof PackedContainer ? editPacked(change, container) : editLarge(change, container, edit);
-  if (size === 0 && target.slot !== NO_SLOT) keyspace.remove(target.slot, 'DELETED');
+  if (size === 0 && slot !== NO_SLOT) keyspace.remove(slot, 'DELETED');
   return size;
 }
 

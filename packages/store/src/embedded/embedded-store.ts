@@ -211,7 +211,9 @@ export class EmbeddedStore extends EngineCommands implements Store {
     this.stopTicking?.();
     insight.runWhatIf(this.settings.whatIf);
     const steps = [() => engine.expiryStep(), () => engine.memoryStep(), tickDisk, insight.step];
-    this.stopTicking = host.scheduler.repeat(this.settings.hz, new Upkeep(engine.keyspace, steps));
+    const { hz, persistence } = this.settings;
+    const writesFiles = persistence === 'SNAPSHOT' || persistence === 'AOF';
+    this.stopTicking = host.scheduler.repeat(hz, new Upkeep(engine.keyspace, steps, writesFiles));
   }
 
   private async inBackground(step: () => boolean): Promise<void> {
