@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
 import { Documents, type Services, Transit } from '@ebbcache/api';
 import {
   Credentials,
@@ -23,6 +22,7 @@ import { Readiness } from '../http/readiness';
 import { listen } from '../http/server';
 import { banner } from './banner';
 import { databaseOptions } from './database-options';
+import { tuneHeap } from './tune-heap';
 
 export interface ServeFlags {
   port: number;
@@ -44,9 +44,7 @@ const PROGRESS_INTERVAL_MS = 1000;
 
 /** Runs the server until SIGTERM or SIGINT. */
 export async function serve(options: ServeOptions): Promise<void> {
-  // V8 takes objects that outlive one collection for long-lived, and then makes their like in the old generation. From
-  // there they keep every request that they point to alive until a full collection, which cost a fifth of the throughput.
-  setFlagsFromString('--no-allocation-site-pretenuring');
+  tuneHeap();
   const stopping = new AbortController();
   // Later signals are ignored: under npm, one Ctrl-C arrives twice.
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => stopping.abort());
