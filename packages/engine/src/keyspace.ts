@@ -31,7 +31,6 @@ const FORM_MASK = 0xf << FORM_SHIFT;
 const IS_ANNOTATED = 1 << 12;
 const REUSE_CLASS_SHIFT = 13;
 const REUSE_CLASS_MASK = 0x1f << REUSE_CLASS_SHIFT;
-const HISTORY_MASK = FREQUENCY_MASK | REUSE_CLASS_MASK;
 
 /** The deadline of a key with no expiry. */
 export const NEVER = Number.POSITIVE_INFINITY;
@@ -128,7 +127,8 @@ export class Keyspace {
   }
 
   largeAt(slot: number): LargeContainer | undefined {
-    return isLargeForm(this.formOf(slot)) ? this.large.byReference(this.table.valueAt(slot)) : undefined;
+    const large = this.largeContainers;
+    return large && isLargeForm(this.formOf(slot)) ? large.byReference(this.table.valueAt(slot)) : undefined;
   }
 
   /** Made on first use. */
@@ -142,7 +142,7 @@ export class Keyspace {
   }
 
   isAnnotated(slot: number): boolean {
-    return (this.table.flagsOf(slot) & IS_ANNOTATED) !== 0;
+    return this.annotationTables !== undefined && (this.table.flagsOf(slot) & IS_ANNOTATED) !== 0;
   }
 
   annotationBytesOf(slot: number): number {
@@ -160,7 +160,7 @@ export class Keyspace {
   /** Only for a string, which has just been placed and so has none. */
   annotate(slot: number, annotation: Annotation): void {
     this.charge(slot, this.annotations.add(slot, annotation));
-    this.table.setFlags(slot, this.table.flagsOf(slot) | IS_ANNOTATED);
+    this.table.setFlags(slot, IS_ANNOTATED, IS_ANNOTATED);
   }
 
   get arenas(): Arena[] {
@@ -211,7 +211,7 @@ export class Keyspace {
   }
 
   setHistory(slot: number, frequency: number, stamp: number): void {
-    this.table.setFlags(slot, (this.table.flagsOf(slot) & ~FREQUENCY_MASK) | frequency);
+    this.table.setFlags(slot, FREQUENCY_MASK, frequency);
     this.table.records.setFloat(slot, STAMP, stamp);
   }
 
@@ -221,7 +221,7 @@ export class Keyspace {
   }
 
   setReuseClass(slot: number, reuseClass: number): void {
-    this.table.setFlags(slot, (this.table.flagsOf(slot) & ~REUSE_CLASS_MASK) | (reuseClass << REUSE_CLASS_SHIFT));
+    this.table.setFlags(slot, REUSE_CLASS_MASK, reuseClass << REUSE_CLASS_SHIFT);
   }
 
   dropTracker(): void {
@@ -263,6 +263,7 @@ export class Keyspace {
 
   /** Follows a change in the cost of a key. */
   charge(slot: number, growthBytes: number): void {
+    if (growthBytes === 0) return;
     this.usedBytes += growthBytes;
     if (this.deadlineOf(slot) !== NEVER) this.volatileBytes += growthBytes;
   }
@@ -312,7 +313,7 @@ export class Keyspace {
     this.volatile.slotCreated(this.table.count);
     this.wheel?.slotCreated(this.table.count);
     const slot = this.table.insert(this.probe, valueBytes);
-    this.table.setFlags(slot, (form << FORM_SHIFT) | INITIAL_FREQUENCY);
+    this.table.setFlags(slot, FORM_MASK | FREQUENCY_MASK, (form << FORM_SHIFT) | INITIAL_FREQUENCY);
     this.table.records.setFloat(slot, STAMP, this.time.nextStamp());
     this.table.records.setFloat(slot, DEADLINE, NEVER);
     this.usedBytes += entryCostBytes(this.probe.length, valueBytes);
@@ -324,7 +325,7 @@ export class Keyspace {
     this.charge(slot, entryCostBytes(this.probe.length, valueBytes) - this.costOf(slot));
     this.dropAttachments(slot);
     this.table.resizeValue(slot, this.probe, valueBytes);
-    this.table.setFlags(slot, (form << FORM_SHIFT) | (this.table.flagsOf(slot) & HISTORY_MASK));
+    this.table.setFlags(slot, FORM_MASK | IS_ANNOTATED, form << FORM_SHIFT);
     this.touch(slot);
     return slot;
   }

@@ -67,8 +67,10 @@ export class ByteTable implements IndexedKeys {
     return this.records.get(slot, KEY_BYTES_AND_FLAGS) >>> SHORT_KEY_BITS;
   }
 
-  setFlags(slot: number, flags: number): void {
-    this.records.set(slot, KEY_BYTES_AND_FLAGS, (flags << SHORT_KEY_BITS) | this.keyBytesOf(slot));
+  /** Replaces the flags under the mask. */
+  setFlags(slot: number, mask: number, flags: number): void {
+    const kept = this.records.get(slot, KEY_BYTES_AND_FLAGS) & ~(mask << SHORT_KEY_BITS);
+    this.records.set(slot, KEY_BYTES_AND_FLAGS, kept | (flags << SHORT_KEY_BITS));
   }
 
   keyOf(slot: number, skipBytes = 0): string {
@@ -144,17 +146,20 @@ export class ByteTable implements IndexedKeys {
 
   /** Makes room for a new value under the slot's key, which `probe` holds. The old value is lost. */
   resizeValue(slot: number, probe: Probe, valueBytes: number): void {
-    if (blockBytesFor(probe.length + valueBytes) !== this.blockBytesOf(slot)) {
+    const oldValueBytes = this.valueBytesOf(slot);
+    if (valueBytes === oldValueBytes) return;
+    if (blockBytesFor(probe.length + valueBytes) !== blockBytesFor(probe.length + oldValueBytes)) {
       this.arena.free(this.addressOf(slot));
       this.allocateBlock(slot, probe, valueBytes);
     }
     this.records.set(slot, VALUE_BYTES, valueBytes);
   }
 
+  /** The value must be of the size that room was made for. Told that size, V8 would encode it by a slower path. */
   writeValue(slot: number, value: string): void {
     const address = this.addressOf(slot);
     const page = this.arena.pageOf(address);
-    page.bytes.write(value, this.arena.offsetOf(page, address) + this.keyBytesOf(slot), this.valueBytesOf(slot));
+    page.bytes.write(value, this.arena.offsetOf(page, address) + this.keyBytesOf(slot));
   }
 
   /** Fills the slot's block from a copy of its key and value, which starts at `start`. */
