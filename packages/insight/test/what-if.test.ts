@@ -74,7 +74,7 @@ const WORKLOADS: [string, Partial<EngineSettings>, Workload][] = [
 test.each(WORKLOADS)('predicts other policies and sizes under %s', (_name, settings, workload) => {
   const maxmemory = 2000 * COST;
   const { play, predicted, whatIf } = watch({ ...settings, maxmemory });
-  play(workload, 40_000);
+  play(workload, 40_000, 1);
   expect(whatIf.prediction?.points).toHaveLength(settings.policy ? 20 : 15);
   for (const [policy, factor] of [
     ['ALLKEYS_LRU', 0.25],
@@ -82,7 +82,7 @@ test.each(WORKLOADS)('predicts other policies and sizes under %s', (_name, setti
     ['ALLKEYS_ADAPTIVE', 0.5],
     ['ALLKEYS_LRU', 4],
   ] as const) {
-    const real = run(setUp({ ...settings, policy, maxmemory: maxmemory * factor }), workload, 40_000);
+    const real = run(setUp({ ...settings, policy, maxmemory: maxmemory * factor }), workload, 40_000, () => {}, 1);
     expect(Math.abs(predicted(policy, maxmemory * factor) - real), `${policy} × ${factor}`).toBeLessThan(0.02);
   }
 });
@@ -144,7 +144,7 @@ test('it follows a new limit or policy, and gives no old answer meanwhile', () =
 
 test('with no limit, the sizes follow the memory in use', () => {
   const { play, engine, whatIf } = watch({ maxmemory: 0 });
-  play(skewed(3000), 30_000);
+  play(skewed(3000), 30_000, 1);
   expect((whatIf.prediction?.points[2].maxmemory ?? 0) / engine.stats().usedMemory).toBeCloseTo(0.95, 1);
 });
 

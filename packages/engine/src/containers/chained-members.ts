@@ -23,7 +23,7 @@ export class ChainedMembers extends MemberTable {
   }
 
   protected attach(anchor: Anchor, slot: number, payload: string | number, isNew: boolean): void {
-    if (payload !== '') this.table.writeValue(slot, String(payload));
+    if (typeof payload === 'string' && payload !== '') this.table.writeValue(slot, payload);
     if (!isNew) return;
     this.join(anchor.last < 0 ? linkToAnchor(anchor) : anchor.last, slot);
     this.join(slot, linkToAnchor(anchor));

@@ -1,14 +1,13 @@
 // Work is counted in reads played through a fleet, each of some 5 µs. It is not timed, so that a run repeats.
 
 /** A percent or two of one core. */
-const WORK_PER_MS = 2.5;
-/** Where it comes to more, about 2% of what serving the commands costs. */
-const WORK_PER_COMMAND = 1 / 10;
+const WORK_PER_MS = 2;
+/** Where it comes to more, about 3% of what serving the commands costs. */
+const WORK_PER_COMMAND = 1 / 12;
 /** In one miniature. So a write that makes them all evict costs as much as eight reads. */
 const WORK_PER_EVICTION = 0.5;
-/** Half a second's worth of CPU, so that a first answer comes soon. */
-const MAX_SAVED_WORK = 100_000;
-const WORK_RESERVED_FOR_FIRST = 4000;
+const MAX_SAVED_WORK = 20_000;
+const WORK_RESERVED_FOR_FIRST = 2000;
 
 /** How much the what-ifs of all namespaces together may play. */
 export class WhatIfBudget {
