@@ -4,7 +4,7 @@ import type { Random } from './random';
 
 /** Above zero, so that a new key is not the first to go. */
 export const INITIAL_FREQUENCY = 5;
-export const MAX_FREQUENCY = 255;
+const MAX_FREQUENCY = 255;
 
 export function decayed(frequency: number, idleMs: number, decayMinutes: number): number {
   if (decayMinutes === 0) return frequency;

@@ -5,7 +5,7 @@ import { fetched, saved } from '../database/saved';
 import { type Access, Credential } from './credential';
 import { Ending } from './ending';
 
-export const MAX_API_KEYS = 10_000;
+const MAX_API_KEYS = 10_000;
 const MAX_NAME_LENGTH = 100;
 
 export type ApiKey = Omit<ApiKeyRow, 'secretHash'>;

@@ -43,7 +43,7 @@ export interface CredentialFacts {
 
 const NO_KEYS: Prefixes = [];
 
-export const includesLevel = (held: Access, needed: Access): boolean =>
+const includesLevel = (held: Access, needed: Access): boolean =>
   ACCESS_LEVELS.indexOf(held) >= ACCESS_LEVELS.indexOf(needed);
 
 /** Who is calling, and what they may reach. */

@@ -1,7 +1,7 @@
 import { CacheError, type Runtime } from '@ebbcache/store';
 import type { Allowance } from './credential';
 
-export const KEYS_PER_SECOND = 500;
+const KEYS_PER_SECOND = 500;
 export const BURST_KEYS = 2000;
 
 const LIMIT = `A browser token may use ${KEYS_PER_SECOND} keys a second, in bursts of ${BURST_KEYS}.`;

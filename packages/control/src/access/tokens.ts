@@ -6,8 +6,8 @@ import { type Access, Credential, type Grant } from './credential';
 import { RateLimit } from './rate-limit';
 import { TokenLifetime } from './token-lifetime';
 
-export const MAX_GRANTS = 16;
-export const MAX_TOKEN_SECONDS = 24 * 60 * 60;
+const MAX_GRANTS = 16;
+const MAX_TOKEN_SECONDS = 24 * 60 * 60;
 /** Proxies refuse a longer header. */
 const MAX_TOKEN_LENGTH = 8000;
 const TOKEN_PREFIX = 'ebt_';

@@ -4,7 +4,7 @@ import { fetched } from '../database/saved';
 import type { Namespace } from '../namespace';
 import { addCounts, fillSteps, floorTo, idlePoint, RECENT_TIER, STORED_TIERS } from './points';
 
-export const MAX_HISTORY_POINTS = 10_000;
+const MAX_HISTORY_POINTS = 10_000;
 const MAX_STEP_SECONDS = 30 * 86_400;
 
 const TIERS = [RECENT_TIER, ...STORED_TIERS];

@@ -8,7 +8,7 @@ import { checkedTags } from '../tags/check-tags';
 import { Invalidation } from '../tags/invalidation';
 import { assertName } from '../text';
 
-export const MAX_LEASE_MS = 10 * 60_000;
+const MAX_LEASE_MS = 10 * 60_000;
 /** Leases live on the JavaScript heap, which is far smaller than `maxmemory` may be. */
 const MAX_LEASE_BYTES = 32 * 1024 * 1024;
 

@@ -3,7 +3,7 @@ import { type ContainerView, type Edit, type Member, textBytesOf } from './edit'
 
 /** A write copies a packed container whole, so these bound its cost. */
 export const MAX_PACKED_MEMBERS = 128;
-export const MAX_PACKED_BYTES = 8192;
+const MAX_PACKED_BYTES = 8192;
 
 /**
  * A small container, which is stored in its key's block as one JSON array: names alone for lists and sets, and names

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { badInput } from '@ebbcache/engine';
 import type { KeyEvent } from './key-event';
 
-export const MAX_KEPT_EVENTS = 10_000;
+const MAX_KEPT_EVENTS = 10_000;
 const MAX_KEPT_BYTES = 1024 * 1024;
 const EVENT_OVERHEAD_BYTES = 48;
 
