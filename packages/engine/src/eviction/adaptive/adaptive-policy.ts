@@ -10,6 +10,11 @@ const DRAWS_PER_SAMPLE = 3;
 const SHORTLIST_SIZE = 4;
 const MIN_KEYS_TO_WATCH = 16;
 const WORTH_OF_EXPIRED = -1;
+const BATCH_SIZE = 16;
+
+// An eviction is synchronous, so all namespaces share its working space.
+const batchSlots = new Int32Array(BATCH_SIZE);
+const batchExpired = new Uint8Array(BATCH_SIZE);
 
 /** Evicts the sampled key that is expected to earn the fewest hits for the memory it holds. */
 export class AdaptivePolicy implements EvictionPolicy {
@@ -34,20 +39,31 @@ export class AdaptivePolicy implements EvictionPolicy {
     // The new list fills from the front, and so stays behind the place that is being read.
     for (let place = 1; place < listed; place++) {
       const slot = this.slots[place];
-      if (slot < count && slot !== sparedSlot) this.offer(keyspace, learner, slot);
+      if (slot < count && slot !== sparedSlot) this.offer(keyspace, learner, slot, keyspace.isExpired(slot));
     }
     const draws = Math.min(count, keyspace.settings.samples * DRAWS_PER_SAMPLE);
-    for (let drawn = 0; drawn < draws || this.size === 0; drawn++) {
+    for (let drawn = 0; drawn < draws || this.size === 0; ) {
+      const length = Math.max(1, Math.min(BATCH_SIZE, draws - drawn));
       // Where the draws could cover every key, they do.
-      const slot = draws === count ? drawn : randomBelow(keyspace.random, count);
-      if (slot !== sparedSlot) this.offer(keyspace, learner, slot);
+      for (let n = 0; n < length; n++, drawn++) {
+        batchSlots[n] = draws === count ? drawn : randomBelow(keyspace.random, count);
+      }
+      this.offerBatch(keyspace, learner, length, sparedSlot);
     }
     return this.slots[0];
   }
 
-  private offer(keyspace: Keyspace, learner: Learner, slot: number): void {
+  private offerBatch(keyspace: Keyspace, learner: Learner, length: number, sparedSlot: number): void {
+    // The first look at each record has a loop of its own, so that the processor fetches them all at once.
+    for (let n = 0; n < length; n++) batchExpired[n] = Number(keyspace.isExpired(batchSlots[n]));
+    for (let n = 0; n < length; n++) {
+      if (batchSlots[n] !== sparedSlot) this.offer(keyspace, learner, batchSlots[n], batchExpired[n] === 1);
+    }
+  }
+
+  private offer(keyspace: Keyspace, learner: Learner, slot: number, isExpired: boolean): void {
     const { slots, worths } = this;
-    const worth = keyspace.isExpired(slot) ? WORTH_OF_EXPIRED : learner.worthOf(slot);
+    const worth = isExpired ? WORTH_OF_EXPIRED : learner.worthOf(slot);
     let place = this.size;
     while (place > 0 && this.goesBefore(keyspace, slot, worth, place - 1)) place--;
     if (place === SHORTLIST_SIZE || (place > 0 && slots[place - 1] === slot)) return;
