@@ -111,6 +111,21 @@ test('tags', async () => {
   expect(await cache.inspect('b')).toBeNull();
 });
 
+test('peek pages through a key, and whyMissing says how it went', async () => {
+  const cache = clientOf(server());
+  await cache.rpush('list', ['a', 'b', 'c']);
+  const page = await cache.peek('list', { first: 2 });
+  expect(page).toMatchObject({ info: { type: 'LIST' }, length: 3, members: [{ name: 'a' }, { name: 'b' }] });
+  expect(await cache.peek('list', { after: page?.pageInfo.endCursor })).toMatchObject({
+    members: [{ name: 'c', value: null, score: null }],
+    pageInfo: { hasNextPage: false },
+  });
+  expect(await cache.whyMissing('list')).toBeNull();
+  await cache.del('list');
+  expect(await cache.peek('list')).toBeNull();
+  expect(await cache.whyMissing('list')).toEqual({ kind: 'DELETED', key: 'list', at: expect.any(String) });
+});
+
 test('keys goes through every page', async () => {
   const cache = clientOf(server());
   const wanted = times(2500, (index) => `user:${index}`);

@@ -2,6 +2,8 @@ import type { Requests } from './requests/requests.js';
 import type { Client } from './types.js';
 
 const KEYS_PER_PAGE = 1000;
+const KEY_INFO = '{key type bytes expiresAt idleMs frequency tags}';
+const PAGE_INFO = 'pageInfo{hasNextPage endCursor}';
 
 interface KeyPage {
   nodes: { key: string }[];
@@ -27,12 +29,15 @@ export function createCommands(requests: Requests): Commands {
     exists: (key) => read('exists', { key }),
     ttl: (key) => read('ttl', { key }),
     pttl: (key) => read('pttl', { key }),
-    inspect: (key) => read('inspect', { key }, '{key type bytes expiresAt idleMs frequency tags}'),
+    inspect: (key) => read('inspect', { key }, KEY_INFO),
+    peek: (key, options) =>
+      read('peek', { ...options, key }, `{info${KEY_INFO}length value members{name value score}${PAGE_INFO}}`),
+    whyMissing: (key) => read('whyMissing', { key }, '{kind key at}'),
     async *keys(pattern) {
       let page: KeyPage | undefined;
       do {
         const args = { pattern, first: KEYS_PER_PAGE, after: page?.pageInfo.endCursor };
-        page = await read<KeyPage>('keys', args, '{nodes{key}pageInfo{hasNextPage endCursor}}');
+        page = await read<KeyPage>('keys', args, `{nodes{key}${PAGE_INFO}}`);
         for (const { key } of page.nodes) yield key;
       } while (page.pageInfo.hasNextPage);
     },

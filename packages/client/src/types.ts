@@ -64,6 +64,24 @@ export interface KeyInfo {
   tags: string[];
 }
 
+export interface PeekOptions {
+  /** How many members of a container. The default is 100. */
+  first?: number;
+  /** The `endCursor` of the page before. */
+  after?: string | null;
+}
+
+export interface KeyContent {
+  info: KeyInfo;
+  /** A string's bytes, or a container's members, in all. */
+  length: number;
+  /** Up to 64 KiB of a string. Null for a container. */
+  value: string | null;
+  /** Null for a string. Only a hash's have a value, and only a sorted set's a score. */
+  members: { name: string; value: string | null; score: number | null }[] | null;
+  pageInfo: { hasNextPage: boolean; endCursor: string | null };
+}
+
 export interface ScoredMember {
   member: string;
   score: number;
@@ -166,6 +184,10 @@ export interface Client {
   pttl(key: string): Promise<number>;
   /** A key's metadata. It counts as no access. */
   inspect(key: string): Promise<KeyInfo | null>;
+  /** One page of a key of any type. It counts as no access. */
+  peek(key: string, options?: PeekOptions): Promise<KeyContent | null>;
+  /** How a missing key went. Null when the key exists, never did, or went too long ago. */
+  whyMissing(key: string): Promise<KeyEvent | null>;
   /** The keys that match a glob, fetched a page at a time. One may come twice. */
   keys(pattern?: string): AsyncIterable<string>;
   /** False when a condition or an ended lease held the write back. */
