@@ -1,11 +1,12 @@
 import type { Locator, Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startServer, type TestServer } from '../support/server';
-import { describeInChromium, PATIENTLY, REFUSAL_ERRORS } from './support/browser';
+import { describeInChromium, REFUSAL_ERRORS } from './support/browser';
 import {
   button,
   createApiKey,
   createNamespace,
+  expectText,
   expectVisible,
   heading,
   sendWith,
@@ -52,7 +53,7 @@ describeInChromium('the API keys page', (visit) => {
     expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(secret);
 
     await button(page, 'Done').click();
-    expect(await row(page, 'storefront').innerText()).toMatch(/WRITE.*All namespaces/s);
+    await expectText(row(page, 'storefront'), /WRITE.*All namespaces/s);
     await button(page, 'New API key').click();
     await expectVisible(button(page, 'Create key'));
     expect(await page.content()).not.toContain(secret);
@@ -86,7 +87,7 @@ describeInChromium('the API keys page', (visit) => {
     await button(page, 'Create key').click();
     await button(page, 'Done').click();
     expect(await stored('two teams')).toMatchObject({ access: 'READ', namespaces: ['team-1', 'team-7'] });
-    expect(await row(page, 'two teams').innerText()).toContain('team-1, team-7');
+    await expectText(row(page, 'two teams'), 'team-1, team-7');
   });
 
   test("shows the server's refusal, and creates nothing", async () => {
@@ -119,9 +120,10 @@ describeInChromium('the API keys page', (visit) => {
       Array.from({ length: 10 }, (_, number) => `team-${number}`),
     );
     const page = await visit(server, '/api-keys/');
+    await expectText(row(page, 'wide'), 'team-0');
     expect(await row(page, 'wide').innerText()).not.toContain('team-9');
     await button(page, 'and 6 more').click();
-    await expect.poll(() => row(page, 'wide').innerText(), PATIENTLY).toContain('team-9');
+    await expectText(row(page, 'wide'), 'team-9');
   });
 
   test('shows a name full of HTML as text, and warns before a key revokes itself', async () => {

@@ -57,9 +57,16 @@ describeWith('the console on Valkey', VALKEY_PROGRAM, VALKEY_MISSING, (program) 
       await button(page, 'Show the value').click();
       await expectText(region(page, 'Value'), 'yyy');
 
+      const readingsInLast = async (spanMs: number): Promise<number> => {
+        const query =
+          'query ($from: DateTime!) { namespace(name: "remote") { history(from: $from, stepSeconds: 1) { at } } }';
+        return (await server.data(query, { from: new Date(Date.now() - spanMs) })).namespace.history.length;
+      };
       await openView(page, 'Activity');
       await valkey.kill();
       await expectVisible(page.getByText('Unavailable', { exact: true }));
+      // An outage that falls between two readings leaves no gap.
+      await expect.poll(() => readingsInLast(3000), PATIENTLY).toBe(0);
       await valkey.restart();
       await expectVisible(page.getByText('Ready', { exact: true }));
       await expectVisible(region(page, 'Memory').getByRole('img', { name: 'No data from' }).first());

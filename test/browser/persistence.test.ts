@@ -83,7 +83,7 @@ describeInChromium('persistence in the console', (visit) => {
         .filter({ has: page.getByRole('link', { name }) })
         .innerText();
     await expectConnection(page, 'Live');
-    expect(await row('broken')).toContain(refusal?.message);
+    await expect.poll(() => row('broken'), PATIENTLY).toContain(refusal?.message);
     expect(await button(page, 'Flush broken').count()).toBe(0);
     await server.data('mutation { set(key: "a", value: "1") }');
     await expect.poll(() => row('default'), PATIENTLY).toMatch(/Keys\s+1\s/);

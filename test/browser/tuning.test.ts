@@ -52,15 +52,15 @@ describeInChromium('tuning in the console', (visit) => {
     await expectVisible(
       region(page, 'Hit rate').getByRole('img', { name: 'ALLKEYS_LRU → VOLATILE_LRU, by admin token' }),
     );
+    // Rates are over whole seconds, so the next change has none before it unless this one lasts for one.
+    const latestChange = region(page, 'Changes').getByRole('listitem').first();
+    await expectText(latestChange, /ALLKEYS_LRU → VOLATILE_LRU.*Hit rate\s+\S+ → [\d.]+%/s);
     const trap = region(page, 'Advice').getByRole('listitem').filter({ hasText: 'Volatile policy trap' });
     await button(trap, 'Apply ALLKEYS_LRU as Eviction policy').click();
     await expect.poll(() => shownHitRate(page), PATIENTLY).toBeGreaterThan(90);
     await expect.poll(() => trap.count(), PATIENTLY).toBe(0);
     expect(await configOf(server, 'trap')).toMatchObject({ policy: 'ALLKEYS_LRU' });
-    await expectText(
-      region(page, 'Changes').getByRole('listitem').first(),
-      /VOLATILE_LRU → ALLKEYS_LRU.*Hit rate\s+[\d.]+% → [\d.]+%/s,
-    );
+    await expectText(latestChange, /VOLATILE_LRU → ALLKEYS_LRU.*Hit rate\s+[\d.]+% → [\d.]+%/s);
   });
 
   test('ten thousand keys with one TTL show as a spike before it comes, and the advice offers jitter', async () => {

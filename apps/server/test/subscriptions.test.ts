@@ -4,8 +4,8 @@ import { codesOf, openConnection, rawPost, subscribeOverSse } from '../../../tes
 import { connectClient, eventually, openSignedInSocket } from '../../../test/support/websocket';
 import { type InProcess, serveInProcess } from './support/in-process';
 
-/** Each reading is about 500 kB, so that a few fill the buffers on the way to a reader that has stalled. */
-const BULKY = `subscription { stats(intervalMs: 100) { ${Array.from({ length: 500 }, (_, i) => `${'a'.repeat(990)}${i}: keys`).join(' ')} } }`;
+/** Each reading is about 60 kB, near the most that a subscription can ask for, and soon fills a stalled reader's buffers. */
+const BULKY = `subscription { stats(intervalMs: 100) { ${Array.from({ length: 60 }, (_, i) => `${'a'.repeat(990)}${i}: keys`).join(' ')} } }`;
 
 const timersAre = (server: InProcess, count: number) =>
   eventually(() => expect(server.runtime.pendingTimers).toBe(count));
