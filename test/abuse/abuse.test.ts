@@ -58,20 +58,19 @@ const head = (bodyBytes: number) =>
   `POST /graphql HTTP/1.1\r\nhost: x\r\nauthorization: Bearer ${server.token}\r\ncontent-type: application/json\r\ncontent-length: ${bodyBytes}\r\n\r\n`;
 const times = <T>(count: number, make: (n: number) => T): T[] => Array.from({ length: count }, (_, n) => make(n));
 
-/** How many small requests were answered, one after another, while the work went on. */
-async function servedDuring(work: Promise<unknown>): Promise<number> {
-  let [count, isDone] = [0, false];
+/** Takes one step after another for as long as the work goes on. */
+async function repeatDuring(work: Promise<unknown>, step: () => Promise<unknown>): Promise<void> {
+  let isDone = false;
   const finish = () => {
     isDone = true;
   };
   work.then(finish, finish);
-  for (; !isDone; count++) await expectServed();
-  return count;
+  while (!isDone) await step();
 }
 
 test('many small queries that each ask for gigabytes are all refused', async () => {
   const answers = Promise.all(times(30, () => server.send(GET_MANY, { keys: Array(10_000).fill('big') })));
-  await servedDuring(answers);
+  await repeatDuring(answers, expectServed);
   expect(new Set((await answers).map(({ errors }) => errors?.[0].extensions?.code))).toEqual(new Set(['TOO_LARGE']));
 });
 
@@ -146,8 +145,15 @@ test.each([
     onTestFinished(() =>
       server.data('mutation ($key: String!) { del(keys: [$key, "again"]) }', { key: 'a'.repeat(8192) }),
     );
-    const answer = server.send(`${opening} { ${times(count, (n) => `f${n}: ${field}`).join(' ')} }`, variables);
-    expect(await servedDuring(answer)).toBeGreaterThan(3);
-    expect((await answer).errors).toBeUndefined();
+    // The request reads another client's counter before and after its work.
+    const turns = 'entry(key: "turns") { value }';
+    const work = times(count, (n) => `f${n}: ${field}`).join(' ');
+    const answer = server.data(`${opening} { first: ${turns} ${work} last: ${turns} }`, variables);
+    await Promise.all([
+      repeatDuring(answer, () => server.data('mutation { incr(key: "turns") }')),
+      repeatDuring(answer, expectServed),
+    ]);
+    const { first, last } = await answer;
+    expect(Number(last.value)).toBeGreaterThan(Number(first.value));
   },
 );
