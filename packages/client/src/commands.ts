@@ -1,5 +1,5 @@
 import type { Requests } from './requests/requests.js';
-import type { Client } from './types.js';
+import type { Client, PageInfo } from './types.js';
 
 const KEYS_PER_PAGE = 1000;
 const KEY_INFO = '{key type bytes expiresAt idleMs frequency tags}';
@@ -7,7 +7,7 @@ const PAGE_INFO = 'pageInfo{hasNextPage endCursor}';
 
 interface KeyPage {
   nodes: { key: string }[];
-  pageInfo: { hasNextPage: boolean; endCursor: string | null };
+  pageInfo: PageInfo;
 }
 
 type Commands = Omit<Client, 'getOrSet' | 'claim' | 'stats' | 'watch' | 'watchStats' | 'createToken'>;

@@ -64,6 +64,11 @@ export interface KeyInfo {
   tags: string[];
 }
 
+export interface PageInfo {
+  hasNextPage: boolean;
+  endCursor: string | null;
+}
+
 export interface PeekOptions {
   /** How many members of a container. The default is 100. */
   first?: number;
@@ -79,7 +84,7 @@ export interface KeyContent {
   value: string | null;
   /** Null for a string. Only a hash's have a value, and only a sorted set's a score. */
   members: { name: string; value: string | null; score: number | null }[] | null;
-  pageInfo: { hasNextPage: boolean; endCursor: string | null };
+  pageInfo: PageInfo;
 }
 
 export interface ScoredMember {
@@ -184,7 +189,7 @@ export interface Client {
   pttl(key: string): Promise<number>;
   /** A key's metadata. It counts as no access. */
   inspect(key: string): Promise<KeyInfo | null>;
-  /** One page of a key of any type. It counts as no access. */
+  /** One page of a key of any type. It counts as no access, except on a backend. */
   peek(key: string, options?: PeekOptions): Promise<KeyContent | null>;
   /** How a missing key went. Null when the key exists, never did, or went too long ago. */
   whyMissing(key: string): Promise<KeyEvent | null>;
