@@ -1,5 +1,6 @@
+import { CacheError } from '@ebbcache/commands';
 import { compileGlob } from '@ebbcache/engine';
-import { applySettings, CacheError, DEFAULT_SETTINGS, formatByteSize, parseByteSize } from '@ebbcache/store';
+import { applySettings, DEFAULT_SETTINGS, formatByteSize, parseByteSize } from '@ebbcache/store';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseBackends } from '../../apps/server/src/cli/parse-backends';

@@ -1,3 +1,4 @@
+import { CacheError, type Prefixes } from '@ebbcache/commands';
 import {
   type Credential,
   type Credentials,
@@ -8,7 +9,7 @@ import {
   type Namespace,
   type Namespaces,
 } from '@ebbcache/control';
-import { CacheError, type MemoryAccount, type Prefixes, type Runtime, type Serial, type Store } from '@ebbcache/store';
+import type { MemoryAccount, Runtime, Serial, Store } from '@ebbcache/store';
 import { Pace } from './limits/pace';
 import { ReplyBudget } from './limits/reply-budget';
 import type { Transit } from './limits/transit';

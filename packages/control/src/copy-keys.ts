@@ -1,4 +1,5 @@
-import { badInput, CacheError, type ContentPage, type Store } from '@ebbcache/store';
+import { badInput, CacheError, type ContentPage } from '@ebbcache/commands';
+import type { Store } from '@ebbcache/store';
 import { quote } from './names';
 import type { Namespace } from './namespace';
 

@@ -1,4 +1,5 @@
-import type { Cancel, Log, Runtime } from '@ebbcache/store';
+import type { Cancel } from '@ebbcache/commands';
+import type { Log, Runtime } from '@ebbcache/store';
 import type { Database } from './database';
 
 const POLL_MS = 200;

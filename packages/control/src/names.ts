@@ -1,4 +1,4 @@
-import { badInput } from '@ebbcache/store';
+import { badInput } from '@ebbcache/commands';
 
 const NAME = /^[a-z0-9][a-z0-9._-]{0,63}$/;
 

@@ -1,12 +1,6 @@
+import { mapAnswer } from '@ebbcache/commands';
 import type { KeySurvey } from '@ebbcache/insight';
-import {
-  mapAnswer,
-  type NamespaceSettings,
-  type Runtime,
-  type Store,
-  type StoreStats,
-  UnreachableStore,
-} from '@ebbcache/store';
+import { type NamespaceSettings, type Runtime, type Store, type StoreStats, UnreachableStore } from '@ebbcache/store';
 import type { NamespaceRow } from './database';
 import { EMBEDDED_SCOPE, floorTo, SHARED_SCOPE } from './history/points';
 import { RecentHistory } from './history/recent';

@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { badInput, CacheError } from '@ebbcache/commands';
 import {
   applySettings,
-  badInput,
-  CacheError,
   DEFAULT_SETTINGS,
   type NamespaceSettings,
   PRESETS,

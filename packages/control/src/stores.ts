@@ -1,9 +1,8 @@
+import { badInput, CacheError } from '@ebbcache/commands';
 import {
   applySettings,
   assertBackendSettings,
   type BackendAddress,
-  badInput,
-  CacheError,
   DEFAULT_SETTINGS,
   type EmbeddedHost,
   EmbeddedStore,

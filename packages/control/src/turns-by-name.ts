@@ -1,4 +1,5 @@
-import { CacheError, Serial } from '@ebbcache/store';
+import { CacheError } from '@ebbcache/commands';
+import { Serial } from '@ebbcache/store';
 
 /** As many as one request can bring. */
 const MAX_WAITING_TASKS = 1000;

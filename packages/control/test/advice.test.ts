@@ -1,6 +1,7 @@
+import { CacheError } from '@ebbcache/commands';
 import { seededRandom } from '@ebbcache/engine';
 import { FINDING_CODES } from '@ebbcache/insight';
-import { CacheError, type EmbeddedStore, type SettingsPatch } from '@ebbcache/store';
+import type { EmbeddedStore, SettingsPatch } from '@ebbcache/store';
 import { expect, test } from 'vitest';
 import { startRecording } from './insight-support';
 

@@ -1,3 +1,4 @@
+import { ALL_KEYS, assertName, type ContainerType, type Prefixes } from '@ebbcache/commands';
 import {
   countMembers,
   type NamedType,
@@ -20,19 +21,16 @@ import type { Member, Side } from './containers/edit';
 import { Evictor } from './eviction/evictor';
 import { EXPIRY_MODES } from './expiry/modes';
 import { TimerWheel } from './expiry/timer-wheel';
-import type { ContainerType } from './key-type';
 import { Keyspace } from './keyspace';
 import { MemoryAccount } from './memory/account';
 import { releasingInSteps } from './memory/buffers';
 import { Defragmenter } from './memory/defragmenter';
-import { ALL_KEYS, type Prefixes } from './prefixes';
 import { type Random, randomBelow } from './random';
 import type { EngineSettings } from './settings';
 import { type EngineStats, readStats } from './stats';
 import { NO_SLOT } from './table/hash-index';
 import { type HashSeed, Probe } from './table/probe';
 import type { Invalidation } from './tags/invalidation';
-import { assertName } from './text';
 import { type Clock, Timeline } from './time';
 
 export interface EngineOptions {

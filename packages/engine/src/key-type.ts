@@ -1,8 +1,4 @@
-/** The order is part of the file format. */
-export const KEY_TYPES = ['STRING', 'HASH', 'LIST', 'SET', 'ZSET'] as const;
-
-export type KeyType = (typeof KEY_TYPES)[number];
-export type ContainerType = Exclude<KeyType, 'STRING'>;
+import { type ContainerType, KEY_TYPES, type KeyType } from '@ebbcache/commands';
 
 // A key's form is its type and how it is stored: whole in its block or, if large, as a reference to its members.
 const LARGE = 8;

@@ -1,11 +1,11 @@
+import { assertName, CacheError, type KeyType } from '@ebbcache/commands';
 import type { AccessTracker } from './access-tracker';
 import { Activity } from './activity';
 import type { LargeContainer } from './containers/large-container';
 import { LargeContainers, REFERENCE_BYTES } from './containers/large-containers';
-import { CacheError } from './errors';
 import type { TimerWheel } from './expiry/timer-wheel';
 import { decayed, INITIAL_FREQUENCY, incremented } from './frequency';
-import { isLargeForm, type KeyType, largeForm, typeOfForm } from './key-type';
+import { isLargeForm, largeForm, typeOfForm } from './key-type';
 import { Leases } from './leases/leases';
 import type { MemoryAccount } from './memory/account';
 import type { Arena } from './memory/arena';
@@ -18,7 +18,6 @@ import { INDEX_BYTES_PER_KEY, NO_SLOT } from './table/hash-index';
 import type { Probe } from './table/probe';
 import { SLOT_SET_BYTES_PER_KEY, SlotSet } from './table/slot-set';
 import { type Annotation, Annotations } from './tags/annotations';
-import { assertName } from './text';
 import type { Timeline } from './time';
 
 const STAMP = FIRST_FREE_WORD;

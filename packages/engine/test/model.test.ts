@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
+import { CacheError } from '@ebbcache/commands';
 import { expect, test } from 'vitest';
-import { CacheError, Engine, MemoryAccount, seededRandom } from '../src';
+import { Engine, MemoryAccount, seededRandom } from '../src';
 import { NEVER } from '../src/keyspace';
 import { setUp } from './support/harness';
 import { checkInvariants } from './support/invariants';

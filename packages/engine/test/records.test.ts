@@ -1,5 +1,6 @@
+import { CacheError } from '@ebbcache/commands';
 import { expect, test } from 'vitest';
-import { CacheError, type Engine, RecordBuffer, replayRecords, seededRandom, Walk } from '../src';
+import { type Engine, RecordBuffer, replayRecords, seededRandom, Walk } from '../src';
 import { COST, fill, keyNumber, range, setUp, survivors } from './support/harness';
 import { runOn, workload } from './support/workload';
 

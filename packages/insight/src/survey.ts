@@ -1,4 +1,4 @@
-import type { KeyInfo } from '@ebbcache/engine';
+import type { KeyInfo } from '@ebbcache/commands';
 
 export const MAX_TOP_KEYS = 100;
 const MAX_DEADLINES = 16_384;

@@ -1,4 +1,5 @@
-import { CacheError, type EngineSettings, MemoryAccount, type Random, seededRandom } from '@ebbcache/engine';
+import { CacheError } from '@ebbcache/commands';
+import { type EngineSettings, MemoryAccount, type Random, seededRandom } from '@ebbcache/engine';
 import { expect, test } from 'vitest';
 import { COST, fill, keyNumber, setUp, VALUE } from '../../engine/test/support/harness';
 import { WhatIf, WhatIfBudget } from '../src';

@@ -1,6 +1,5 @@
+import type { Cancel } from '@ebbcache/commands';
 import type { Clock } from '@ebbcache/engine';
-
-export type Cancel = () => void;
 
 /** Time and timers, from one source that tests replace. */
 export interface Runtime extends Clock {

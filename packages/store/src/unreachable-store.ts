@@ -1,13 +1,10 @@
-import type { CacheError } from '@ebbcache/engine';
-import { EngineCommands } from './embedded/commands';
+import type { CacheError } from '@ebbcache/commands';
 import type { StoreStatus } from './status';
 import type { Store } from './store';
 
 /** Stands for a namespace whose keys this process cannot reach, and refuses every command with the reason. */
-export class UnreachableStore extends EngineCommands implements Store {
-  constructor(private readonly reason: CacheError) {
-    super();
-  }
+export class UnreachableStore implements Store {
+  constructor(private readonly reason: CacheError) {}
 
   private readonly refuse = (): never => {
     throw this.reason;
@@ -15,17 +12,8 @@ export class UnreachableStore extends EngineCommands implements Store {
   private readonly reject = (): Promise<never> => Promise.reject(this.reason);
   private readonly nothingToDo = (): Promise<void> => Promise.resolve();
 
-  protected forRead = this.refuse;
-  protected forWrite = this.refuse;
-  protected read = this.refuse;
-  protected written = this.refuse;
-
-  claim = this.refuse;
-  release = this.refuse;
-  invalidate = this.refuse;
-  keyEvents = this.refuse;
+  execute = this.refuse;
   stats = this.refuse;
-  whyMissing = this.refuse;
   whatIf = this.refuse;
   survey = this.reject;
   flush = this.reject;

@@ -1,5 +1,6 @@
+import type { KeyEventBatch } from '@ebbcache/commands';
 import { expect, test } from 'vitest';
-import type { KeyEventBatch, NamespaceSettings } from '../src';
+import type { NamespaceSettings } from '../src';
 import { LINGER_MS } from '../src/events/event-log';
 import type { KeyEventFilter } from '../src/events/key-event';
 import { machine } from './support/embedded';

@@ -1,4 +1,5 @@
-import { type ContainerType, Engine, seededRandom } from '@ebbcache/engine';
+import type { ContainerType } from '@ebbcache/commands';
+import { Engine, seededRandom } from '@ebbcache/engine';
 import { DEFAULT_SETTINGS, systemRuntime } from '@ebbcache/store';
 import type { Plan } from '../measure';
 import type { Processes } from '../processes';

@@ -1,4 +1,4 @@
-import { CacheError } from '@ebbcache/store';
+import { CacheError } from '@ebbcache/commands';
 import { InvalidArgumentError, Option } from 'commander';
 
 /** A flag that is also a variable: --data-dir is EBB_DATA_DIR. A refusal by `parse` names the flag or the variable. */

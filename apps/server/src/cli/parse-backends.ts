@@ -1,4 +1,5 @@
-import { type BackendAddress, badInput, CacheError, parseBackendUrl } from '@ebbcache/store';
+import { badInput, CacheError } from '@ebbcache/commands';
+import { type BackendAddress, parseBackendUrl } from '@ebbcache/store';
 
 const PAIR = /^([\w][\w.-]{0,63})\s*=(.*)$/s;
 

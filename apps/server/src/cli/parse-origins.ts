@@ -1,4 +1,4 @@
-import { badInput } from '@ebbcache/store';
+import { badInput } from '@ebbcache/commands';
 
 /** A list such as "https://shop.example, http://localhost:3000", in the form in which browsers send each. */
 export function parseOrigins(text: string): string[] {

@@ -1,7 +1,7 @@
+import { badInput } from '@ebbcache/commands';
 import { entryCostBytes } from '@ebbcache/engine';
 import {
   applySettings,
-  badInput,
   DEFAULT_SETTINGS,
   formatByteSize,
   type NamespaceSettings,

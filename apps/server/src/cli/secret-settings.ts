@@ -1,4 +1,5 @@
-import { type BackendAddress, CacheError } from '@ebbcache/store';
+import { CacheError } from '@ebbcache/commands';
+import type { BackendAddress } from '@ebbcache/store';
 import { parseBackends } from './parse-backends';
 
 // These hold passwords. So they are no flags, which other users of a machine can list and a refusal would echo.

@@ -1,5 +1,6 @@
 import { totalmem } from 'node:os';
-import { badInput, parseByteSize } from '@ebbcache/store';
+import { badInput } from '@ebbcache/commands';
+import { parseByteSize } from '@ebbcache/store';
 import { Command } from 'commander';
 import type { ServeFlags } from '../serve/serve';
 import { dataDirOption, envOption, hostOption, portOption } from './options';

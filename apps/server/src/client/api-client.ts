@@ -1,7 +1,7 @@
 import http from 'node:http';
 import https from 'node:https';
 import { json } from 'node:stream/consumers';
-import type { ErrorCode } from '@ebbcache/store';
+import type { ErrorCode } from '@ebbcache/commands';
 import type { AdminToken } from '../admin-token';
 
 interface Answer<Data> {

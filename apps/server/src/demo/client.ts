@@ -1,4 +1,5 @@
-import type { ErrorCode, SettingsPatch } from '@ebbcache/store';
+import type { ErrorCode } from '@ebbcache/commands';
+import type { SettingsPatch } from '@ebbcache/store';
 import { type ApiClient, CREATE_NAMESPACE } from '../client/api-client';
 
 export interface Fill {

@@ -10,8 +10,8 @@ import {
   subscribeSharing,
   tooLarge,
 } from '@ebbcache/api';
+import { CacheError } from '@ebbcache/commands';
 import { type Credential, Ending } from '@ebbcache/control';
-import { CacheError } from '@ebbcache/store';
 import {
   type ExecutionArgs,
   type ExecutionResult,

@@ -1,6 +1,6 @@
 import type { Duplex } from 'node:stream';
+import type { Cancel } from '@ebbcache/commands';
 import type { Credential } from '@ebbcache/control';
-import type { Cancel } from '@ebbcache/store';
 import { CloseCode, GRAPHQL_TRANSPORT_WS_PROTOCOL, type Message, MessageType, parseMessage } from 'graphql-ws';
 import type { WebSocket } from 'ws';
 import type { Api } from './api';

@@ -1,6 +1,6 @@
 import type { Writable } from 'node:stream';
+import type { Cancel } from '@ebbcache/commands';
 import type { Lifetime } from '@ebbcache/control';
-import type { Cancel } from '@ebbcache/store';
 
 /** Until a response closes. It adds no listener unless asked, as most requests never do. */
 export class StreamLifetime implements Lifetime {

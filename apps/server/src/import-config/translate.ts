@@ -1,4 +1,5 @@
-import { CacheError, type NamespaceSettings, SETTINGS, type SettingName, type SettingsPatch } from '@ebbcache/store';
+import { CacheError } from '@ebbcache/commands';
+import { type NamespaceSettings, SETTINGS, type SettingName, type SettingsPatch } from '@ebbcache/store';
 import { type Directive, describePlace, errorAt, onlyValueOf, valuesOf } from './directive';
 import { readSavePoints, readSetting, readWholeNumber, readYesOrNo } from './values';
 

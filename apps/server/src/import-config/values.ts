@@ -1,4 +1,5 @@
-import { applySettings, badInput, DEFAULT_SETTINGS, type NamespaceSettings, type SettingName } from '@ebbcache/store';
+import { badInput } from '@ebbcache/commands';
+import { applySettings, DEFAULT_SETTINGS, type NamespaceSettings, type SettingName } from '@ebbcache/store';
 
 // Readers for the values of directives. Each refuses with a CacheError.
 

@@ -1,4 +1,4 @@
-import { MAX_KEY_BYTES } from '@ebbcache/engine';
+import { MAX_KEY_BYTES } from '@ebbcache/commands';
 
 /** A carriage return at the end of a chunk waits, as a line feed may follow it. */
 const LINE_BREAK = /\r\n|\n|\r(?!$)/;

@@ -1,4 +1,5 @@
-import { CacheError, Engine, type EngineSettings, type EvictionPolicyName, seededRandom } from '@ebbcache/engine';
+import { CacheError } from '@ebbcache/commands';
+import { Engine, type EngineSettings, type EvictionPolicyName, seededRandom } from '@ebbcache/engine';
 
 /** What a trace does not record. */
 export interface Conditions {

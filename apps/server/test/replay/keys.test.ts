@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import { MAX_KEY_BYTES } from '@ebbcache/engine';
+import { MAX_KEY_BYTES } from '@ebbcache/commands';
 import { expect, test } from 'vitest';
 import { parseKeys } from '../../src/replay/keys';
 

@@ -1,5 +1,5 @@
+import { CacheError, isWithin, type Prefixes } from '@ebbcache/commands';
 import type { Access, Credential, Namespace } from '@ebbcache/control';
-import { CacheError, isWithin, type Prefixes } from '@ebbcache/store';
 
 export const forbidden = (message: string): CacheError => new CacheError('FORBIDDEN', message);
 

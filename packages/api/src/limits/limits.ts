@@ -1,5 +1,5 @@
+import { badInput, CacheError } from '@ebbcache/commands';
 import type { Credential } from '@ebbcache/control';
-import { badInput, CacheError } from '@ebbcache/store';
 
 const KIB = 1024;
 const MIB = 1024 * KIB;

@@ -1,5 +1,5 @@
+import type { CacheError, ReplyMeter } from '@ebbcache/commands';
 import type { Lifetime } from '@ebbcache/control';
-import type { CacheError, ReplyMeter } from '@ebbcache/store';
 import { type FieldNode, type GraphQLResolveInfo, Kind, type SelectionSetNode } from 'graphql';
 import { LIMITS, tooLarge } from './limits';
 import { Hold, type Transit, transitFull } from './transit';

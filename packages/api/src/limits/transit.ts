@@ -1,4 +1,4 @@
-import { CacheError } from '@ebbcache/store';
+import { CacheError } from '@ebbcache/commands';
 import { LIMITS } from './limits';
 
 /**

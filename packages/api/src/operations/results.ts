@@ -1,4 +1,4 @@
-import { CacheError } from '@ebbcache/store';
+import { CacheError } from '@ebbcache/commands';
 import { type ExecutionResult, type FormattedExecutionResult, GraphQLError, type GraphQLFormattedError } from 'graphql';
 import { LIMITS } from '../limits/limits';
 import { responseTooLarge } from '../limits/reply-budget';

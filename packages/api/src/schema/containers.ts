@@ -1,4 +1,5 @@
-import { type Answer, type ContainerType, type Member, mapAnswer, type NamedType, type Range } from '@ebbcache/store';
+import { type Answer, type ContainerType, mapAnswer, type Range } from '@ebbcache/commands';
+import type { Member, NamedType } from '@ebbcache/store';
 import type { GraphQLResolveInfo } from 'graphql';
 import { type Context, type NamespaceArgument, storeOf } from '../context';
 import { withinListLimit } from '../limits/limits';

@@ -1,4 +1,4 @@
-import { type Answer, type Entry, mapAnswer } from '@ebbcache/store';
+import { type Answer, type Entry, mapAnswer } from '@ebbcache/commands';
 import type { GraphQLResolveInfo } from 'graphql';
 import { type Context, type NamespaceArgument, namespaceOf } from '../context';
 import { builder, keyArgs } from './builder';

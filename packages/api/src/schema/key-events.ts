@@ -1,4 +1,4 @@
-import { KEY_EVENT_KINDS, type KeyEvent, type KeyEventBatch } from '@ebbcache/store';
+import { KEY_EVENT_KINDS, type KeyEvent, type KeyEventBatch } from '@ebbcache/commands';
 import { namespaceOf, readablePrefixes, storeOf } from '../context';
 import { builder, namespaceArgs } from './builder';
 

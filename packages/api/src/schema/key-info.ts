@@ -1,5 +1,5 @@
+import { isWithin, type KeyInfo, type KeyPage, mapAnswer, type Prefixes } from '@ebbcache/commands';
 import { BURST_KEYS } from '@ebbcache/control';
-import { isWithin, type KeyInfo, type KeyPage, mapAnswer, type Prefixes } from '@ebbcache/store';
 import type { GraphQLResolveInfo } from 'graphql';
 import { type Context, readablePrefixes, storeOf } from '../context';
 import { LIMITS, pageSize } from '../limits/limits';

@@ -1,4 +1,4 @@
-import { mapAnswer } from '@ebbcache/store';
+import { mapAnswer } from '@ebbcache/commands';
 import { storeOf } from '../context';
 import { withinListLimit } from '../limits/limits';
 import { builder, keyArgs, namespaceArgs } from './builder';

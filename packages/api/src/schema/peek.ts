@@ -1,4 +1,5 @@
-import { type ContentPage, type KeyType, type Member, mapAnswer } from '@ebbcache/store';
+import { type ContentPage, type KeyType, mapAnswer } from '@ebbcache/commands';
+import type { Member } from '@ebbcache/store';
 import { readablePrefixes, storeOf } from '../context';
 import { pageSize } from '../limits/limits';
 import { builder, keyArgs } from './builder';

@@ -1,4 +1,4 @@
-import { type Answer, badInput, type Cancel, type Claim, mapAnswer } from '@ebbcache/store';
+import { type Answer, badInput, type Cancel, type Claim, mapAnswer } from '@ebbcache/commands';
 import { assertLive } from '../access/checks';
 import { type Context, type NamespaceArgument, namespaceOf, storeOf } from '../context';
 import { LIMITS, tooLarge, withinListLimit } from '../limits/limits';

@@ -1,4 +1,5 @@
-import { type Member, mapAnswer } from '@ebbcache/store';
+import { mapAnswer } from '@ebbcache/commands';
+import type { Member } from '@ebbcache/store';
 import { storeOf } from '../context';
 import { withinListLimit } from '../limits/limits';
 import { builder, keyArgs } from './builder';

@@ -1,5 +1,6 @@
+import { type Answer, mapAnswer } from '@ebbcache/commands';
 import type { Namespace } from '@ebbcache/control';
-import { type Answer, mapAnswer, type StoreStats } from '@ebbcache/store';
+import type { StoreStats } from '@ebbcache/store';
 import { namespaceOf } from '../context';
 import { builder, namespaceArgs } from './builder';
 import { Turns } from './turns';

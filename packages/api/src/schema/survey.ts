@@ -1,6 +1,6 @@
+import { badInput, type KeyInfo } from '@ebbcache/commands';
 import type { Namespace } from '@ebbcache/control';
 import { type ForecastStep, forecastExpiries, type KeySurvey, MAX_TOP_KEYS, type TtlBucket } from '@ebbcache/insight';
-import { badInput, type KeyInfo } from '@ebbcache/store';
 import type { GraphQLResolveInfo } from 'graphql';
 import type { Context } from '../context';
 import { pageSize, tooLarge } from '../limits/limits';

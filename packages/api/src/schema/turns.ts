@@ -1,4 +1,5 @@
-import { badInput, type Cancel, type Runtime } from '@ebbcache/store';
+import { badInput, type Cancel } from '@ebbcache/commands';
+import type { Runtime } from '@ebbcache/store';
 import type { ExecutionResult } from 'graphql';
 import { LIMITS } from '../limits/limits';
 

@@ -1,5 +1,6 @@
 import { hash, randomBytes, randomUUID } from 'node:crypto';
-import { assertName, badInput, CacheError, type Runtime, Serial } from '@ebbcache/store';
+import { assertName, badInput, CacheError } from '@ebbcache/commands';
+import { type Runtime, Serial } from '@ebbcache/store';
 import type { ApiKeyRow, Database } from '../database';
 import { fetched, saved } from '../database/saved';
 import { type Access, Credential } from './credential';

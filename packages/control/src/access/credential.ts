@@ -1,4 +1,4 @@
-import { ALL_KEYS, type Cancel, type Prefixes } from '@ebbcache/store';
+import { ALL_KEYS, type Cancel, type Prefixes } from '@ebbcache/commands';
 
 /** Each level includes those before it. */
 export const ACCESS_LEVELS = ['READ', 'WRITE', 'ADMIN'] as const;

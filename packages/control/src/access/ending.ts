@@ -1,4 +1,4 @@
-import type { Cancel } from '@ebbcache/store';
+import type { Cancel } from '@ebbcache/commands';
 
 /** Something that ends once. Unlike an AbortSignal's, its listeners come and go in O(1), however many there are. */
 export class Ending {

@@ -1,4 +1,5 @@
-import { CacheError, type Runtime } from '@ebbcache/store';
+import { CacheError } from '@ebbcache/commands';
+import type { Runtime } from '@ebbcache/store';
 import type { Allowance } from './credential';
 
 const KEYS_PER_SECOND = 500;

@@ -1,4 +1,5 @@
-import type { Cancel, Runtime } from '@ebbcache/store';
+import type { Cancel } from '@ebbcache/commands';
+import type { Runtime } from '@ebbcache/store';
 import type { Lifetime } from './credential';
 import { Ending } from './ending';
 

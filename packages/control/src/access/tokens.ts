@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { assertName, badInput, CacheError, type Runtime } from '@ebbcache/store';
+import { assertName, badInput, CacheError } from '@ebbcache/commands';
+import type { Runtime } from '@ebbcache/store';
 import { createSigner, createVerifier } from 'fast-jwt';
 import { LRUCache } from 'lru-cache';
 import { type Access, Credential, type Grant } from './credential';

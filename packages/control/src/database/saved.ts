@@ -1,4 +1,4 @@
-import { CacheError } from '@ebbcache/store';
+import { CacheError } from '@ebbcache/commands';
 import { COMMIT_UNCONFIRMED } from './failure';
 
 /** Words a failed write for the caller whose change it was. */

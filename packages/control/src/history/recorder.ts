@@ -1,4 +1,5 @@
-import { type Cancel, type Log, type Runtime, Serial } from '@ebbcache/store';
+import type { Cancel } from '@ebbcache/commands';
+import { type Log, type Runtime, Serial } from '@ebbcache/store';
 import type { Database } from '../database';
 import type { Namespace } from '../namespace';
 import type { Namespaces } from '../namespaces';

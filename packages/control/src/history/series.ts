@@ -1,4 +1,4 @@
-import { badInput, CacheError } from '@ebbcache/store';
+import { badInput, CacheError } from '@ebbcache/commands';
 import type { Database, HistoryPoint, Span } from '../database';
 import { fetched } from '../database/saved';
 import type { Namespace } from '../namespace';

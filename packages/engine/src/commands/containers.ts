@@ -1,12 +1,10 @@
+import { assertName, assertUnicode, badInput, type ContainerType } from '@ebbcache/commands';
 import { applyEdit, openContainer, type Target } from '../containers/apply-edit';
 import type { ContainerView, Edit, Member, Side } from '../containers/edit';
-import { badInput } from '../errors';
 import type { Evictor } from '../eviction/evictor';
 import { writeDeadline } from '../expiry/deadline';
-import type { ContainerType } from '../key-type';
 import type { Keyspace } from '../keyspace';
 import { NO_SLOT } from '../table/hash-index';
-import { assertName, assertUnicode } from '../text';
 import type { ReplyMeter } from './reply-meter';
 
 /** The containers whose members are found by name. */

@@ -1,7 +1,6 @@
+import { isWithin, type KeyType, type Prefixes } from '@ebbcache/commands';
 import { compileGlob } from '../glob';
-import type { KeyType } from '../key-type';
 import type { Keyspace } from '../keyspace';
-import { isWithin, type Prefixes } from '../prefixes';
 import { NO_SLOT } from '../table/hash-index';
 import { NO_TAGS } from '../tags/check-tags';
 

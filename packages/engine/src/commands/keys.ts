@@ -1,8 +1,7 @@
-import { badInput } from '../errors';
+import { assertName, badInput } from '@ebbcache/commands';
 import { countNamedExpiries, type Expiry, namedDeadline } from '../expiry/deadline';
 import { type Keyspace, NEVER } from '../keyspace';
 import { NO_SLOT } from '../table/hash-index';
-import { assertName } from '../text';
 
 export type ExpireCondition = 'NX' | 'XX' | 'GT' | 'LT';
 

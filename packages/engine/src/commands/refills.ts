@@ -1,12 +1,10 @@
-import { badInput, CacheError } from '../errors';
+import { assertName, badInput, CacheError, type Prefixes } from '@ebbcache/commands';
 import type { Evictor } from '../eviction/evictor';
 import type { Keyspace } from '../keyspace';
 import { leaseCostBytes } from '../leases/leases';
-import type { Prefixes } from '../prefixes';
 import { NO_SLOT } from '../table/hash-index';
 import { checkedTags } from '../tags/check-tags';
 import { Invalidation } from '../tags/invalidation';
-import { assertName } from '../text';
 
 const MAX_LEASE_MS = 10 * 60_000;
 /** Leases live on the JavaScript heap, which is far smaller than `maxmemory` may be. */

@@ -1,4 +1,4 @@
-import { badInput, CacheError } from '../errors';
+import { assertUnicode, badInput, CacheError } from '@ebbcache/commands';
 import type { Evictor } from '../eviction/evictor';
 import { countNamedExpiries, type WriteExpiry, writeDeadline } from '../expiry/deadline';
 import { STRING_FORM } from '../key-type';
@@ -6,7 +6,6 @@ import { type Keyspace, NEVER } from '../keyspace';
 import { NO_SLOT } from '../table/hash-index';
 import type { Annotation } from '../tags/annotations';
 import { checkedTags, NO_TAGS } from '../tags/check-tags';
-import { assertUnicode } from '../text';
 
 export interface SetOptions extends WriteExpiry {
   keepTtl?: boolean | null;

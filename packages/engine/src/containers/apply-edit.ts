@@ -1,6 +1,6 @@
-import { CacheError } from '../errors';
+import { CacheError, type ContainerType } from '@ebbcache/commands';
 import type { Evictor } from '../eviction/evictor';
-import { type ContainerType, packedForm } from '../key-type';
+import { packedForm } from '../key-type';
 import type { Keyspace } from '../keyspace';
 import { NO_SLOT } from '../table/hash-index';
 import type { ContainerView, Edit } from './edit';

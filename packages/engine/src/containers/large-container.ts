@@ -1,5 +1,5 @@
+import type { ContainerType } from '@ebbcache/commands';
 import type { ExtraDemand } from '../eviction/evictor';
-import type { ContainerType } from '../key-type';
 import { NO_SLOT } from '../table/hash-index';
 import { type ContainerView, type Edit, type Member, textBytesOf } from './edit';
 import type { Anchor, MemberTable } from './member-table';

@@ -1,4 +1,4 @@
-import type { ContainerType } from '../key-type';
+import type { ContainerType } from '@ebbcache/commands';
 import type { MemoryAccount } from '../memory/account';
 import type { ByteTable } from '../table/byte-table';
 import { type HashSeed, Probe } from '../table/probe';

@@ -1,4 +1,4 @@
-import type { ContainerType } from '../key-type';
+import type { ContainerType } from '@ebbcache/commands';
 import { type ContainerView, type Edit, type Member, textBytesOf } from './edit';
 
 /** A write copies a packed container whole, so these bound its cost. */

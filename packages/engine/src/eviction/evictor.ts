@@ -1,4 +1,4 @@
-import { CacheError } from '../errors';
+import { CacheError } from '@ebbcache/commands';
 import { EXPIRY_MODES } from '../expiry/modes';
 import { entryCostBytes, KEY_OVERHEAD_BYTES, type Keyspace } from '../keyspace';
 import { blockBytesFor } from '../memory/size-class';

@@ -1,4 +1,4 @@
-import { badInput } from '../errors';
+import { badInput } from '@ebbcache/commands';
 import { NEVER } from '../keyspace';
 import { type Random, randomBelow } from '../random';
 import type { EngineSettings } from '../settings';

@@ -1,5 +1,4 @@
-import type { Prefixes } from '../prefixes';
-import { detached } from '../text';
+import { detached, type Prefixes } from '@ebbcache/commands';
 
 const GENERATION_BYTES = 1024 * 1024;
 const ENTRY_OVERHEAD_BYTES = 100;

@@ -1,8 +1,7 @@
+import { detached, isWithin, type Prefixes } from '@ebbcache/commands';
 import type { Keyspace } from '../keyspace';
 import type { KeyspaceObserver } from '../observer';
-import { isWithin, type Prefixes } from '../prefixes';
 import { randomBelow } from '../random';
-import { detached } from '../text';
 import { InvalidatedTags } from './invalidated-tags';
 
 /** About what the heap holds for one, beside its text. */

@@ -1,8 +1,7 @@
+import { KEY_TYPES, MAX_KEY_BYTES } from '@ebbcache/commands';
 import { applyEdit, openContainer } from '../containers/apply-edit';
-import { KEY_TYPES } from '../key-type';
 import type { Keyspace } from '../keyspace';
 import { NO_SLOT } from '../table/hash-index';
-import { MAX_KEY_BYTES } from '../text';
 import { KIND, OFFSET, RECORD_HEADER_BYTES } from './layout';
 
 /**

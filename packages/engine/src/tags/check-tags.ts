@@ -1,5 +1,4 @@
-import { CacheError } from '../errors';
-import { assertName } from '../text';
+import { assertName, CacheError } from '@ebbcache/commands';
 
 export const MAX_TAGS_PER_KEY = 128;
 

@@ -1,5 +1,5 @@
+import { isWithin, type Prefixes } from '@ebbcache/commands';
 import type { Keyspace } from '../keyspace';
-import { isWithin, type Prefixes } from '../prefixes';
 import { NO_SLOT } from '../table/hash-index';
 import type { LinkCursor } from './tag-links';
 

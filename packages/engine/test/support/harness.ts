@@ -1,4 +1,5 @@
-import { CacheError, Engine, type EngineSettings, entryCostBytes, type MemoryAccount, seededRandom } from '../../src';
+import { CacheError } from '@ebbcache/commands';
+import { Engine, type EngineSettings, entryCostBytes, type MemoryAccount, seededRandom } from '../../src';
 
 export const START_MS = Date.UTC(2030, 0, 1);
 export const DAY_MS = 86_400_000;

@@ -1,4 +1,5 @@
-import type { ExpireOptions, KeyType, Member, Range, SetOptions, Side } from '../../src';
+import type { KeyType, Range, Side } from '@ebbcache/commands';
+import type { ExpireOptions, Member, SetOptions } from '../../src';
 
 export interface ModelEntry {
   type: KeyType;

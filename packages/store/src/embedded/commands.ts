@@ -1,19 +1,18 @@
 import {
+  type Answer,
   CacheError,
   type ContainerType,
-  type Engine,
+  type ContentPage,
   type Entry,
-  type ExpireOptions,
   type KeyInfo,
-  type Member,
-  type NamedType,
+  type KeyPage,
   type Prefixes,
   type Range,
   type ReplyMeter,
-  type SetOptions,
   type Side,
-} from '@ebbcache/engine';
-import type { Answer, ContentPage, EntryInput, KeyCommands, KeyPage } from '../store';
+} from '@ebbcache/commands';
+import type { Engine, ExpireOptions, Member, NamedType, SetOptions } from '@ebbcache/engine';
+import type { EntryInput, KeyCommands } from '../store';
 import { decodeCursor, encodeCursor } from './cursor';
 
 /** The key commands, as calls of the engine. Each stands between a guard and a step that makes its effects last. */

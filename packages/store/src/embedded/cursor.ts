@@ -1,4 +1,4 @@
-import { badInput } from '@ebbcache/engine';
+import { badInput } from '@ebbcache/commands';
 
 const CURSOR = /^slot:(\d{1,10})$/;
 

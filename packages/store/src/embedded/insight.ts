@@ -1,6 +1,6 @@
+import type { KeyEvent } from '@ebbcache/commands';
 import { type Keyspace, MemoryAccount } from '@ebbcache/engine';
 import { Departures, type Prediction, WhatIf, WhatIfBudget } from '@ebbcache/insight';
-import type { KeyEvent } from '../events/key-event';
 import type { Scheduler } from './scheduler';
 import { secretSeed } from './seed';
 

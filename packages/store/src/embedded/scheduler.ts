@@ -1,4 +1,5 @@
-import type { Cancel, Runtime } from '../runtime';
+import type { Cancel } from '@ebbcache/commands';
+import type { Runtime } from '../runtime';
 
 /** A few microseconds of work. Returns true while there is more. */
 export type Step = () => boolean;

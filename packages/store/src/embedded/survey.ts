@@ -1,4 +1,5 @@
-import { describeKey, type KeyInfo, type Keyspace } from '@ebbcache/engine';
+import type { KeyInfo } from '@ebbcache/commands';
+import { describeKey, type Keyspace } from '@ebbcache/engine';
 import { type KeySurvey, Surveyor } from '@ebbcache/insight';
 import type { Scheduler } from './scheduler';
 

@@ -1,5 +1,6 @@
-import { CacheError, type Claim, type Engine } from '@ebbcache/engine';
-import type { Cancel, Runtime } from '../runtime';
+import { CacheError, type Cancel, type Claim } from '@ebbcache/commands';
+import type { Engine } from '@ebbcache/engine';
+import type { Runtime } from '../runtime';
 import type { ClaimRequest } from '../store';
 
 export const MAX_WAITERS = 10_000;

@@ -1,7 +1,7 @@
+import type { Cancel, KeyEventKind } from '@ebbcache/commands';
 import type { Keyspace } from '@ebbcache/engine';
-import type { Cancel, Runtime } from '../runtime';
+import type { Runtime } from '../runtime';
 import { EventRing } from './event-ring';
-import type { KeyEventKind } from './key-event';
 
 /** How long recording goes on after the last reader has left, so that it can come back and resume. */
 export const LINGER_MS = 5 * 60_000;

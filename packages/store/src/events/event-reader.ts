@@ -1,8 +1,8 @@
-import { compileGlob, isWithin } from '@ebbcache/engine';
-import type { Cancel } from '../runtime';
+import { type Cancel, isWithin, KEY_EVENT_KINDS, type KeyEvent, type KeyEventBatch } from '@ebbcache/commands';
+import { compileGlob } from '@ebbcache/engine';
 import type { EventLog } from './event-log';
 import type { EventRing } from './event-ring';
-import { KEY_EVENT_KINDS, type KeyEvent, type KeyEventBatch, type KeyEventFilter } from './key-event';
+import type { KeyEventFilter } from './key-event';
 
 const DONE: IteratorReturnResult<undefined> = { done: true, value: undefined };
 /** In pattern characters × key characters: about a millisecond of matching, or 2,000 ordinary events. */

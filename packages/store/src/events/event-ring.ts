@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { badInput } from '@ebbcache/engine';
-import type { KeyEvent } from './key-event';
+import { badInput, type KeyEvent } from '@ebbcache/commands';
 
 const MAX_KEPT_EVENTS = 10_000;
 const MAX_KEPT_BYTES = 1024 * 1024;

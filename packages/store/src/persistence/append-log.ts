@@ -1,5 +1,5 @@
 import { renameSync } from 'node:fs';
-import type { CacheError } from '@ebbcache/engine';
+import type { CacheError } from '@ebbcache/commands';
 import { Serial } from '../serial';
 import { draftPathOf, writeImage } from './image';
 import { type LoadedFile, type LoadOptions, loadFile } from './load-file';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { CacheError } from '@ebbcache/engine';
+import { CacheError } from '@ebbcache/commands';
 import type { PersistenceName } from '../settings/definitions';
 import { AppendLog } from './append-log';
 import { NewerFormat, UnreadableFile } from './format';

@@ -1,4 +1,5 @@
-import { CacheError, type Keyspace } from '@ebbcache/engine';
+import { CacheError } from '@ebbcache/commands';
+import type { Keyspace } from '@ebbcache/engine';
 import type { Scheduler } from '../embedded/scheduler';
 import type { Runtime } from '../runtime';
 import type { FsyncName } from '../settings/definitions';

@@ -1,4 +1,4 @@
-import { badInput } from '@ebbcache/engine';
+import { badInput } from '@ebbcache/commands';
 
 const PREFIXES = ['k', 'm', 'g', 't'];
 /** As in redis.conf, `k` is 1000 and `kb` is 1024. */

@@ -1,4 +1,4 @@
-import { badInput, CacheError } from '@ebbcache/engine';
+import { badInput, CacheError } from '@ebbcache/commands';
 import { formatByteSize, parseByteSize } from './byte-size';
 import {
   type ChoiceSetting,

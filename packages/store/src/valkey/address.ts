@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { badInput } from '@ebbcache/engine';
+import { badInput } from '@ebbcache/commands';
 
 export interface Endpoint {
   readonly host: string;

@@ -1,4 +1,4 @@
-import { CacheError } from '@ebbcache/engine';
+import { CacheError } from '@ebbcache/commands';
 
 const MAX_REPLY_LENGTH = 200;
 

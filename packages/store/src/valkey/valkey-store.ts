@@ -1,4 +1,4 @@
-import { CacheError, type Claim } from '@ebbcache/engine';
+import { CacheError, type Claim } from '@ebbcache/commands';
 import type { KeySurvey } from '@ebbcache/insight';
 import type { NamespaceSettings } from '../settings/definitions';
 import type { StoreStatus } from '../status';

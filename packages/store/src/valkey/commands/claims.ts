@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { assertLeaseMs, CacheError, type Claim } from '@ebbcache/engine';
+import { CacheError, type Cancel, type Claim } from '@ebbcache/commands';
+import { assertLeaseMs } from '@ebbcache/engine';
 import { MAX_WAITERS } from '../../embedded/waiters';
-import type { Cancel } from '../../runtime';
 import type { ClaimRequest } from '../../store';
 import { tagsUnsupported } from '../errors';
 import { asBoolean, asNothing } from '../transport/call';

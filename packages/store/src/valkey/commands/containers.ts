@@ -1,17 +1,13 @@
 import {
-  assertMemberName,
   assertUnicode,
   CacheError,
   type ContainerType,
-  checkedMember,
-  type Member,
-  type NamedType,
   positions,
   type Range,
   type ReplyMeter,
   type Side,
-  textBytesOf,
-} from '@ebbcache/engine';
+} from '@ebbcache/commands';
+import { assertMemberName, checkedMember, type Member, type NamedType, textBytesOf } from '@ebbcache/engine';
 import { type Argument, asList, asNothing, asNumber, asTextOrNull, asTexts, type Words } from '../transport/call';
 import { type Context, writeSpanMs } from './context';
 import { assertKey, leaseKeyOf } from './lease-keys';

@@ -1,4 +1,4 @@
-import { badInput } from '@ebbcache/engine';
+import { badInput } from '@ebbcache/commands';
 import { SLOT_COUNT } from '../transport/slots';
 
 /** A place in a scan, or in a key's content. */

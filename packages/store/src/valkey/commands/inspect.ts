@@ -2,15 +2,15 @@ import { isUtf8 } from 'node:buffer';
 import { setImmediate } from 'node:timers/promises';
 import {
   ALL_KEYS,
-  compileGlob,
   isWithin,
   KEY_TYPES,
   type KeyInfo,
+  type KeyPage,
   MAX_KEY_BYTES,
   type Prefixes,
-} from '@ebbcache/engine';
+} from '@ebbcache/commands';
+import { compileGlob } from '@ebbcache/engine';
 import { type KeySurvey, Surveyor } from '@ebbcache/insight';
-import type { KeyPage } from '../../store';
 import { asList, asNumber, type Reply } from '../transport/call';
 import type { Node } from '../transport/node';
 import type { Context } from './context';

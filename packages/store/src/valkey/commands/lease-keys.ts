@@ -1,4 +1,4 @@
-import { assertName, badInput } from '@ebbcache/engine';
+import { assertName, badInput } from '@ebbcache/commands';
 import { slotOf, tagOfSlot } from '../transport/slots';
 
 /** The only keys that the driver keeps for itself. */

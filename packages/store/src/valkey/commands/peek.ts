@@ -1,5 +1,5 @@
-import { type ContainerType, type Member, PEEK_BYTES } from '@ebbcache/engine';
-import type { ContentPage } from '../../store';
+import { type ContainerType, type ContentPage, PEEK_BYTES } from '@ebbcache/commands';
+import type { Member } from '@ebbcache/engine';
 import { unavailable } from '../errors';
 import { asList, asNumber, asTexts } from '../transport/call';
 import { slotOf } from '../transport/slots';

@@ -1,13 +1,5 @@
-import {
-  assertSetOptions,
-  CacheError,
-  countOutOfRange,
-  type Entry,
-  measureValue,
-  notAnInteger,
-  type ReplyMeter,
-  type SetOptions,
-} from '@ebbcache/engine';
+import { CacheError, countOutOfRange, type Entry, notAnInteger, type ReplyMeter } from '@ebbcache/commands';
+import { assertSetOptions, measureValue, type SetOptions } from '@ebbcache/engine';
 import type { EntryInput } from '../../store';
 import { tagsUnsupported, unsupported } from '../errors';
 import { type Argument, asBoolean, asList, asTextOrNull } from '../transport/call';

@@ -1,18 +1,17 @@
 import type {
   CacheError,
   ContainerType,
+  ContentPage,
   Entry,
-  ExpireOptions,
   KeyInfo,
-  Member,
-  NamedType,
+  KeyPage,
   Prefixes,
   Range,
   ReplyMeter,
-  SetOptions,
   Side,
-} from '@ebbcache/engine';
-import type { ContentPage, EntryInput, KeyCommands, KeyPage } from '../../store';
+} from '@ebbcache/commands';
+import type { ExpireOptions, Member, NamedType, SetOptions } from '@ebbcache/engine';
+import type { EntryInput, KeyCommands } from '../../store';
 import { asBoolean, asNumber, asTextOrNull, type Decode } from '../transport/call';
 import { countMembers, pop, push, putMembers, readMember, readMembers, removeMembers, trim } from './containers';
 import type { Context } from './context';

@@ -1,4 +1,4 @@
-import { badInput, CacheError } from '@ebbcache/engine';
+import { badInput, CacheError } from '@ebbcache/commands';
 import type { NamespaceSettings, SettingName } from '../../settings/definitions';
 import type { SettingLimit } from '../../status';
 

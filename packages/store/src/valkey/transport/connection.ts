@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import { type ConnectionOptions, checkServerIdentity } from 'node:tls';
+import type { Cancel } from '@ebbcache/commands';
 import { type Command, Redis } from 'iovalkey';
-import type { Cancel } from '../../runtime';
 import type { BackendAddress, Endpoint } from '../address';
 import { connectionLost, errorFromReply, unavailable } from '../errors';
 import type { ValkeyHost } from '../host';

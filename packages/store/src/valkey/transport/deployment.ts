@@ -1,4 +1,4 @@
-import type { Cancel } from '../../runtime';
+import type { Cancel } from '@ebbcache/commands';
 import { Serial } from '../../serial';
 import { type Endpoint, nameOf } from '../address';
 import { unavailable } from '../errors';

@@ -1,5 +1,6 @@
+import { CacheError } from '@ebbcache/commands';
 import { expect, test } from 'vitest';
-import { CacheError, type Member } from '../../../src';
+import type { Member } from '../../../src';
 import { ALL, refusal, roughTtl, type SetUp } from './driver';
 
 export function describeContainers(setUp: SetUp): void {

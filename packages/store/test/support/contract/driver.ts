@@ -1,4 +1,5 @@
-import { CacheError, type NamespaceSettings, type Store } from '../../../src';
+import { CacheError } from '@ebbcache/commands';
+import type { NamespaceSettings, Store } from '../../../src';
 
 export interface DriverUnderTest {
   store: Store;

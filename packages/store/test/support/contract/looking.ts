@@ -1,5 +1,6 @@
+import type { ContentPage, Prefixes } from '@ebbcache/commands';
 import { expect, test } from 'vitest';
-import type { ContentPage, Member, Prefixes, Store } from '../../../src';
+import type { Member, Store } from '../../../src';
 import { entries, type SetUp } from './driver';
 
 async function scanAll(store: Store, pattern: string, limit: number, prefixes?: Prefixes): Promise<string[]> {

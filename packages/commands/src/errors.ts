@@ -20,10 +20,26 @@ export class CacheError extends Error {
     message: string,
     readonly details?: Readonly<Record<string, string | number>>,
   ) {
+    // Nobody reads its stack, and taking one costs more than most commands.
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 0;
     super(message);
+    Error.stackTraceLimit = stackTraceLimit;
   }
 }
 
 export function badInput(message: string): CacheError {
   return new CacheError('BAD_USER_INPUT', message);
+}
+
+export function tooLarge(message: string): CacheError {
+  return new CacheError('TOO_LARGE', message);
+}
+
+export function notAnInteger(): CacheError {
+  return new CacheError('NOT_AN_INTEGER', 'The value is not a plain decimal integer within ±(2^53 − 1).');
+}
+
+export function countOutOfRange(): CacheError {
+  return new CacheError('NOT_AN_INTEGER', 'The result would be outside ±(2^53 − 1).');
 }

@@ -1,0 +1,26 @@
+export {
+  type Argument,
+  type ArgumentSettings,
+  type Arguments,
+  assertListLength,
+  assertPageSize,
+  MAX_LIST_ITEMS,
+  MAX_TAGS_PER_KEY,
+  type Shape,
+} from './arguments';
+export { Batches } from './batches';
+export * from './caller';
+export { ArgumentCheck, type ArgumentRules } from './check-arguments';
+export * from './commands';
+export { countNamedKeys, countOps, type Declaration } from './declaration';
+export * from './errors';
+export { matchGlob } from './glob';
+export * from './prefixes';
+export * from './results';
+export * from './sliced';
+export type { Expiry } from './table/expiry';
+export { keyEventKind } from './table/inspection';
+export type { Side } from './table/lists';
+export { positions, type Range, WHOLE_RANGE } from './table/ranges';
+export { MAX_WAIT_MS_PER_REQUEST } from './table/refills';
+export * from './text';

@@ -1,0 +1,58 @@
+/**
+ * Work that may take long, as a generator. A bare `yield` marks a place where other callers may be served, and should
+ * come about every millisecond of work. Yielding a promise waits for it. Work that is abandoned has its `finally`
+ * blocks run.
+ */
+export type Sliced<T> = Generator<Promise<unknown> | undefined, T, unknown>;
+
+/** A result that is there at once comes bare, so that the hot path makes no promise. */
+export type Answer<T> = T | Promise<T>;
+
+export type Outcome<T> = Answer<T> | Sliced<T>;
+
+export type Cancel = () => void;
+
+/** What a subscription reads from. Nothing queues for a slow reader, as an item is made when it is asked for. */
+export interface Feed<T> {
+  /** Waits for the next item. Undefined once there is no more. */
+  next(): Sliced<T | undefined>;
+  /** Also ends a wait in `next`. It may be called twice. */
+  close(): void;
+}
+
+export function isSliced<T>(outcome: Outcome<T>): outcome is Sliced<T> {
+  return typeof outcome === 'object' && (outcome as Sliced<T> | null)?.[Symbol.toStringTag as never] === 'Generator';
+}
+
+/** `yield* settle(outcome)` is to sliced work what `await` is to an async function. */
+export function* settle<T>(outcome: Outcome<T>): Sliced<T> {
+  if (isSliced(outcome)) return yield* outcome;
+  return outcome instanceof Promise ? ((yield outcome) as T) : outcome;
+}
+
+export function mapAnswer<T, U>(answer: Answer<T>, map: (value: T) => U): Answer<U> {
+  return answer instanceof Promise ? answer.then(map) : map(answer);
+}
+
+export function mapOutcome<T, U>(outcome: Outcome<T>, map: (value: T) => U): Outcome<U> {
+  return isSliced(outcome) ? mapSliced(outcome, map) : mapAnswer(outcome, map);
+}
+
+function* mapSliced<T, U>(work: Sliced<T>, map: (value: T) => U): Sliced<U> {
+  return map(yield* work);
+}
+
+/** Makes way for nobody, so it is for where no other caller waits. */
+export function runToEnd<T>(outcome: Outcome<T>): Answer<T> {
+  return isSliced(outcome) ? resume(outcome, outcome.next()) : outcome;
+}
+
+function resume<T>(work: Sliced<T>, from: ReturnType<Sliced<T>['next']>): Answer<T> {
+  let step = from;
+  while (!step.done && !step.value) step = work.next();
+  if (step.done) return step.value;
+  return (step.value as Promise<unknown>).then(
+    (value) => resume(work, work.next(value)),
+    (error) => resume(work, work.throw(error)),
+  );
+}

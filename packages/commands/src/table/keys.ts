@@ -1,0 +1,42 @@
+import { choice, key, list, optional } from '../arguments';
+import { read, returns, write } from '../declaration';
+import { badInput } from '../errors';
+import { countNamedExpiries, expiryArgs } from './expiry';
+
+const expireCondition = choice('ExpireCondition', {
+  NX: 'Only if the key has no expiry.',
+  XX: 'Only if the key has an expiry.',
+  GT: 'Only if the new expiry is later.',
+  LT: 'Only if the new expiry is sooner.',
+});
+
+export const KEY_COMMANDS = {
+  exists: read({ args: { key }, returns: returns<boolean>('Boolean') }),
+  ttl: read({
+    description: 'Seconds left. -1: no expiry. -2: no such key.',
+    args: { key },
+    returns: returns<number>('SafeInt'),
+  }),
+  pttl: read({ description: 'As `ttl`, in milliseconds.', args: { key }, returns: returns<number>('SafeInt') }),
+  del: write({
+    description: 'How many of the keys existed.',
+    args: { keys: list(key) },
+    returns: returns<number>('Int'),
+  }),
+  expire: write({
+    description: 'False when the key is missing or a condition fails. Takes exactly one of ttl, ttlMs, expiresAt.',
+    args: { key, ...expiryArgs, when: optional(list(expireCondition)) },
+    check(args) {
+      const conditions = new Set(args.when);
+      if (countNamedExpiries(args) !== 1) throw badInput('expire takes exactly one of ttl, ttlMs and expiresAt.');
+      if (conditions.has('NX') && conditions.size > 1) throw badInput('NX cannot go with XX, GT or LT.');
+      if (conditions.has('GT') && conditions.has('LT')) throw badInput('GT cannot go with LT.');
+    },
+    returns: returns<boolean>('Boolean'),
+  }),
+  persist: write({
+    description: 'True when an expiry was removed.',
+    args: { key },
+    returns: returns<boolean>('Boolean'),
+  }),
+};

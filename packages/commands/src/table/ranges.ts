@@ -1,0 +1,21 @@
+import { int, withDefault } from '../arguments';
+
+/** Positions as in Redis: both ends count, and negative ones are from the end. */
+export interface Range {
+  readonly start: number;
+  readonly stop: number;
+}
+
+export const WHOLE_RANGE: Range = { start: 0, stop: -1 };
+
+export const rangeArgs = {
+  start: withDefault(int, WHOLE_RANGE.start),
+  stop: withDefault(int, WHOLE_RANGE.stop, 'Included. Negative counts from the end.'),
+};
+
+/** The first position, and the one after the last. */
+export function positions({ start, stop }: Range, size: number): [number, number] {
+  const first = Math.max(0, start < 0 ? size + start : start);
+  const end = Math.min(size, (stop < 0 ? size + stop : stop) + 1);
+  return first < end ? [first, end] : [0, 0];
+}

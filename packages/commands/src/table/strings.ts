@@ -1,0 +1,99 @@
+import {
+  atLeast,
+  checked,
+  choice,
+  content,
+  flag,
+  handle,
+  independentList,
+  int,
+  key,
+  list,
+  optional,
+  positive,
+  record,
+  tagsOfKey,
+  value,
+  withDefault,
+} from '../arguments';
+import { read, returns, write } from '../declaration';
+import { badInput, type CacheError } from '../errors';
+import type { Entry } from '../results';
+import type { Text } from '../text';
+import { countNamedExpiries, type Expiry, expiryArgs, lifespanArgs } from './expiry';
+
+const setCondition = choice('SetCondition', { NX: 'Only if the key is missing.', XX: 'Only if the key exists.' });
+
+const entryInput = checked(
+  record('EntryInput', { key, value, ...lifespanArgs, tags: optional(tagsOfKey) }),
+  assertOneExpiry,
+);
+
+function assertOneExpiry(options: Expiry & { keepTtl?: boolean | null; persist?: boolean | null }): void {
+  if (countNamedExpiries(options) + Number(options.keepTtl === true) + Number(options.persist === true) > 1) {
+    throw badInput('set takes at most one of ttl, ttlMs, expiresAt, keepTtl and persist.');
+  }
+}
+
+export const STRING_COMMANDS = {
+  get: read({
+    description: 'The value, or null on a miss.',
+    args: { key },
+    returns: returns<Text | null>('String'),
+  }),
+  getMany: read({
+    description: 'One item per key, in order. A key that is missing or not a string gives null.',
+    args: { keys: list(key) },
+    ops: 'one for each key',
+    returns: returns<(Text | null)[]>('[String]'),
+  }),
+  entry: read({
+    description: 'As `get`, in the form that normalised client caches keep up to date.',
+    asMutation:
+      "Reads a key after the writes before it in the same request: refreshes a client's cache, or slides a session.",
+    args: { key },
+    returns: returns<Entry>('Entry'),
+  }),
+  set: write({
+    description:
+      'False when a condition held the write back. Takes at most one of ttl, ttlMs, expiresAt, keepTtl, persist.',
+    args: {
+      key,
+      value,
+      ...lifespanArgs,
+      expiresAt: expiryArgs.expiresAt,
+      keepTtl: optional(flag),
+      persist: optional(flag, "No expiry, whatever the namespace's defaultTtl."),
+      jitter: optional(
+        atLeast(0, int),
+        "Adds a random 0 to `jitter` seconds to ttl or ttlMs. Overrides the namespace's ttlJitter.",
+      ),
+      when: optional(setCondition),
+      ifValue: optional(content('ifValue'), 'Only if the key holds this value now.'),
+      tags: optional(tagsOfKey, 'For `invalidate`.'),
+      refreshAfter: optional(
+        positive(int),
+        'Seconds after which `claim` asks one caller to recompute the value, while all still read it.',
+      ),
+      lease: optional(handle, 'From `claim`.'),
+    },
+    check(args) {
+      assertOneExpiry(args);
+      if (args.ifValue != null && args.when === 'NX') {
+        throw badInput('ifValue needs the key to exist, so it cannot go with NX.');
+      }
+    },
+    returns: returns<boolean>('Boolean'),
+  }),
+  setMany: write({
+    description: 'Applied in order. An entry that fails gives null and an error at its index.',
+    args: { entries: independentList(entryInput) },
+    ops: 'one for each key',
+    returns: returns<(boolean | CacheError)[]>('[Boolean]'),
+  }),
+  incr: write({
+    description: 'The new count. `ttl` applies only when this call creates the key.',
+    args: { key, by: withDefault(int, 1), ttl: lifespanArgs.ttl },
+    returns: returns<number>('SafeInt'),
+  }),
+};

@@ -1,0 +1,32 @@
+import { badInput, tooLarge } from './errors';
+
+export const MAX_KEY_BYTES = 8192;
+
+/** Up to this size a driver decodes stored text. Past it, decoding could stall the server and fill its heap. */
+export const MAX_DECODED_BYTES = 1024;
+
+/** Stored text: a string or, if it is long, a copy of its UTF-8 bytes, which the transport encodes in slices. */
+export type Text = string | Buffer;
+
+/** Whether its UTF-8 form is longer. A UTF-16 unit takes at most 3 bytes, so short text needs no measuring. */
+export function exceedsBytes(text: string, maxBytes: number): boolean {
+  return text.length * 3 > maxBytes && Buffer.byteLength(text) > maxBytes;
+}
+
+/** UTF-8 has no form for a lone surrogate: storing one would hand back other text. */
+export function assertUnicode(text: string, what: string): void {
+  if (!text.isWellFormed()) throw badInput(`The ${what} holds a lone surrogate, so it is not Unicode text.`);
+}
+
+/** Checks a key, or other text that has a key's limit. */
+export function assertName(text: string, what: string): void {
+  if (exceedsBytes(text, MAX_KEY_BYTES)) {
+    throw tooLarge(`The ${what} is ${Buffer.byteLength(text)} bytes; the limit is ${MAX_KEY_BYTES} bytes (8 KiB).`);
+  }
+  assertUnicode(text, what);
+}
+
+/** A copy to keep. Text that was cut from a request would otherwise hold the whole request in memory. */
+export function detached(text: string): string {
+  return Buffer.from(text).toString();
+}
