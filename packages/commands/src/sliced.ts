@@ -42,12 +42,34 @@ function* mapSliced<T, U>(work: Sliced<T>, map: (value: T) => U): Sliced<U> {
   return map(yield* work);
 }
 
+/** Calls `before` ahead of each step of the work and `after` behind it. If either throws, the work is abandoned. */
+export function* guardSteps<T>(work: Sliced<T>, before: () => void, after?: () => void): Sliced<T> {
+  let advance = (): ReturnType<Sliced<T>['next']> => work.next();
+  try {
+    for (;;) {
+      before();
+      const step = advance();
+      after?.();
+      if (step.done) return step.value;
+      try {
+        const value = yield step.value;
+        advance = () => work.next(value);
+      } catch (error) {
+        advance = () => work.throw(error);
+      }
+    }
+  } finally {
+    // Nobody reads the value, and work that has ended ignores the call.
+    work.return(undefined as T);
+  }
+}
+
 /** Makes way for nobody, so it is for where no other caller waits. */
 export function runToEnd<T>(outcome: Outcome<T>): Answer<T> {
   return isSliced(outcome) ? resume(outcome, outcome.next()) : outcome;
 }
 
-function resume<T>(work: Sliced<T>, from: ReturnType<Sliced<T>['next']>): Answer<T> {
+function resume<T>(work: Sliced<T>, from: Step<T>): Answer<T> {
   let step = from;
   while (!step.done && !step.value) step = work.next();
   if (step.done) return step.value;
@@ -55,4 +77,41 @@ function resume<T>(work: Sliced<T>, from: ReturnType<Sliced<T>['next']>): Answer
     (value) => resume(work, work.next(value)),
     (error) => resume(work, work.throw(error)),
   );
+}
+
+export type Step<T> = ReturnType<Sliced<T>['next']>;
+
+/** Runs the work up to its end or its first wait, and returns that step. */
+export function* untilWaiting<T>(work: Sliced<T>): Sliced<Step<T>> {
+  for (;;) {
+    const step = work.next();
+    if (step.done || step.value) return step;
+    yield;
+  }
+}
+
+/** As `yield* work`, for work that has got as far as this step. `beforeStep` may throw, to abandon it. */
+export function* continueFrom<T>(work: Sliced<T>, from: Step<T>, beforeStep?: () => void): Sliced<T> {
+  try {
+    let step = from;
+    while (!step.done) {
+      let input: unknown;
+      try {
+        input = yield step.value;
+      } catch (error) {
+        step = work.throw(error);
+        continue;
+      }
+      beforeStep?.();
+      step = work.next(input);
+    }
+    return step.value;
+  } finally {
+    abandon(work);
+  }
+}
+
+/** Runs its `finally` blocks. */
+export function abandon(work: Sliced<unknown>): void {
+  work.return(undefined);
 }

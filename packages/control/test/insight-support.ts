@@ -1,10 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
-import type { EmbeddedStore, SettingsPatch } from '@ebbcache/store';
+import type { SettingsPatch } from '@ebbcache/store';
 import { onTestFinished } from 'vitest';
 import { TestRuntime } from '../../store/test/support/test-runtime';
 import { type Database, Insights, Recorder } from '../src';
 import { MemoryDatabase } from './memory-database';
-import { openNamespaces } from './open-namespaces';
+import { openNamespaces, type TestStore } from './open-namespaces';
 
 /** A server's namespaces with their recorder, on a clock that only the test moves. */
 export async function startRecording(database: Database = new MemoryDatabase(), runtime = new TestRuntime()) {
@@ -45,7 +45,7 @@ export async function startRecording(database: Database = new MemoryDatabase(), 
   return {
     namespaces,
     namespace,
-    store: namespace.store as EmbeddedStore,
+    store: namespace.store as TestStore,
     insights,
     runtime,
     warnings,

@@ -1,7 +1,7 @@
 import { DEFAULT_SETTINGS } from '@ebbcache/store';
 import { expect, test } from 'vitest';
 import { MemoryDatabase } from './memory-database';
-import { openNamespaces } from './open-namespaces';
+import { openNamespaces, type TestStore } from './open-namespaces';
 
 const ADMIN = { name: 'admin token' };
 
@@ -81,7 +81,7 @@ test('a change that cannot be saved is not made, and later ones are', async () =
 
 test('deleting a namespace in the middle of an eviction gives back its memory and timers', async () => {
   const { namespaces, runtime, ceiling, settled } = await open();
-  for (let i = 0; i < 1000; i++) namespaces.get('default').store.set(`k${i}`, 'x'.repeat(100));
+  for (let i = 0; i < 1000; i++) (namespaces.get('default').store as TestStore).set(`k${i}`, 'x'.repeat(100));
   const lowering = namespaces.configure('default', { maxmemory: '16kb' }, ADMIN);
   await namespaces.delete('default');
   await settled(lowering);

@@ -1,24 +1,21 @@
-import { ALL_KEYS, assertName, type ContainerType, type Prefixes } from '@ebbcache/commands';
 import {
-  countMembers,
-  type NamedType,
-  pop,
-  push,
-  putMembers,
-  type Range,
-  readMember,
-  readMembers,
-  removeMembers,
-  trim,
-} from './commands/containers';
-import { inspect, type KeyInfo, type ScanPage, scan } from './commands/inspect';
-import { del, type ExpireOptions, expire, persist, pttl, ttl } from './commands/keys';
-import { type KeyContent, peek } from './commands/peek';
-import { type Claim, type ClaimOptions, claim, invalidate, release } from './commands/refills';
-import type { ReplyMeter } from './commands/reply-meter';
-import { type Entry, entry, get, getIfString, incr, type SetOptions, set } from './commands/strings';
-import type { Member, Side } from './containers/edit';
-import { Evictor } from './eviction/evictor';
+  type ArgsOf,
+  type Caller,
+  type Claim,
+  COMMANDS,
+  type CommandTarget,
+  countOps,
+  guardSteps,
+  isSliced,
+  type KeyInfo,
+  type Outcome,
+  type ResultOf,
+} from '@ebbcache/commands';
+import { ENGINE_COMMANDS } from './commands';
+import type { CommandContext, EngineCommandName } from './commands/context';
+import { describe } from './commands/describe';
+import { claim } from './commands/refills';
+import { Evictor, Shortfall } from './eviction/evictor';
 import { EXPIRY_MODES } from './expiry/modes';
 import { TimerWheel } from './expiry/timer-wheel';
 import { Keyspace } from './keyspace';
@@ -26,12 +23,13 @@ import { MemoryAccount } from './memory/account';
 import { releasingInSteps } from './memory/buffers';
 import { Defragmenter } from './memory/defragmenter';
 import { type Random, randomBelow } from './random';
+import { Records } from './records/records';
+import { Walk } from './records/walk';
 import type { EngineSettings } from './settings';
 import { type EngineStats, readStats } from './stats';
-import { NO_SLOT } from './table/hash-index';
 import { type HashSeed, Probe } from './table/probe';
-import type { Invalidation } from './tags/invalidation';
 import { type Clock, Timeline } from './time';
+import type { KeyspaceView } from './view';
 
 export interface EngineOptions {
   settings: EngineSettings;
@@ -43,11 +41,15 @@ export interface EngineOptions {
   ceiling?: MemoryAccount;
 }
 
-const NO_OPTIONS: SetOptions = {};
+const KEYS_PER_SWEEP_STEP = 256;
 
 /** One namespace's cache. Synchronous and free of I/O: the caller brings the clock, and runs the background steps. */
-export class Engine {
-  readonly keyspace: Keyspace;
+export class Engine implements CommandTarget<EngineCommandName> {
+  readonly view: KeyspaceView;
+  readonly records: Records;
+  /** Only the engine's own tests, which subclass it, see more than `view`. */
+  protected readonly keyspace: Keyspace;
+  private readonly context: CommandContext;
   private readonly evictor: Evictor;
   private readonly defragmenter = new Defragmenter();
 
@@ -56,98 +58,28 @@ export class Engine {
     const account = new MemoryAccount(Number.POSITIVE_INFINITY, ceiling);
     this.keyspace = new Keyspace(settings, new Timeline(clock), random, account, probe);
     this.evictor = new Evictor(this.keyspace);
+    this.context = { keyspace: this.keyspace, evictor: this.evictor };
+    this.view = this.keyspace;
+    this.records = new Records(this.keyspace);
     this.configure(settings);
   }
 
-  get(key: string): string | null {
-    return get(this.command(), key);
+  execute<Name extends EngineCommandName>(name: Name, args: ArgsOf<Name>, caller: Caller): Outcome<ResultOf<Name>> {
+    this.beginStep();
+    this.keyspace.activity.counters.ops += countOps(COMMANDS[name], args);
+    // As `Evictor.withRoom`, without making a closure for each command.
+    try {
+      return this.inSteps(ENGINE_COMMANDS[name](this.context, args, caller));
+    } catch (error) {
+      if (error instanceof Shortfall) return this.retry(error, name, args, caller);
+      throw error;
+    }
   }
 
-  entry(key: string): Entry {
-    return entry(this.command(), key);
-  }
-
-  getMany(keys: readonly string[], meter?: ReplyMeter): (string | null)[] {
-    for (const key of keys) assertName(key, 'key');
-    const keyspace = this.command(keys.length);
-    return keys.map((key) => {
-      const value = getIfString(keyspace, key);
-      meter?.charge(value);
-      return value;
-    });
-  }
-
-  exists(key: string): boolean {
-    return this.command().findForRead(key) !== NO_SLOT;
-  }
-
-  ttl(key: string): number {
-    return ttl(this.command(), key);
-  }
-
-  pttl(key: string): number {
-    return pttl(this.command(), key);
-  }
-
-  set(key: string, value: string, options: SetOptions = NO_OPTIONS): boolean {
-    return set(this.command(), this.evictor, key, value, options);
-  }
-
-  incr(key: string, by: number, ttlSeconds?: number | null): number {
-    return incr(this.command(), this.evictor, key, by, ttlSeconds);
-  }
-
-  del(keys: readonly string[]): number {
-    return del(this.command(), keys);
-  }
-
-  expire(key: string, options: ExpireOptions): boolean {
-    return expire(this.command(), key, options);
-  }
-
-  persist(key: string): boolean {
-    return persist(this.command(), key);
-  }
-
-  countMembers(key: string, type: ContainerType): number {
-    return countMembers(this.command(), key, type);
-  }
-
-  readMember(key: string, type: NamedType, name: string): string | number | null {
-    return readMember(this.command(), key, type, name);
-  }
-
-  readMembers(key: string, type: ContainerType, range: Range, meter?: ReplyMeter): Member[] {
-    return readMembers(this.command(), key, type, range, meter);
-  }
-
-  putMembers(key: string, type: NamedType, members: readonly Member[]): number {
-    return putMembers(this.command(), this.evictor, key, type, members);
-  }
-
-  removeMembers(key: string, type: NamedType, names: readonly string[]): number {
-    return removeMembers(this.command(), this.evictor, key, type, names);
-  }
-
-  push(key: string, side: Side, items: readonly string[]): number {
-    return push(this.command(), this.evictor, key, side, items);
-  }
-
-  pop(key: string, side: Side, meter?: ReplyMeter): string | null {
-    return pop(this.command(), this.evictor, key, side, meter);
-  }
-
-  trim(key: string, range: Range): void {
-    trim(this.command(), this.evictor, key, range);
-  }
-
-  claim(key: string, options: ClaimOptions): Claim {
-    return claim(this.command(), this.evictor, key, options, false);
-  }
-
-  /** For a caller that has waited. */
-  claimAgain(key: string, options: ClaimOptions): Claim {
-    return claim(this.atNow(), this.evictor, key, options, true);
+  /** For a caller that has waited. It counts as no command, hit or miss. */
+  claimAgain(args: ArgsOf<'claim'>, caller: Caller): Outcome<Claim> {
+    this.beginStep();
+    return this.inSteps(claim(this.context, args, caller, true));
   }
 
   /** 0 if the key has no live lease. */
@@ -156,29 +88,13 @@ export class Engine {
     return (leases.find(key)?.endsAtMs ?? time.elapsedMs) - time.elapsedMs;
   }
 
-  release(key: string, lease: string): boolean {
-    return release(this.command(), key, lease);
+  /** The listener is called during a command, so it must not run another. A flush does not call it. */
+  onLeaseEnd(listener: (key: string) => void): void {
+    this.keyspace.leases.onEnd = listener;
   }
 
-  invalidate(tags: readonly string[], prefixes: Prefixes = ALL_KEYS): Invalidation {
-    return invalidate(this.command(), tags, prefixes);
-  }
-
-  inspect(key: string): KeyInfo | null {
-    return inspect(this.atNow(), key);
-  }
-
-  peek(key: string, limit: number, offset = 0): KeyContent | null {
-    return peek(this.atNow(), key, limit, offset);
-  }
-
-  scan(
-    pattern: string,
-    limit: number,
-    cursor: number = Number.POSITIVE_INFINITY,
-    prefixes: Prefixes = ALL_KEYS,
-  ): ScanPage {
-    return scan(this.atNow(), pattern, limit, cursor, prefixes);
+  describe(slot: number): KeyInfo {
+    return describe(this.keyspace, slot, this.keyspace.table.keyOf(slot));
   }
 
   stats(): EngineStats {
@@ -191,7 +107,8 @@ export class Engine {
 
   /** As `flush`, but the memory goes back to the system as the caller runs the step, until it returns false. */
   flushInSteps(): () => boolean {
-    return releasingInSteps(() => this.flush());
+    const releasePages = releasingInSteps(() => this.flush());
+    return () => releasePages() || this.keyspace.leases.releaseFlushedStep();
   }
 
   /** Takes effect at once. After lowering `maxmemory`, call `shrinkStep` until it returns false. */
@@ -216,6 +133,16 @@ export class Engine {
     return this.shrinkStep() || this.evictor.ceilingStep();
   }
 
+  /** After loading: a step that removes keys whose time passed while they were on disk, until it returns false. */
+  sweepInSteps(): () => boolean {
+    const walk = new Walk(this.keyspace);
+    return () => {
+      let hasMore = this.atNow().mayHoldExpiredKeys;
+      for (let keys = 0; keys < KEYS_PER_SWEEP_STEP && hasMore; keys++) hasMore = walk.next();
+      return hasMore;
+    };
+  }
+
   /** Call on each tick, and again while it returns true. */
   expiryStep(): boolean {
     return EXPIRY_MODES[this.keyspace.settings.expiry].backgroundStep(this.atNow());
@@ -225,7 +152,7 @@ export class Engine {
   memoryStep(): boolean {
     const { largeIfAny, leases, settings } = this.atNow();
     largeIfAny?.probe.trim();
-    if (leases.sweepStep() || largeIfAny?.freeDroppedStep()) return true;
+    if (leases.releaseFlushedStep() || leases.sweepStep() || largeIfAny?.freeDroppedStep()) return true;
     return settings.activeDefrag && this.defragmenter.step(this.keyspace.arenas);
   }
 
@@ -234,8 +161,18 @@ export class Engine {
     return this.keyspace;
   }
 
-  private command(ops = 1): Keyspace {
-    this.atNow().activity.counters.ops += ops;
-    return this.keyspace;
+  private readonly beginStep = (): void => this.atNow().budget.renew();
+
+  private inSteps<T>(outcome: Outcome<T>): Outcome<T> {
+    return isSliced(outcome) ? guardSteps(outcome, this.beginStep) : outcome;
+  }
+
+  private retry<Name extends EngineCommandName>(
+    shortfall: Shortfall,
+    name: Name,
+    args: ArgsOf<Name>,
+    caller: Caller,
+  ): Outcome<ResultOf<Name>> {
+    return this.inSteps(this.evictor.retry(shortfall, () => ENGINE_COMMANDS[name](this.context, args, caller)));
   }
 }

@@ -1,8 +1,9 @@
-import { assertName, CacheError, type KeyType } from '@ebbcache/commands';
+import { CacheError, type KeyType } from '@ebbcache/commands';
 import type { AccessTracker } from './access-tracker';
 import { Activity } from './activity';
 import type { LargeContainer } from './containers/large-container';
 import { LargeContainers, REFERENCE_BYTES } from './containers/large-containers';
+import { NEVER } from './expiry/deadline';
 import type { TimerWheel } from './expiry/timer-wheel';
 import { decayed, INITIAL_FREQUENCY, incremented } from './frequency';
 import { isLargeForm, largeForm, typeOfForm } from './key-type';
@@ -13,12 +14,14 @@ import { blockBytesFor } from './memory/size-class';
 import { Observers, type RemovalCause } from './observer';
 import type { Random } from './random';
 import type { EngineSettings } from './settings';
+import { StepBudget, WORK } from './step-budget';
 import { ByteTable, FIRST_FREE_WORD, type Layout } from './table/byte-table';
 import { INDEX_BYTES_PER_KEY, NO_SLOT } from './table/hash-index';
 import type { Probe } from './table/probe';
 import { SLOT_SET_BYTES_PER_KEY, SlotSet } from './table/slot-set';
 import { type Annotation, Annotations } from './tags/annotations';
 import type { Timeline } from './time';
+import type { KeyspaceView } from './view';
 
 const STAMP = FIRST_FREE_WORD;
 const DEADLINE = FIRST_FREE_WORD + 2;
@@ -31,8 +34,6 @@ const IS_ANNOTATED = 1 << 12;
 const REUSE_CLASS_SHIFT = 13;
 const REUSE_CLASS_MASK = 0x1f << REUSE_CLASS_SHIFT;
 
-/** The deadline of a key with no expiry. */
-export const NEVER = Number.POSITIVE_INFINITY;
 /** Charged whether or not the key has an expiry, so that giving it one needs no memory. */
 export const KEY_OVERHEAD_BYTES = RECORD_WORDS * 4 + INDEX_BYTES_PER_KEY + SLOT_SET_BYTES_PER_KEY;
 
@@ -42,11 +43,12 @@ export function entryCostBytes(keyBytes: number, valueBytes: number): number {
 }
 
 /** One namespace's keys, with the deadline, recency, frequency and cost of each. It decides nothing about who goes. */
-export class Keyspace {
+export class Keyspace implements KeyspaceView {
   readonly table: ByteTable;
   /** The keys that have an expiry. */
   readonly volatile: SlotSet;
   readonly activity = new Activity();
+  readonly budget = new StepBudget();
   readonly leases = new Leases(this);
   /** Of the keys, the leases and the tracker. */
   usedBytes = 0;
@@ -82,7 +84,6 @@ export class Keyspace {
 
   /** The slot of a live key, or NO_SLOT. An expired key is removed on the way. */
   find(key: string): number {
-    assertName(key, 'key');
     const slot = this.table.index.find(this.probe.load(key));
     return slot === NO_SLOT || this.removeIfExpired(slot) ? NO_SLOT : slot;
   }
@@ -117,7 +118,7 @@ export class Keyspace {
 
   /** Made on first use. */
   get large(): LargeContainers {
-    this.largeContainers ??= new LargeContainers(this.account, this.probe.seed);
+    this.largeContainers ??= new LargeContainers(this.account, this.probe.seed, this.budget);
     return this.largeContainers;
   }
 
@@ -158,7 +159,9 @@ export class Keyspace {
 
   /** Only for a string, which has just been placed and so has none. */
   annotate(slot: number, annotation: Annotation): void {
-    this.charge(slot, this.annotations.add(slot, annotation));
+    const costBytes = this.annotations.add(slot, annotation);
+    this.budget.spend(costBytes * WORK.perAnnotationByte);
+    this.charge(slot, costBytes);
     this.table.setFlags(slot, IS_ANNOTATED, IS_ANNOTATED);
   }
 
@@ -280,6 +283,7 @@ export class Keyspace {
 
   /** The one way out for a key. The last slot moves into the hole, so other slots in hand may go stale. */
   remove(slot: number, cause: RemovalCause): void {
+    this.budget.spend(WORK.removal + this.table.keyBytesOf(slot) * WORK.perRemovedKeyByte);
     this.observers.removing(slot, cause);
     this.tracker?.removing(slot, cause);
     if (cause === 'EXPIRED') this.activity.counters.expiredKeys++;
@@ -330,7 +334,7 @@ export class Keyspace {
   }
 
   private dropAttachments(slot: number): void {
-    if (this.isAnnotated(slot)) this.annotations.remove(slot);
+    if (this.isAnnotated(slot)) this.budget.spend(this.annotations.remove(slot) * WORK.perAnnotationByte);
     const container = this.largeAt(slot);
     if (container) this.large.drop(container);
   }

@@ -12,12 +12,29 @@ import type { Timeline } from './time';
 
 /** The real keyspace and evictor, over keys that are only a hash, a cost and a deadline. The caller moves the time. */
 export class Miniature {
-  readonly keyspace: Keyspace;
+  private readonly keyspace: Keyspace;
   private readonly evictor: Evictor;
 
   constructor(settings: EngineSettings, time: Timeline, random: Random) {
     this.keyspace = new Keyspace(settings, time, random, new MemoryAccount(), new Probe([0, 0]), 'sizes only');
     this.evictor = new Evictor(this.keyspace);
+  }
+
+  get keyCount(): number {
+    return this.keyspace.table.count;
+  }
+
+  get reservedBytes(): number {
+    return this.keyspace.account.reservedBytes;
+  }
+
+  get evictions(): number {
+    return this.keyspace.activity.counters.evictedKeys;
+  }
+
+  /** Gives its memory back. */
+  release(): void {
+    this.keyspace.flush();
   }
 
   /** Afterwards, call `tidyStep` until it returns false. */

@@ -1,8 +1,8 @@
 import { describe, expect, test, vi } from 'vitest';
-import { type Engine, type EngineSettings, MemoryAccount, type Random, seededRandom } from '../src';
+import { type EngineSettings, MemoryAccount, type Random, seededRandom } from '../src';
 import { HitDensity } from '../src/eviction/adaptive/hit-density';
 import { Learner } from '../src/eviction/adaptive/learner';
-import { COST, DAY_MS, fill, keyNumber, range, setUp, survivors, VALUE } from './support/harness';
+import { COST, DAY_MS, fill, keyNumber, range, setUp, survivors, type TestEngine, VALUE } from './support/harness';
 
 const CAPACITY = 500;
 const ADAPTIVE = { policy: 'ALLKEYS_ADAPTIVE', maxmemory: CAPACITY * COST } as const;
@@ -10,7 +10,7 @@ const LRU = { ...ADAPTIVE, policy: 'ALLKEYS_LRU' } as const;
 const LFU = { ...ADAPTIVE, policy: 'ALLKEYS_LFU' } as const;
 
 /** Reads each key, and sets it if it was missing. Returns the hit rate. */
-function play(engine: Engine, keys: number[], valueOfKey = (_key: number) => VALUE): number {
+function play(engine: TestEngine, keys: number[], valueOfKey = (_key: number) => VALUE): number {
   let hits = 0;
   for (const key of keys) {
     if (engine.get(keyNumber(key)) !== null) hits++;
@@ -37,7 +37,7 @@ function setUpBusy(settings: Partial<EngineSettings> = ADAPTIVE) {
   return context;
 }
 
-function ghostBytesOf({ keyspace: { tracker } }: Engine): number {
+function ghostBytesOf({ keyspace: { tracker } }: TestEngine): number {
   return tracker instanceof Learner ? tracker.ghosts.usedBytes : 0;
 }
 

@@ -1,12 +1,13 @@
 import { describe, expect, test } from 'vitest';
-import { type Engine, type Member, seededRandom } from '../src';
-import { COST, fill, range, refusalOf, setUp } from './support/harness';
+import { seededRandom } from '../src';
+import type { Member } from '../src/containers/edit';
+import { COST, fill, range, refusalOf, setUp, type TestEngine } from './support/harness';
 
 const ALL = { start: 0, stop: -1 };
 const names = (members: Member[]) => members.map(([name]) => name);
 const numbered = (count: number, payload: (n: number) => string | number = () => '') =>
   range(0, count).map((n): Member => [`member:${n}`, payload(n)]);
-const settle = (engine: Engine) => {
+const settle = (engine: TestEngine) => {
   let steps = 0;
   while (engine.memoryStep()) steps++;
   return steps;
@@ -232,7 +233,7 @@ describe('with 100,000 members', () => {
   });
 });
 
-test('dropped members do not pile up when background work gets no turn', () => {
+test('dropped members do not pile up when background work never runs', () => {
   const { engine } = setUp();
   const members = numbered(1000, () => 'v'.repeat(100));
   for (const _round of range(0, 50)) {

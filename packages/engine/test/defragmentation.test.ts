@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { type Engine, type Member, type Random, seededRandom } from '../src';
-import { keyNumber, range, setUp } from './support/harness';
+import { type Member, type Random, seededRandom } from '../src';
+import { keyNumber, range, setUp, type TestEngine } from './support/harness';
 
 const MB = 1024 * 1024;
 const textOf = (n: number, bytes: number) => String(n % 10).repeat(bytes);
 const doomed = (count: number, random: Random) => range(0, count).filter(() => random() < 0.9);
 
-const WORKLOADS: Record<string, (engine: Engine, random: Random) => void> = {
+const WORKLOADS: Record<string, (engine: TestEngine, random: Random) => void> = {
   'deleting 90% of the keys'(engine, random) {
     for (const n of range(0, 100_000)) engine.set(keyNumber(n), textOf(n, 300));
     engine.del(doomed(100_000, random).map(keyNumber));
@@ -32,7 +32,7 @@ const WORKLOADS: Record<string, (engine: Engine, random: Random) => void> = {
   },
 };
 
-const contents = (engine: Engine) =>
+const contents = (engine: TestEngine) =>
   engine
     .scan('*', Number.POSITIVE_INFINITY)
     .keys.map(

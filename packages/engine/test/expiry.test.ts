@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import type { Engine } from '../src';
-import { COST, DAY_MS, fill, keyNumber, range, refusalOf, START_MS, setUp } from './support/harness';
+import { COST, DAY_MS, fill, keyNumber, range, refusalOf, START_MS, setUp, type TestEngine } from './support/harness';
 
 describe('deadlines', () => {
   test('a key lives through its deadline and not past it', () => {
@@ -23,7 +22,7 @@ describe('deadlines', () => {
     expect(engine.ttl('k')).toBe(seconds);
   });
 
-  test.each<[string, (engine: Engine) => unknown, unknown]>([
+  test.each<[string, (engine: TestEngine) => unknown, unknown]>([
     ['exists', (engine) => engine.exists('k'), false],
     ['inspect', (engine) => engine.inspect('k'), null],
     ['scan', (engine) => engine.scan('*', 10).keys, []],
@@ -100,7 +99,7 @@ describe('the default TTL and jitter', () => {
     expect(new Set(spans).size).toBeGreaterThan(1100);
   });
 
-  test('jitter leaves expiresAt and expire alone, and a write can turn it off', () => {
+  test('jitter leaves expiresAt and expire alone, and a write can switch it off', () => {
     const { engine } = setUp({ ttlJitter: 1000 });
     engine.set('at', 'v', { expiresAt: START_MS + 5000 });
     engine.set('off', 'v', { ttl: 5, jitter: 0 });
@@ -111,7 +110,7 @@ describe('the default TTL and jitter', () => {
 });
 
 describe('background expiry', () => {
-  const tick = (engine: Engine) => {
+  const tick = (engine: TestEngine) => {
     let steps = 1;
     while (engine.expiryStep()) steps++;
     return steps;

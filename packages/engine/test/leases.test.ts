@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import type { Engine } from '../src';
-import { COST, fill, keyNumber, range, refusalOf, setUp, VALUE } from './support/harness';
+import { COST, fill, keyNumber, range, refusalOf, setUp, type TestEngine, VALUE } from './support/harness';
 import { runOn } from './support/workload';
 
 const LEASE = { leaseMs: 1000 };
 const BUSY = { value: null, lease: null };
-const invalidate = (engine: Engine, tags: string[], prefixes = ['']) => runOn(engine, ['invalidate', tags, prefixes]);
+const invalidate = (engine: TestEngine, tags: string[], prefixes = ['']) =>
+  runOn(engine, ['invalidate', tags, prefixes]);
 
 test('one claim of a missing key gets the lease, and its refill lands once', () => {
   const { engine } = setUp();
@@ -81,7 +81,7 @@ test('past refreshAfter, one claim gets a lease and all get the old value', () =
   expect([engine.claim('key', LEASE), engine.set('key', 'new', { lease: first.lease })]).toEqual([BUSY, true]);
 });
 
-test.each<[string, (engine: Engine) => unknown]>([
+test.each<[string, (engine: TestEngine) => unknown]>([
   ["an invalidation of the old value's tag", (engine) => invalidate(engine, ['old'])],
   ['an expire in the past', (engine) => engine.expire('key', { ttl: -1 })],
 ])('%s ends a refresh', (_name, event) => {

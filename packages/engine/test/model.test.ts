@@ -1,19 +1,17 @@
 import assert from 'node:assert/strict';
 import { CacheError } from '@ebbcache/commands';
 import { expect, test } from 'vitest';
-import { Engine, MemoryAccount, seededRandom } from '../src';
-import { NEVER } from '../src/keyspace';
-import { setUp } from './support/harness';
+import { MemoryAccount, NEVER, seededRandom } from '../src';
+import { setUp, type TestEngine } from './support/harness';
 import { checkInvariants } from './support/invariants';
 import { Model, Refused } from './support/model';
 import { type Command, runOn, workload } from './support/workload';
 
-function outcome(target: Engine | Model, command: Command) {
+function outcome(target: TestEngine | Model, command: Command) {
   const [name, ...args] = command;
   try {
     return {
-      result:
-        target instanceof Engine ? runOn(target, command) : Reflect.apply(Reflect.get(target, name), target, args),
+      result: target instanceof Model ? Reflect.apply(Reflect.get(target, name), target, args) : runOn(target, command),
     };
   } catch (error) {
     if (error instanceof CacheError) return { refused: error.code };
@@ -81,7 +79,7 @@ test.each([
     mostLargeContainers = Math.max(mostLargeContainers, keyspace.largeIfAny?.byId.size ?? 0);
   }
 
-  const { keys } = engine.scan('*', Number.POSITIVE_INFINITY);
+  const { keys } = engine.scan('*', 10_000);
   const live = [...model.entries.keys()].filter((key) => model.live(key));
   expect(keys.map(({ key }) => key).sort()).toEqual(live.sort());
   const { expiredKeys, evictedKeys } = engine.stats();

@@ -1,18 +1,18 @@
 import { CacheError } from '@ebbcache/commands';
 import { expect, test } from 'vitest';
-import { type Engine, RecordBuffer, replayRecords, seededRandom, Walk } from '../src';
-import { COST, fill, keyNumber, range, setUp, survivors } from './support/harness';
+import { RecordBuffer, replayRecords, seededRandom, Walk } from '../src';
+import { COST, fill, keyNumber, range, setUp, survivors, type TestEngine } from './support/harness';
 import { runOn, workload } from './support/workload';
 
 /** Each live key with its deadline and content. Reads as no client does, so that it changes nothing. */
-function dump(engine: Engine) {
+function dump(engine: TestEngine) {
   const { keyspace } = engine;
   keyspace.advanceTime();
   const live = range(0, keyspace.table.count).filter((slot) => !keyspace.isExpired(slot));
   return new Map(live.map((slot) => [keyspace.table.keyOf(slot), stateOf(engine, slot)]));
 }
 
-function stateOf({ keyspace }: Engine, slot: number) {
+function stateOf({ keyspace }: TestEngine, slot: number) {
   const large = keyspace.largeAt(slot);
   const hasPayloads = large?.type === 'HASH' || large?.type === 'ZSET';
   const members = large && [...large.slice(0, large.size)].flatMap((member) => (hasPayloads ? member : [member[0]]));

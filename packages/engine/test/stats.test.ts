@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
-import type { Engine } from '../src';
-import { COST, fill, setUp } from './support/harness';
+import { COST, fill, setUp, type TestEngine } from './support/harness';
 
-test.each<[string, (engine: Engine) => unknown, number, number]>([
+test.each<[string, (engine: TestEngine) => unknown, number, number]>([
   ['get', (engine) => engine.get('k'), 1, 1],
   ['entry', (engine) => engine.entry('k'), 1, 1],
   ['getMany', (engine) => engine.getMany(['k', 'k']), 2, 2],

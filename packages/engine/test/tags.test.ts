@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
-import { type Engine, seededRandom } from '../src';
-import { COST, fill, keyNumber, range, refusalOf, setUp, survivors, VALUE } from './support/harness';
+import { seededRandom } from '../src';
+import { COST, fill, keyNumber, range, refusalOf, setUp, survivors, type TestEngine, VALUE } from './support/harness';
 import { runOn } from './support/workload';
 
-const invalidate = (engine: Engine, tags: string[], prefixes = ['']) => runOn(engine, ['invalidate', tags, prefixes]);
-const tagsOf = (engine: Engine, key: string) => engine.inspect(key)?.tags;
+const invalidate = (engine: TestEngine, tags: string[], prefixes = ['']) =>
+  runOn(engine, ['invalidate', tags, prefixes]);
+const tagsOf = (engine: TestEngine, key: string) => engine.inspect(key)?.tags;
 
 test('invalidate removes each key that has one of the tags, and counts it once', () => {
   const { engine, clock } = setUp();
@@ -68,9 +69,12 @@ test.each([1, 2, 3])('an invalidation beside writes removes all that were there,
   const { engine } = setUp();
   const random = seededRandom(seed);
   fill(engine, 0, 3000, { tags: ['shared', 'other'] });
-  const sweeps = [engine.invalidate(['shared']), engine.invalidate(['other'], [keyNumber(1000).slice(0, -3)])];
+  const sweeps = [
+    engine.sliced('invalidate', { tags: ['shared'] }),
+    engine.sliced('invalidate', { tags: ['other'] }, { prefixes: [keyNumber(1000).slice(0, -3)] }),
+  ];
   let next = 3000;
-  while (sweeps.map((sweep) => sweep.step()).includes(true)) {
+  while (sweeps.map((sweep) => !sweep.next().done).includes(true)) {
     fill(engine, next, next + 40, { tags: ['shared'] });
     next += 40;
     engine.del(range(0, 10).map(() => keyNumber(Math.floor(random() ** 3 * next))));
@@ -81,12 +85,12 @@ test.each([1, 2, 3])('an invalidation beside writes removes all that were there,
 
 test('a flush ends an invalidation that is under way', () => {
   const { engine } = setUp();
-  fill(engine, 0, 200, { tags: ['t'] });
-  const sweep = engine.invalidate(['t']);
-  sweep.step();
+  fill(engine, 0, 2000, { tags: ['t'] });
+  const sweep = engine.sliced('invalidate', { tags: ['t'] });
+  expect([sweep.next().done, sweep.next().done]).toEqual([false, false]);
   engine.flush();
   fill(engine, 0, 5, { tags: ['t'] });
-  while (sweep.step());
+  while (!sweep.next().done);
   expect(survivors(engine, 0, 5)).toBe(5);
 });
 

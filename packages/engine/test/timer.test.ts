@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { type Engine, seededRandom } from '../src';
-import { COST, DAY_MS, fill, keyNumber, range, setUp } from './support/harness';
+import { seededRandom } from '../src';
+import { COST, DAY_MS, fill, keyNumber, range, setUp, type TestEngine } from './support/harness';
 
-function tick(engine: Engine) {
+function tick(engine: TestEngine) {
   let steps = 0;
   while (engine.expiryStep()) steps++;
   return steps;

@@ -1,7 +1,7 @@
 import {
   type HashSeed,
-  type Keyspace,
   type KeyspaceObserver,
+  type KeyspaceView,
   type MemoryAccount,
   NO_SLOT,
   Probe,
@@ -26,7 +26,7 @@ export class Departures implements KeyspaceObserver {
   private readonly checker: Probe;
 
   constructor(
-    private readonly keyspace: Keyspace,
+    private readonly keyspace: KeyspaceView,
     private readonly account: MemoryAccount,
     checkSeed: HashSeed,
   ) {

@@ -1,77 +1,124 @@
-import { assertName, badInput, CacheError, type Prefixes } from '@ebbcache/commands';
-import type { Evictor } from '../eviction/evictor';
+import {
+  type ArgsOf,
+  CacheError,
+  type Caller,
+  type Claim,
+  isWithin,
+  type Outcome,
+  type Prefixes,
+  type Sliced,
+  tooLarge,
+} from '@ebbcache/commands';
 import type { Keyspace } from '../keyspace';
 import { leaseCostBytes } from '../leases/leases';
+import { WORK } from '../step-budget';
 import { NO_SLOT } from '../table/hash-index';
-import { checkedTags } from '../tags/check-tags';
-import { Invalidation } from '../tags/invalidation';
+import { distinctTags } from '../tags/annotations';
+import type { CommandContext, SomeCommands } from './context';
+import { readString } from './strings';
 
-const MAX_LEASE_MS = 10 * 60_000;
 /** Leases live on the JavaScript heap, which is far smaller than `maxmemory` may be. */
 const MAX_LEASE_BYTES = 32 * 1024 * 1024;
 
-export interface ClaimOptions {
-  leaseMs: number;
-  /** Those that the value will carry. */
-  tags?: readonly string[] | null;
+export const REFILL_COMMANDS = {
+  /** One look, whatever `waitMs` is: the engine has no timers. */
+  claim: (context, args, caller) => claim(context, args, caller, false),
+
+  release({ keyspace: { leases } }, { key, lease }) {
+    if (leases.find(key)?.id !== lease) return false;
+    leases.end(key);
+    return true;
+  },
+
+  *invalidate({ keyspace }, { tags }, { prefixes }) {
+    const progress = { removedCount: 0, hasYielded: false };
+    for (const tag of new Set(tags)) {
+      keyspace.budget.spend(WORK.member * prefixes.length + tag.length * WORK.perRemovedKeyByte);
+      yield* keyspace.leases.invalidate(tag, prefixes);
+      // Every open cursor slows each removal, and the second step may wait in a queue. So the first leaves none open.
+      const isDone = yield* removeTagged(keyspace, tag, prefixes, progress);
+      if (!keyspace.budget.isSpent) continue;
+      progress.hasYielded = true;
+      yield;
+      if (!isDone) yield* removeTagged(keyspace, tag, prefixes, progress);
+    }
+    return progress.removedCount;
+  },
+} satisfies SomeCommands;
+
+/** A repeat counts no second hit or miss. */
+export function claim(
+  context: CommandContext,
+  args: ArgsOf<'claim'>,
+  caller: Caller,
+  isRepeat: boolean,
+): Outcome<Claim> {
+  const { keyspace, evictor } = context;
+  const slot = isRepeat ? keyspace.find(args.key) : keyspace.findForRead(args.key);
+  const value = slot === NO_SLOT ? null : readString(keyspace, slot, caller);
+  const isFresh = value !== null && keyspace.time.nowMs < (keyspace.refreshAtMsOf(slot) ?? Number.POSITIVE_INFINITY);
+  if (isFresh) return { value, lease: null };
+  return evictor.withRoom((isRetry) => {
+    if (isRetry) return claim(context, args, caller, true);
+    try {
+      return { value, lease: keyspace.leases.find(args.key) ? null : grantLease(context, slot, args, caller) };
+    } catch (error) {
+      // With no room for a lease, the old value is still worth having.
+      if (value !== null && error instanceof CacheError) return { value, lease: null };
+      throw error;
+    }
+  });
 }
 
-/** With neither a value nor a lease, someone else is computing. */
-export interface Claim {
-  value: string | null;
-  lease: string | null;
-}
-
-/** A caller that has waited looks `again`, which counts no second hit or miss. */
-export function claim(keyspace: Keyspace, evictor: Evictor, key: string, options: ClaimOptions, again: boolean): Claim {
-  assertLeaseMs(options.leaseMs);
-  const tags = checkedTags(options.tags);
-  const slot = again ? keyspace.find(key) : keyspace.findForRead(key);
-  let value: string | null = null;
-  if (slot !== NO_SLOT) {
-    keyspace.assertType(slot, 'STRING');
-    keyspace.touch(slot);
-    value = keyspace.table.valueAt(slot);
-    const refreshAtMs = keyspace.refreshAtMsOf(slot);
-    if (refreshAtMs === null || keyspace.time.nowMs < refreshAtMs) return { value, lease: null };
+function grantLease(
+  { keyspace, evictor }: CommandContext,
+  slot: number,
+  args: ArgsOf<'claim'>,
+  caller: Caller,
+): string {
+  const { leases } = keyspace;
+  const tags = distinctTags(args.tags);
+  const costBytes = leaseCostBytes(args.key, tags);
+  while (leases.usedBytes + costBytes > MAX_LEASE_BYTES) {
+    if (!leases.reclaimSome())
+      throw tooLarge(`A namespace's live leases take at most ${MAX_LEASE_BYTES} bytes (32 MiB).`);
   }
-  if (keyspace.leases.find(key)) return { value, lease: null };
+  const releaseHold = caller.hold(costBytes);
   try {
-    makeRoomForLease(keyspace, evictor, slot, leaseCostBytes(key, tags));
+    evictor.makeRoomBeside(slot, costBytes);
   } catch (error) {
-    // With no room for a lease, the old value is still worth having.
-    if (value !== null && error instanceof CacheError) return { value, lease: null };
+    releaseHold();
     throw error;
   }
-  return { value, lease: keyspace.leases.grant(key, options.leaseMs, tags).id };
+  return leases.grant(args.key, args.leaseMs, tags, releaseHold).id;
 }
 
-export function release({ leases }: Keyspace, key: string, lease: string): boolean {
-  assertName(key, 'key');
-  if (leases.find(key)?.id !== lease) return false;
-  leases.end(key);
-  return true;
-}
-
-/** Ends the leases at once. The keys go as the caller runs the steps. */
-export function invalidate(keyspace: Keyspace, given: readonly string[], prefixes: Prefixes): Invalidation {
-  const tags = [...new Set(given)];
-  for (const tag of tags) assertName(tag, 'tag');
-  keyspace.leases.invalidate(tags, prefixes);
-  return new Invalidation(keyspace, tags, prefixes);
-}
-
-export function assertLeaseMs(leaseMs: number): void {
-  if (leaseMs < 1) throw badInput(`leaseMs must be 1 or more, and is ${leaseMs}.`);
-  if (leaseMs > MAX_LEASE_MS) {
-    throw new CacheError('TOO_LARGE', `leaseMs is ${leaseMs}; a lease lasts at most ${MAX_LEASE_MS} ms (10 minutes).`);
+/** False if it gave up rather than be the first to yield. Only live keys are counted. */
+function* removeTagged(
+  keyspace: Keyspace,
+  tag: string,
+  prefixes: Prefixes,
+  progress: { removedCount: number; hasYielded: boolean },
+): Sliced<boolean> {
+  const { annotationsIfAny: annotations, budget, table } = keyspace;
+  if (!annotations) return true;
+  const cursor = annotations.links.openCursor(tag);
+  try {
+    while (cursor.link !== NO_SLOT) {
+      if (budget.isSpent) {
+        if (!progress.hasYielded) return false;
+        yield;
+        continue;
+      }
+      const slot = annotations.keySlotOf(cursor.link);
+      annotations.links.advance(cursor);
+      budget.spend(WORK.member + table.keyBytesOf(slot) * WORK.perRemovedKeyByte);
+      if (keyspace.removeIfExpired(slot) || !isWithin(prefixes, table.keyOf(slot))) continue;
+      keyspace.remove(slot, 'INVALIDATED');
+      progress.removedCount++;
+    }
+    return true;
+  } finally {
+    annotations.links.closeCursor(cursor);
   }
-}
-
-function makeRoomForLease({ leases }: Keyspace, evictor: Evictor, slot: number, costBytes: number): void {
-  while (leases.usedBytes + costBytes > MAX_LEASE_BYTES) {
-    if (leases.reclaimSome()) continue;
-    throw new CacheError('TOO_LARGE', `A namespace's live leases take at most ${MAX_LEASE_BYTES} bytes (32 MiB).`);
-  }
-  evictor.makeRoomBeside(slot, costBytes);
 }

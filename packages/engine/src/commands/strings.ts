@@ -1,63 +1,106 @@
-import { assertUnicode, badInput, CacheError } from '@ebbcache/commands';
-import type { Evictor } from '../eviction/evictor';
-import { countNamedExpiries, type WriteExpiry, writeDeadline } from '../expiry/deadline';
+import {
+  type ArgsOf,
+  CacheError,
+  type Caller,
+  countOutOfRange,
+  notAnInteger,
+  type Sliced,
+  settle,
+  type Text,
+} from '@ebbcache/commands';
+import { NEVER, writeDeadline } from '../expiry/deadline';
 import { STRING_FORM } from '../key-type';
-import { type Keyspace, NEVER } from '../keyspace';
+import type { Keyspace } from '../keyspace';
+import { WORK } from '../step-budget';
 import { NO_SLOT } from '../table/hash-index';
-import type { Annotation } from '../tags/annotations';
-import { checkedTags, NO_TAGS } from '../tags/check-tags';
+import { type Annotation, distinctTags, NO_TAGS } from '../tags/annotations';
+import type { CommandContext, SomeCommands } from './context';
 
-export interface SetOptions extends WriteExpiry {
-  keepTtl?: boolean | null;
-  persist?: boolean | null;
-  when?: 'NX' | 'XX' | null;
-  ifValue?: string | null;
-  tags?: readonly string[] | null;
-  /** Seconds. */
-  refreshAfter?: number | null;
-  lease?: string | null;
-}
-
-export interface Entry {
-  value: string | null;
-  expiresAtMs: number | null;
-}
+type SetArgs = ArgsOf<'set'>;
 
 const CANONICAL_INTEGER = /^(0|-?[1-9]\d*)$/;
 const MAX_INTEGER_BYTES = String(Number.MIN_SAFE_INTEGER).length;
+const ORDINARY_READ_WORK = 2048 * WORK.perReadByte;
+/** A value of 1 KiB that evicts one key. */
+const ORDINARY_WRITE_WORK = 12;
 
-export function get(keyspace: Keyspace, key: string): string | null {
-  const slot = keyspace.findForRead(key);
-  if (slot === NO_SLOT) return null;
+export const STRING_COMMANDS = {
+  get({ keyspace }, { key }, caller) {
+    const slot = keyspace.findForRead(key);
+    return slot === NO_SLOT ? null : readString(keyspace, slot, caller);
+  },
+
+  *getMany({ keyspace }, { keys }, caller) {
+    const { budget, table } = keyspace;
+    const values: (Text | null)[] = [];
+    for (const key of keys) {
+      if (budget.isSpent) yield;
+      budget.allow(ORDINARY_READ_WORK);
+      const slot = keyspace.findForRead(key);
+      if (slot !== NO_SLOT && keyspace.typeOf(slot) === 'STRING') {
+        budget.spend(table.valueBytesOf(slot) * WORK.perReadByte);
+        values.push(readString(keyspace, slot, caller));
+      } else {
+        if (slot !== NO_SLOT) keyspace.touch(slot);
+        values.push(null);
+      }
+    }
+    return values;
+  },
+
+  entry({ keyspace }, { key }, caller) {
+    const slot = keyspace.findForRead(key);
+    if (slot === NO_SLOT) return { key, value: null, expiresAtMs: null };
+    return { key, value: readString(keyspace, slot, caller), expiresAtMs: keyspace.expiresAtMsOf(slot) };
+  },
+
+  set,
+
+  *setMany(context, { entries }): Sliced<(boolean | CacheError)[]> {
+    const { budget } = context.keyspace;
+    const results: (boolean | CacheError)[] = [];
+    for (const entry of entries) {
+      if (budget.isSpent) yield;
+      budget.allow(ORDINARY_WRITE_WORK);
+      try {
+        const outcome = entry instanceof CacheError ? entry : context.evictor.withRoom(() => set(context, entry));
+        results.push(typeof outcome === 'boolean' ? outcome : yield* settle<boolean | CacheError>(outcome));
+      } catch (error) {
+        if (!(error instanceof CacheError)) throw error;
+        results.push(error);
+      }
+    }
+    return results;
+  },
+
+  incr(context, { key, by, ttl }) {
+    const { keyspace } = context;
+    const newKeyDeadlineMs = writeDeadline(keyspace, { ttl });
+    const slot = keyspace.find(key);
+    const count = (slot === NO_SLOT ? 0 : readInteger(keyspace, slot)) + by;
+    if (!Number.isSafeInteger(count)) throw countOutOfRange();
+    if (slot === NO_SLOT) store(context, slot, String(count), newKeyDeadlineMs, undefined);
+    else store(context, slot, String(count), keyspace.deadlineOf(slot), keyspace.annotationOf(slot));
+    return count;
+  },
+} satisfies SomeCommands;
+
+/** Counts as an access. */
+export function readString(keyspace: Keyspace, slot: number, { reply }: Caller): Text {
   keyspace.assertType(slot, 'STRING');
   keyspace.touch(slot);
-  return keyspace.table.valueAt(slot);
+  reply.reserve(keyspace.table.valueBytesOf(slot));
+  return keyspace.table.valueTextAt(slot);
 }
 
-/** As `get`, but a key of another type gives null. */
-export function getIfString(keyspace: Keyspace, key: string): string | null {
-  const slot = keyspace.findForRead(key);
-  if (slot === NO_SLOT) return null;
-  keyspace.touch(slot);
-  return keyspace.typeOf(slot) === 'STRING' ? keyspace.table.valueAt(slot) : null;
-}
-
-export function entry(keyspace: Keyspace, key: string): Entry {
-  const slot = keyspace.findForRead(key);
-  if (slot === NO_SLOT) return { value: null, expiresAtMs: null };
-  keyspace.assertType(slot, 'STRING');
-  keyspace.touch(slot);
-  return { value: keyspace.table.valueAt(slot), expiresAtMs: keyspace.expiresAtMsOf(slot) };
-}
-
-export function set(keyspace: Keyspace, evictor: Evictor, key: string, value: string, options: SetOptions): boolean {
-  assertSetOptions(options);
-  const valueBytes = measureValue(value, keyspace.settings.maxEntrySize);
-  let deadlineMs = writeDeadline(keyspace, options);
-  const annotation = annotationFrom(options, keyspace.time.nowMs);
+function set(context: CommandContext, args: SetArgs): boolean {
+  const { keyspace } = context;
+  const { key, lease } = args;
+  let deadlineMs = writeDeadline(keyspace, args);
+  const annotation = annotationFrom(args, keyspace.time.nowMs);
   const slot = keyspace.find(key);
-  const isLeaseLost = options.lease != null && !keyspace.leases.admits(key, options.lease, annotation?.tags ?? NO_TAGS);
-  if (isLeaseLost || !conditionsHold(keyspace, slot, options)) {
+  const isLeaseLost = lease != null && !keyspace.leases.admits(key, lease, annotation?.tags ?? NO_TAGS);
+  if (isLeaseLost || !conditionsHold(keyspace, slot, args)) {
     if (slot !== NO_SLOT) keyspace.touch(slot);
     return false;
   }
@@ -66,87 +109,48 @@ export function set(keyspace: Keyspace, evictor: Evictor, key: string, value: st
     keyspace.leases.end(key);
     return true;
   }
-  if (options.persist) deadlineMs = NEVER;
-  else if (options.keepTtl && slot !== NO_SLOT) deadlineMs = keyspace.deadlineOf(slot);
-  store(keyspace, evictor, slot, value, valueBytes, deadlineMs, annotation);
+  if (args.persist) deadlineMs = NEVER;
+  else if (args.keepTtl && slot !== NO_SLOT) deadlineMs = keyspace.deadlineOf(slot);
+  store(context, slot, args.value, deadlineMs, annotation);
   return true;
 }
 
-export function incr(keyspace: Keyspace, evictor: Evictor, key: string, by: number, ttl?: number | null): number {
-  const newKeyDeadlineMs = writeDeadline(keyspace, { ttl });
-  const slot = keyspace.find(key);
-  const count = (slot === NO_SLOT ? 0 : readInteger(keyspace, slot)) + by;
-  if (!Number.isSafeInteger(count)) throw countOutOfRange();
-  const value = String(count);
-  if (slot === NO_SLOT) store(keyspace, evictor, slot, value, value.length, newKeyDeadlineMs, undefined);
-  else store(keyspace, evictor, slot, value, value.length, keyspace.deadlineOf(slot), keyspace.annotationOf(slot));
-  return count;
-}
-
-export function notAnInteger(): CacheError {
-  return new CacheError('NOT_AN_INTEGER', 'The value is not a plain decimal integer within ±(2^53 − 1).');
-}
-
-export function countOutOfRange(): CacheError {
-  return new CacheError('NOT_AN_INTEGER', 'The result would be outside ±(2^53 − 1).');
-}
-
 function store(
-  keyspace: Keyspace,
-  evictor: Evictor,
+  { keyspace, evictor }: CommandContext,
   found: number,
   value: string,
-  valueBytes: number,
   deadlineMs: number,
   annotation: Annotation | undefined,
 ): void {
+  const valueBytes = Buffer.byteLength(value);
   const demand = annotation && keyspace.annotations.demandOf(keyspace.probe.length, annotation);
   const slot = keyspace.place(evictor.makeRoom(found, valueBytes, demand), STRING_FORM, valueBytes, deadlineMs);
   keyspace.table.writeValue(slot, value);
+  keyspace.budget.spend(valueBytes * WORK.perWrittenByte);
   if (annotation) keyspace.annotate(slot, annotation);
   keyspace.observers.written(slot);
   evictor.settle();
 }
 
-function annotationFrom({ tags, refreshAfter }: SetOptions, nowMs: number): Annotation | undefined {
-  if (refreshAfter == null) return tags?.length ? { tags: checkedTags(tags), refreshAtMs: null } : undefined;
-  if (refreshAfter <= 0) throw badInput(`refreshAfter must be above 0, and is ${refreshAfter}.`);
-  return { tags: checkedTags(tags), refreshAtMs: nowMs + refreshAfter * 1000 };
+function annotationFrom({ tags, refreshAfter }: SetArgs, nowMs: number): Annotation | undefined {
+  if (refreshAfter == null && !tags?.length) return undefined;
+  return { tags: distinctTags(tags), refreshAtMs: refreshAfter == null ? null : nowMs + refreshAfter * 1000 };
 }
 
-export function assertSetOptions(options: SetOptions): void {
-  if (countNamedExpiries(options) + Number(options.keepTtl === true) + Number(options.persist === true) > 1) {
-    throw badInput('set takes at most one of ttl, ttlMs, expiresAt, keepTtl and persist.');
-  }
-  if (options.ifValue == null) return;
-  if (options.when === 'NX') throw badInput('ifValue needs the key to exist, so it cannot go with NX.');
-  assertUnicode(options.ifValue, 'ifValue');
-}
-
-/** The bytes of a value that may be stored. */
-export function measureValue(value: string, maxEntrySize: number): number {
-  const valueBytes = Buffer.byteLength(value);
-  if (valueBytes > maxEntrySize) {
-    throw new CacheError('TOO_LARGE', `The value is ${valueBytes} bytes; maxEntrySize is ${maxEntrySize} bytes.`);
-  }
-  assertUnicode(value, 'value');
-  return valueBytes;
-}
-
-function conditionsHold(keyspace: Keyspace, slot: number, { when, ifValue }: SetOptions): boolean {
+function conditionsHold(keyspace: Keyspace, slot: number, { when, ifValue }: SetArgs): boolean {
   if (slot === NO_SLOT) return when !== 'XX' && ifValue == null;
   if (ifValue == null) return when !== 'NX';
   keyspace.assertType(slot, 'STRING');
   const { table } = keyspace;
-  return table.valueBytesOf(slot) === Buffer.byteLength(ifValue) && table.valueAt(slot) === ifValue;
+  if (table.valueBytesOf(slot) !== Buffer.byteLength(ifValue)) return false;
+  const value = table.valueTextAt(slot);
+  return typeof value === 'string' ? value === ifValue : value.equals(Buffer.from(ifValue));
 }
 
 function readInteger(keyspace: Keyspace, slot: number): number {
   keyspace.assertType(slot, 'STRING');
   const { table } = keyspace;
   const text = table.valueBytesOf(slot) <= MAX_INTEGER_BYTES ? table.valueAt(slot) : '';
-  if (!CANONICAL_INTEGER.test(text) || !Number.isSafeInteger(Number(text))) {
-    throw notAnInteger();
-  }
+  if (!CANONICAL_INTEGER.test(text) || !Number.isSafeInteger(Number(text))) throw notAnInteger();
   return Number(text);
 }

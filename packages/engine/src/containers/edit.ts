@@ -1,9 +1,9 @@
+import type { Side } from '@ebbcache/commands';
+
 /**
  * A hash's field and value, a sorted set's member and score, or a set's member or a list's item with "".
  */
 export type Member = readonly [name: string, payload: string | number];
-
-export type Side = 'left' | 'right';
 
 /** One change to a container. The log stores it as JSON, so its shape is part of the file format. */
 export type Edit =

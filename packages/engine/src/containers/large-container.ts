@@ -1,5 +1,5 @@
 import type { ContainerType } from '@ebbcache/commands';
-import type { ExtraDemand } from '../eviction/evictor';
+import type { ExtraDemand } from '../memory/demand';
 import { NO_SLOT } from '../table/hash-index';
 import { type ContainerView, type Edit, type Member, textBytesOf } from './edit';
 import type { Anchor, MemberTable } from './member-table';
@@ -41,7 +41,7 @@ export class LargeContainer implements ContainerView, Anchor {
     return this.textOf(this.size, this.storedBytes);
   }
 
-  payloadOf(name: string): string | number | undefined {
+  payloadOf(name: string, _reply?: unknown): string | number | undefined {
     const slot = this.members.find(this, name);
     return slot === NO_SLOT ? undefined : this.members.payloadAt(slot);
   }

@@ -1,5 +1,6 @@
 import type { ContainerType } from '@ebbcache/commands';
 import type { MemoryAccount } from '../memory/account';
+import { type StepBudget, WORK } from '../step-budget';
 import type { ByteTable } from '../table/byte-table';
 import { type HashSeed, Probe } from '../table/probe';
 import { ChainedMembers } from './chained-members';
@@ -24,7 +25,11 @@ export class LargeContainers {
   private readonly sorted: SortedMembers;
   private nextId = 0;
 
-  constructor(account: MemoryAccount, seed: HashSeed) {
+  constructor(
+    account: MemoryAccount,
+    seed: HashSeed,
+    private readonly budget: StepBudget,
+  ) {
     this.probe = new Probe(seed);
     this.chained = new ChainedMembers(account, this.probe, this.byId);
     this.sorted = new SortedMembers(account, this.probe, this.byId);
@@ -65,6 +70,7 @@ export class LargeContainers {
   freeDroppedStep(): boolean {
     const container = this.dropped.at(-1);
     if (!container) return false;
+    this.budget.spend(MEMBERS_PER_STEP * WORK.member);
     this.droppedBlockBytes -= container.blockBytes;
     for (let freed = 0; freed < MEMBERS_PER_STEP && container.size > 0; freed++) container.removeAny();
     this.droppedBlockBytes += container.blockBytes;
@@ -75,11 +81,14 @@ export class LargeContainers {
     return true;
   }
 
-  /** A write frees as much as it is about to add, so that dropped members cannot pile up faster than they go. */
+  /**
+   * A write frees as many members as it is about to add and, as far as its step allows, as many bytes. So dropped
+   * members cannot pile up faster than they go.
+   */
   freeDroppedFor(addedMembers: number, addedBytes: number): void {
     const targetBytes = this.droppedBlockBytes - addedBytes;
     let steps = addedMembers / MEMBERS_PER_STEP;
-    while ((steps-- > 0 || this.droppedBlockBytes > targetBytes) && this.freeDroppedStep());
+    while ((steps-- > 0 || (this.droppedBlockBytes > targetBytes && !this.budget.isSpent)) && this.freeDroppedStep());
   }
 
   clear(): void {

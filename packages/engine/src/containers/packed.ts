@@ -7,7 +7,7 @@ const MAX_PACKED_BYTES = 8192;
 
 /**
  * A small container, which is stored in its key's block as one JSON array: names alone for lists and sets, and names
- * and payloads in turn for hashes and sorted sets. That costs three bytes a string, and the native parser is fast.
+ * and payloads alternating for hashes and sorted sets. That costs three bytes a string, and the native parser is fast.
  */
 export class PackedContainer implements ContainerView {
   constructor(
@@ -33,7 +33,7 @@ export class PackedContainer implements ContainerView {
     return this.members.reduce((sum, member) => sum + textBytesOf(member), 0);
   }
 
-  payloadOf(name: string): string | number | undefined {
+  payloadOf(name: string, _reply?: unknown): string | number | undefined {
     return this.members.find((member) => member[0] === name)?.[1];
   }
 

@@ -1,4 +1,5 @@
-import { type Keyspace, NEVER } from '../keyspace';
+import { NEVER } from '../expiry/deadline';
+import type { Keyspace } from '../keyspace';
 
 /** The keys that a policy may evict, numbered densely so that they can be sampled. */
 export interface Candidates {

@@ -1,7 +1,10 @@
-import { CacheError } from '@ebbcache/commands';
+import { CacheError, type Outcome, type Sliced, settle } from '@ebbcache/commands';
 import { EXPIRY_MODES } from '../expiry/modes';
 import { entryCostBytes, KEY_OVERHEAD_BYTES, type Keyspace } from '../keyspace';
+import type { ExtraDemand } from '../memory/demand';
 import { blockBytesFor } from '../memory/size-class';
+import type { EngineSettings } from '../settings';
+import { WORK } from '../step-budget';
 import { NO_SLOT } from '../table/hash-index';
 import { POLICIES } from './policies';
 import { type EvictionPolicy, isCandidate } from './policy';
@@ -9,24 +12,50 @@ import { type EvictionPolicy, isCandidate } from './policy';
 const OOM = "OOM command not allowed when used memory > 'maxmemory'";
 /** Looking for expired keys costs more than an eviction, so a step does it once for this many. */
 const EVICTIONS_PER_STEP = 16;
-
-/** What an annotation or the members of a large container need, beside the key's own block. */
-export interface ExtraDemand {
-  /** What all of them add to usedMemory after the write. */
-  costBytes: number;
-  /** The most that the write may have to reserve for them. */
-  reserveBytes: number;
-}
+/** Merging or compacting moves a page. */
+const PAGE_MOVE_WORK = 500;
 
 const NO_EXTRA: ExtraDemand = { costBytes: 0, reserveBytes: 0 };
 
-/** Keeps a keyspace within its `maxmemory` and the server's ceiling: by expired keys first, then by the policy. */
+/** What a write needs room for. */
+interface Need {
+  /** Its key and value. */
+  payloadBytes: number;
+  extra: ExtraDemand;
+  /** What usedMemory may be after the write. */
+  limitBytes: number;
+  growthBytes: number;
+}
+
+/** Thrown through a write whose step was spent before it had its room. No Error, as it needs no stack. */
+export class Shortfall {
+  constructor(
+    readonly key: string,
+    readonly need: Readonly<Need>,
+    readonly settings: EngineSettings,
+  ) {}
+}
+
+/**
+ * Keeps a keyspace within its `maxmemory` and the server's ceiling. A write says what it will cost before it changes
+ * anything, and the evictor frees that much: expired keys first, then the policy's victims, never the key being written.
+ *
+ * The two limits count different things. `maxmemory` bounds the bytes that keys use, so any victim helps. The ceiling
+ * bounds the pages that are reserved, so a victim helps only once its page empties, and closing gaps may do instead.
+ * Under both, the evictor first works out whether the write would fit with every victim gone, so that a write which is
+ * refused evicts nothing.
+ *
+ * A write that fits costs a few comparisons, and each victim O(samples). One that needs more victims than its step
+ * allows is interrupted by a `Shortfall`, and runs again once later steps have made its room.
+ */
 export class Evictor {
   private policy: EvictionPolicy;
   /** The key being written, which must stay. NO_SLOT if it is new. */
   private ownSlot = NO_SLOT;
-  private payloadBytes = 0;
-  private extra = NO_EXTRA;
+  /** Reused, so that a write allocates nothing. */
+  private readonly need: Need = { payloadBytes: 0, extra: NO_EXTRA, limitBytes: 0, growthBytes: 0 };
+  /** While a write runs again, the limit that it was first held to. */
+  private retryLimitBytes = 0;
   private headroomBeforeBytes = 0;
 
   constructor(private readonly keyspace: Keyspace) {
@@ -41,7 +70,7 @@ export class Evictor {
 
   /**
    * Makes room for the key last looked up, which is in `slot`, to hold a value of this size. Returns the slot that the
-   * key is in now. Or refuses, and evicts nothing.
+   * key is in now. Or refuses, and evicts nothing. Or throws a Shortfall.
    */
   makeRoom(slot: number, valueBytes: number, extra: ExtraDemand = NO_EXTRA): number {
     const { keyspace } = this;
@@ -58,10 +87,34 @@ export class Evictor {
       // The write ends the key's lease, and so has its bytes.
       this.freeFor(slot, valueBytes, extra, growthBytes - keyspace.leases.ownBytes);
     } catch (refusal) {
-      keyspace.observers.refused(costBytes);
+      if (refusal instanceof CacheError) keyspace.observers.refused(costBytes);
       throw refusal;
     }
     return this.ownSlot;
+  }
+
+  /** Runs a write, in steps if it throws a Shortfall. */
+  withRoom<T>(write: (isRetry: boolean) => Outcome<T>): Outcome<T> {
+    try {
+      return write(false);
+    } catch (error) {
+      if (error instanceof Shortfall) return this.retry(error, write);
+      throw error;
+    }
+  }
+
+  /** The write runs in the same step as the last eviction, so that no other can take its room. */
+  *retry<T>(shortfall: Shortfall, write: (isRetry: boolean) => Outcome<T>): Sliced<T> {
+    do yield;
+    while (!this.resume(shortfall));
+    let outcome: Outcome<T>;
+    try {
+      if (this.keyspace.settings === shortfall.settings) this.retryLimitBytes = shortfall.need.limitBytes;
+      outcome = this.withRoom(() => write(true));
+    } finally {
+      this.retryLimitBytes = 0;
+    }
+    return yield* settle(outcome);
   }
 
   /** Whether the policy alone can make room under `maxmemory` for a key of this cost. It spares the cost of a refusal. */
@@ -104,30 +157,44 @@ export class Evictor {
 
   private freeFor(slot: number, valueBytes: number, extra: ExtraDemand, growthBytes: number): void {
     const { settings, probe, usedBytes } = this.keyspace;
+    const { need } = this;
     this.ownSlot = slot;
-    this.payloadBytes = probe.length + valueBytes;
-    this.extra = extra;
     this.policy.beforeGrowth?.(this.keyspace);
+    need.payloadBytes = probe.length + valueBytes;
+    need.extra = extra;
+    need.growthBytes = growthBytes;
     // Over a limit that was just lowered, a write pays only for its own growth.
-    this.freeDownTo(Math.max(settings.maxmemory || Number.POSITIVE_INFINITY, usedBytes) - growthBytes);
+    need.limitBytes = Math.max(settings.maxmemory || Number.POSITIVE_INFINITY, usedBytes, this.retryLimitBytes);
+    if (!this.meetNeed()) throw new Shortfall(probe.text(), { ...need }, settings);
   }
 
-  private freeDownTo(targetBytes: number): void {
+  /** One more step for an interrupted write. True once it should run again. */
+  private resume({ key, need, settings }: Shortfall): boolean {
+    if (this.keyspace.settings !== settings) return true;
+    this.ownSlot = this.keyspace.find(key);
+    Object.assign(this.need, need);
+    return this.meetNeed();
+  }
+
+  /** False if the step was spent first. */
+  private meetNeed(): boolean {
     const { keyspace } = this;
+    const { budget } = keyspace;
+    const targetBytes = this.need.limitBytes - this.need.growthBytes;
     while (keyspace.usedBytes > targetBytes || this.isPastCeiling()) {
+      if (budget.isSpent) return false;
       if (this.reclaimExpired()) continue;
       if (keyspace.usedBytes - this.evictableBytes() > targetBytes) this.refuse(this.whyTooLittleIsEvictable());
       if (this.isPastCeiling() && !this.couldFitUnderCeiling()) this.refuseAtCeiling();
-      while (keyspace.usedBytes > targetBytes) this.evict();
-      while (this.isPastCeiling()) if (!this.giveBackMemory()) this.refuseAtCeiling();
+      while (keyspace.usedBytes > targetBytes && !budget.isSpent) this.evict();
+      while (!budget.isSpent && this.isPastCeiling()) if (!this.giveBackMemory()) this.refuseAtCeiling();
     }
+    return true;
   }
 
   /** By the cheapest means that is left. Evicting comes before copying a whole page to gain a few blocks. */
   private giveBackMemory(): boolean {
-    return (
-      this.freeDropped() || this.keyspace.arenas.some((arena) => arena.mergePages()) || this.evict() || this.compact()
-    );
+    return this.freeDropped() || this.mergePages() || this.evict() || this.compact();
   }
 
   private freeDropped(): boolean {
@@ -135,15 +202,22 @@ export class Evictor {
   }
 
   private compact(): boolean {
+    this.keyspace.budget.spend(PAGE_MOVE_WORK);
     return this.keyspace.arenas.some((arena) => arena.compact());
+  }
+
+  private mergePages(): boolean {
+    const hasMerged = this.keyspace.arenas.some((arena) => arena.mergePages());
+    if (hasMerged) this.keyspace.budget.spend(PAGE_MOVE_WORK);
+    return hasMerged;
   }
 
   private isPastCeiling(): boolean {
     const { table, account } = this.keyspace;
     const isNew = this.ownSlot === NO_SLOT;
-    const keepsItsBlock = !isNew && table.blockBytesOf(this.ownSlot) === blockBytesFor(this.payloadBytes);
-    const blockBytes = keepsItsBlock ? 0 : table.arena.growthBytesFor(this.payloadBytes);
-    const neededBytes = blockBytes + (isNew ? this.keyspace.tableGrowthBytes : 0) + this.extra.reserveBytes;
+    const keepsItsBlock = !isNew && table.blockBytesOf(this.ownSlot) === blockBytesFor(this.need.payloadBytes);
+    const blockBytes = keepsItsBlock ? 0 : table.arena.growthBytesFor(this.need.payloadBytes);
+    const neededBytes = blockBytes + (isNew ? this.keyspace.tableGrowthBytes : 0) + this.need.extra.reserveBytes;
     return neededBytes > 0 && neededBytes > account.headroomBytes;
   }
 
@@ -151,7 +225,7 @@ export class Evictor {
   private couldFitUnderCeiling(): boolean {
     const { table, account, probe, arenas, largeIfAny, annotationsIfAny } = this.keyspace;
     const victims = this.evictableCount();
-    let neededBytes = blockBytesFor(this.payloadBytes) + this.extra.reserveBytes;
+    let neededBytes = blockBytesFor(this.need.payloadBytes) + this.need.extra.reserveBytes;
     // A victim leaves its record to the new key, but most likely not its part of the index.
     if (this.ownSlot === NO_SLOT) {
       neededBytes += victims > 0 ? table.index.growthBytesFor(probe.hash) : this.keyspace.tableGrowthBytes;
@@ -185,6 +259,7 @@ export class Evictor {
 
   private evict(): boolean {
     if (this.evictableCount() === 0) return false;
+    this.keyspace.budget.spend(this.keyspace.settings.samples * WORK.perEvictionSample);
     const victim = this.policy.pickVictim(this.keyspace, this.ownSlot);
     if (!this.keyspace.removeIfExpired(victim)) this.keyspace.remove(victim, 'EVICTED');
     this.refindOwnKey();

@@ -1,18 +1,11 @@
-import { badInput } from '@ebbcache/commands';
-import { NEVER } from '../keyspace';
+import { badInput, type Expiry } from '@ebbcache/commands';
 import { type Random, randomBelow } from '../random';
 import type { EngineSettings } from '../settings';
 
-const LAST_DEADLINE_MS = Date.UTC(9999, 11, 31, 23, 59, 59, 999);
+/** The deadline of a key with no expiry. */
+export const NEVER = Number.POSITIVE_INFINITY;
 
-/** The ways to name an expiry. As everywhere in the API, null means omitted. */
-export interface Expiry {
-  /** Seconds. */
-  ttl?: number | null;
-  ttlMs?: number | null;
-  /** Milliseconds since 1970. */
-  expiresAt?: number | null;
-}
+const LAST_DEADLINE_MS = Date.UTC(9999, 11, 31, 23, 59, 59, 999);
 
 export interface WriteExpiry extends Expiry {
   /** Seconds. */
@@ -24,10 +17,6 @@ export interface DeadlineSource {
   readonly settings: Pick<EngineSettings, 'defaultTtl' | 'ttlJitter'>;
   readonly time: { readonly nowMs: number };
   readonly random: Random;
-}
-
-export function countNamedExpiries({ ttl, ttlMs, expiresAt }: Expiry): number {
-  return Number(ttl != null) + Number(ttlMs != null) + Number(expiresAt != null);
 }
 
 /** The deadline that an expiry names, or NEVER if it names none. */
@@ -42,11 +31,7 @@ export function namedDeadline({ ttl, ttlMs, expiresAt }: Expiry, nowMs: number):
 /** The deadline that a write gives its key: the one it names or else the default, with jitter. */
 export function writeDeadline(source: DeadlineSource, expiry: WriteExpiry): number {
   const { settings, time } = source;
-  if (expiry.ttl != null && expiry.ttl <= 0) throw badInput(`ttl must be above 0, and is ${expiry.ttl}.`);
-  if (expiry.ttlMs != null && expiry.ttlMs <= 0) throw badInput(`ttlMs must be above 0, and is ${expiry.ttlMs}.`);
   const jitterSeconds = expiry.jitter ?? settings.ttlJitter;
-  if (jitterSeconds < 0) throw badInput(`jitter must be 0 or more, and is ${jitterSeconds}.`);
-
   let deadlineMs = namedDeadline(expiry, time.nowMs);
   if (deadlineMs === NEVER && settings.defaultTtl > 0) deadlineMs = time.nowMs + settings.defaultTtl * 1000;
   if (deadlineMs === NEVER || jitterSeconds === 0 || expiry.expiresAt != null) return deadlineMs;

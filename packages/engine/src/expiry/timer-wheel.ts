@@ -1,5 +1,6 @@
-import { type Keyspace, NEVER } from '../keyspace';
+import type { MemoryAccount } from '../memory/account';
 import { Column } from '../memory/column';
+import { NEVER } from './deadline';
 
 const BUCKETS = 64;
 /** A level-0 bucket is 1 ms wide, and each level's are 64 times as wide. Eight levels reach past the year 9999. */
@@ -10,6 +11,16 @@ const STEPS_PER_WRITE = 8;
 // Links hold slot + 1. The first key of a bucket has -(bucket + 1) as its PREVIOUS, and a key in no bucket has 0.
 const PREVIOUS = 0;
 const NEXT = 1;
+
+/** What the wheel needs of a keyspace. */
+interface ExpiringKeys {
+  readonly account: MemoryAccount;
+  readonly table: { readonly count: number };
+  readonly time: { readonly nowMs: number };
+  deadlineFloorMs: number;
+  deadlineOf(slot: number): number;
+  removeIfExpired(slot: number): boolean;
+}
 
 /**
  * A hierarchical timing wheel (Varghese and Lauck, 1987). A key waits in the bucket of the highest base-64 digit in
@@ -26,7 +37,7 @@ export class TimerWheel {
   /** Keys below this slot may be in no bucket yet: those that were there before the wheel join in steps. */
   private unenrolledSlots = 0;
 
-  constructor(private readonly keyspace: Keyspace) {
+  constructor(private readonly keyspace: ExpiringKeys) {
     this.links = new Column(2, keyspace.account);
     this.restart();
   }
@@ -87,7 +98,7 @@ export class TimerWheel {
   /** Deals with a few keys. False once nothing is due. */
   step(): boolean {
     const { keyspace } = this;
-    // The wall clock was set back, and the wheel cannot turn that way.
+    // The wall clock was set back, and the wheel cannot run backwards.
     if (keyspace.time.nowMs <= this.cursorMs) this.restart();
     const hasEnrolled = this.enrolSome();
     const bucket = this.findDueBucket();

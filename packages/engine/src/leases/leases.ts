@@ -1,13 +1,15 @@
-import { detached, isWithin, type Prefixes } from '@ebbcache/commands';
-import type { Keyspace } from '../keyspace';
+import { type Cancel, detached, isWithin, type Prefixes, type Sliced } from '@ebbcache/commands';
+import type { MemoryAccount } from '../memory/account';
 import type { KeyspaceObserver } from '../observer';
-import { randomBelow } from '../random';
+import { type Random, randomBelow } from '../random';
+import { type StepBudget, WORK } from '../step-budget';
 import { InvalidatedTags } from './invalidated-tags';
 
 /** About what the heap holds for one, beside its text. */
 const LEASE_OVERHEAD_BYTES = 256;
 const TAG_OVERHEAD_BYTES = 192;
 const LEASES_PER_STEP = 32;
+const WORK_PER_LEASE_BYTE = 1 / 256;
 
 export interface Lease {
   readonly id: string;
@@ -15,9 +17,23 @@ export interface Lease {
   readonly tags: readonly string[];
   readonly costBytes: number;
   /** Orders it among the invalidations. */
-  readonly turn: number;
+  readonly sequence: number;
   /** In the namespace's running time. */
   readonly endsAtMs: number;
+  /** Stops counting its heap against its caller. */
+  readonly releaseHold: Cancel;
+}
+
+/** What leases need of a keyspace. */
+interface LeasedKeys {
+  usedBytes: number;
+  readonly account: MemoryAccount;
+  readonly budget: StepBudget;
+  readonly random: Random;
+  readonly time: { readonly elapsedMs: number };
+  readonly probe: { text(): string };
+  readonly table: { keyOf(slot: number): string };
+  readonly observers: { add(observer: KeyspaceObserver): Cancel };
 }
 
 export function leaseCostBytes(key: string, tags: readonly string[]): number {
@@ -29,20 +45,22 @@ export function leaseCostBytes(key: string, tags: readonly string[]): number {
 
 /** Who may refill which key. They count in usedMemory, and are not saved. */
 export class Leases {
-  readonly byKey = new Map<string, Lease>();
+  byKey = new Map<string, Lease>();
   usedBytes = 0;
-  /** Called during a command, so it must not run another. */
+  /** Called during a command, so it must not run another. A flush does not call it. */
   onEnd: ((key: string) => void) | undefined;
-  private readonly byTag = new Map<string, Set<Lease>>();
+  private byTag = new Map<string, Set<Lease>>();
   /** Only while there are leases. */
   private invalidated: InvalidatedTags | undefined;
   private stopObserving: (() => void) | undefined;
-  private turn = 0;
+  private sequence = 0;
   /** No lease ends before this. */
   private floorMs = Number.POSITIVE_INFINITY;
   private sweep: Iterator<Lease> | undefined;
+  /** Those that a flush ended, whose holds are still to be released. */
+  private readonly flushed: Iterator<Lease>[] = [];
 
-  constructor(private readonly keyspace: Keyspace) {}
+  constructor(private readonly keyspace: LeasedKeys) {}
 
   /** The key's live lease. One that has timed out is ended on the way. */
   find(key: string): Lease | undefined {
@@ -56,17 +74,18 @@ export class Leases {
   }
 
   /** The key must have none. */
-  grant(key: string, leaseMs: number, tags: readonly string[]): Lease {
+  grant(key: string, leaseMs: number, tags: readonly string[], releaseHold: Cancel): Lease {
     const { random, time, observers } = this.keyspace;
-    const turn = ++this.turn;
+    const sequence = ++this.sequence;
     const lease: Lease = {
       // The random part keeps a lease from before a restart from passing for a new one.
-      id: `${randomBelow(random, 2 ** 52).toString(36)}.${turn.toString(36)}`,
+      id: `${randomBelow(random, 2 ** 52).toString(36)}.${sequence.toString(36)}`,
       key: detached(key),
       tags: tags.map(detached),
       costBytes: leaseCostBytes(key, tags),
-      turn,
+      sequence,
       endsAtMs: time.elapsedMs + leaseMs,
+      releaseHold,
     };
     this.byKey.set(lease.key, lease);
     for (const tag of lease.tags) this.byTag.set(tag, (this.byTag.get(tag) ?? new Set()).add(lease));
@@ -80,7 +99,7 @@ export class Leases {
   admits(key: string, id: string, tags: readonly string[]): boolean {
     const lease = this.find(key);
     if (lease?.id !== id) return false;
-    if (!this.invalidated?.reachedSince(lease.turn, key, tags)) return true;
+    if (!this.invalidated?.reachedSince(lease.sequence, key, tags)) return true;
     this.end(key);
     return false;
   }
@@ -95,26 +114,46 @@ export class Leases {
       if (others?.size === 0) this.byTag.delete(tag);
     }
     this.charge(-lease.costBytes);
-    if (this.byKey.size === 0) {
-      this.stopObserving?.();
-      this.stopObserving = undefined;
-      this.invalidated = undefined;
-    }
+    this.keyspace.budget.spend(lease.costBytes * WORK_PER_LEASE_BYTE);
+    lease.releaseHold();
+    if (this.byKey.size === 0) this.rest();
     this.onEnd?.(key);
   }
 
+  /** O(1). Afterwards, call `releaseFlushedStep` until it returns false. */
   endAll(): void {
-    for (const key of this.byKey.keys()) this.end(key);
+    if (this.byKey.size === 0) return;
+    this.flushed.push(this.byKey.values());
+    this.byKey = new Map();
+    this.byTag = new Map();
+    this.sweep = undefined;
+    this.charge(-this.usedBytes);
+    this.rest();
   }
 
-  invalidate(tags: readonly string[], prefixes: Prefixes): void {
-    for (const tag of tags) {
-      for (const { key } of this.byTag.get(tag) ?? []) if (isWithin(prefixes, key)) this.end(key);
+  releaseFlushedStep(): boolean {
+    for (let released = 0; released < LEASES_PER_STEP && this.flushed.length > 0; released++) {
+      const { done, value: lease } = this.flushed[0].next();
+      if (done) this.flushed.shift();
+      else lease.releaseHold();
     }
+    return this.flushed.length > 0;
+  }
+
+  /** Refuses refills with the tag from now on, and ends the leases that were claimed with it. */
+  *invalidate(tag: string, prefixes: Prefixes): Sliced<void> {
     if (this.byKey.size === 0) return;
+    const { budget } = this.keyspace;
+    const sequence = ++this.sequence;
     this.invalidated ??= new InvalidatedTags();
-    this.turn++;
-    for (const tag of tags) this.invalidated.record(tag, prefixes, this.turn);
+    this.invalidated.record(tag, prefixes, sequence);
+    for (const lease of this.byTag.get(tag) ?? []) {
+      if (lease.sequence > sequence) return;
+      budget.spend(WORK.hop * (1 + prefixes.length));
+      // After a flush, the key's lease may be another.
+      if (isWithin(prefixes, lease.key) && this.byKey.get(lease.key) === lease) this.end(lease.key);
+      if (budget.isSpent) yield;
+    }
   }
 
   /** Looks at a few leases, and ends those that have timed out. False once none is left to look at. */
@@ -140,6 +179,13 @@ export class Leases {
     const bytesBefore = this.usedBytes;
     this.sweepStep();
     return this.usedBytes < bytesBefore;
+  }
+
+  /** With no lease, there is nothing to watch for. */
+  private rest(): void {
+    this.stopObserving?.();
+    this.stopObserving = undefined;
+    this.invalidated = undefined;
   }
 
   private endIfTimedOut(lease: Lease): boolean {

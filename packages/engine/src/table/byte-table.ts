@@ -1,4 +1,5 @@
 import { endianness } from 'node:os';
+import { MAX_DECODED_BYTES, type Text } from '@ebbcache/commands';
 import type { MemoryAccount } from '../memory/account';
 import { Arena } from '../memory/arena';
 import { Column } from '../memory/column';
@@ -79,6 +80,14 @@ export class ByteTable implements IndexedKeys {
 
   valueAt(slot: number): string {
     return this.decode(slot, this.keyBytesOf(slot), this.valueBytesOf(slot));
+  }
+
+  keyTextAt(slot: number, skipBytes: number): Text {
+    return this.textAt(slot, skipBytes, this.keyBytesOf(slot) - skipBytes);
+  }
+
+  valueTextAt(slot: number): Text {
+    return this.textAt(slot, this.keyBytesOf(slot), this.valueBytesOf(slot));
   }
 
   /** The page that holds the slot's key and, right after it, its value. */
@@ -208,6 +217,14 @@ export class ByteTable implements IndexedKeys {
     // The last word may spill past the key, into bytes that the value overwrites or that nothing reads.
     for (let word = 0; word * 4 < probe.length; word++) page.words[firstWord + word] = probe.words[word];
     this.records.set(slot, ADDRESS, address);
+  }
+
+  private textAt(slot: number, skipBytes: number, byteCount: number): Text {
+    if (byteCount <= MAX_DECODED_BYTES) return this.decode(slot, skipBytes, byteCount);
+    const start = this.offsetOf(slot) + skipBytes;
+    const copy = Buffer.allocUnsafe(byteCount);
+    this.bytesOf(slot).copy(copy, 0, start, start + byteCount);
+    return copy;
   }
 
   private decode(slot: number, skipBytes: number, byteCount: number): string {

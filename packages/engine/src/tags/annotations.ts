@@ -1,5 +1,5 @@
-import type { ExtraDemand } from '../eviction/evictor';
 import type { MemoryAccount } from '../memory/account';
+import type { ExtraDemand } from '../memory/demand';
 import { blockBytesFor } from '../memory/size-class';
 import { ByteTable, FIRST_FREE_WORD } from '../table/byte-table';
 import { INDEX_BYTES_PER_KEY, NO_SLOT } from '../table/hash-index';
@@ -19,6 +19,12 @@ export interface Annotation {
   readonly tags: readonly string[];
   /** Milliseconds since 1970. */
   readonly refreshAtMs: number | null;
+}
+
+export const NO_TAGS: readonly string[] = [];
+
+export function distinctTags(given: readonly string[] | null | undefined): readonly string[] {
+  return given?.length ? [...new Set(given)] : NO_TAGS;
 }
 
 /** The annotations of the keys that have one, in a table of their own, so that the other keys pay nothing. */
@@ -75,11 +81,14 @@ export class Annotations implements LinkOwners {
     return costBytes;
   }
 
-  remove(keySlot: number): void {
+  /** Returns what it had added to the key's cost. */
+  remove(keySlot: number): number {
     const row = this.rowOf(keySlot);
+    const costBytes = this.table.records.get(row, COST);
     this.links.removeAllOf(row);
     this.table.remove(row);
     if (row !== this.table.count) this.links.ownerMoved(row);
+    return costBytes;
   }
 
   keySlotOf(link: number): number {

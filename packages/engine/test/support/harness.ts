@@ -1,5 +1,7 @@
 import { CacheError } from '@ebbcache/commands';
+import { type Shorthand, withShorthand } from '../../../commands/test/support/shorthand';
 import { Engine, type EngineSettings, entryCostBytes, type MemoryAccount, seededRandom } from '../../src';
+import type { Keyspace } from '../../src/keyspace';
 
 export const START_MS = Date.UTC(2030, 0, 1);
 export const DAY_MS = 86_400_000;
@@ -29,20 +31,28 @@ export class TestClock {
   }
 }
 
+class OpenEngine extends Engine {
+  declare readonly keyspace: Keyspace;
+}
+
+/** An engine with a method for each command, whose insides a test may look at. */
+export type TestEngine = Shorthand<OpenEngine>;
+
 /** The engines of the running test, which check-invariants.ts goes through when it ends. */
-export const enginesUnderTest: Engine[] = [];
+export const enginesUnderTest: TestEngine[] = [];
 
 export function setUp(
   settings: Partial<EngineSettings> = {},
   options: { seed?: number; ceiling?: MemoryAccount } = {},
 ) {
   const clock = new TestClock();
-  const engine = new Engine({
+  const bare = new OpenEngine({
     settings: { ...BASE_SETTINGS, ...settings },
     clock,
     random: seededRandom(options.seed ?? 1),
     ceiling: options.ceiling,
   });
+  const engine = withShorthand(bare, () => bare.keyspace.settings.maxEntrySize);
   enginesUnderTest.push(engine);
   const configure = (change: Partial<EngineSettings>) => engine.configure({ ...engine.keyspace.settings, ...change });
   return { engine, clock, configure };
@@ -55,12 +65,12 @@ export const COST = entryCostBytes(12, 100);
 
 export const range = (from: number, to: number) => Array.from({ length: to - from }, (_, index) => from + index);
 
-export function fill(engine: Engine, from: number, to: number, options = {}) {
+export function fill(engine: TestEngine, from: number, to: number, options = {}) {
   for (let n = from; n < to; n++) engine.set(keyNumber(n), VALUE, options);
 }
 
 /** How many of the keys are there. Counts as no access. */
-export const survivors = (engine: Engine, from: number, to: number) =>
+export const survivors = (engine: TestEngine, from: number, to: number) =>
   range(from, to).filter((n) => engine.inspect(keyNumber(n))).length;
 
 export function refusalOf(command: () => unknown): CacheError {

@@ -1,16 +1,17 @@
 import assert from 'node:assert/strict';
-import type { Engine } from '../../src';
+import { NEVER } from '../../src';
 import { textBytesOf } from '../../src/containers/edit';
 import { CONTAINER_OVERHEAD_BYTES } from '../../src/containers/large-container';
 import { Learner } from '../../src/eviction/adaptive/learner';
-import { KEY_OVERHEAD_BYTES, type Keyspace, NEVER } from '../../src/keyspace';
+import { KEY_OVERHEAD_BYTES, type Keyspace } from '../../src/keyspace';
 import type { ByteTable } from '../../src/table/byte-table';
 import type { Probe } from '../../src/table/probe';
+import type { TestEngine } from './harness';
 
 const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);
 
 /** Recounts everything that the engine keeps a running figure or a second reference for. */
-export function checkInvariants({ keyspace }: Engine): void {
+export function checkInvariants({ keyspace }: TestEngine): void {
   const { table, volatile } = keyspace;
   const { wheel } = keyspace;
   const leaseBytes = sum([...keyspace.leases.byKey.values()].map(({ costBytes }) => costBytes));

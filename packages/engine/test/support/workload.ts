@@ -1,18 +1,16 @@
-import type { Engine, EngineSettings, EvictionPolicyName, ExpiryModeName, Random } from '../../src';
+import type { EngineSettings, EvictionPolicyName, ExpiryModeName, Random } from '../../src';
 import { POLICIES } from '../../src/eviction/policies';
 import { EXPIRY_MODES } from '../../src/expiry/modes';
-import { DAY_MS } from './harness';
+import { DAY_MS, type TestEngine } from './harness';
 
 /** A method that the engine and the model both have, with its arguments. The first is the key, or a list of keys. */
 export type Command = [name: string, ...args: unknown[]];
 
 /** Runs a command to its end, and gives the answer in the model's terms. */
-export function runOn(engine: Engine, [name, ...args]: Command): unknown {
+export function runOn(engine: TestEngine, [name, ...args]: Command): unknown {
   const result = Reflect.apply(Reflect.get(engine, name), engine, args);
   if (name === 'claim') return result.value;
-  if (name !== 'invalidate') return result;
-  while (result.step());
-  return result.removedCount;
+  return name === 'trim' ? undefined : result;
 }
 
 /** Seeded commands, clock jumps and changes of settings. */

@@ -24,15 +24,15 @@ export class Fleet {
   constructor(private readonly random: Random) {}
 
   get mostKeys(): number {
-    return Math.max(0, ...this.trials.map(({ miniature }) => miniature.keyspace.table.count));
+    return Math.max(0, ...this.trials.map(({ miniature }) => miniature.keyCount));
   }
 
   get reservedBytes(): number {
-    return this.trials.reduce((sum, { miniature }) => sum + miniature.keyspace.account.reservedBytes, 0);
+    return this.trials.reduce((sum, { miniature }) => sum + miniature.reservedBytes, 0);
   }
 
   get evictions(): number {
-    return this.trials.reduce((sum, { miniature }) => sum + miniature.keyspace.activity.counters.evictedKeys, 0);
+    return this.trials.reduce((sum, { miniature }) => sum + miniature.evictions, 0);
   }
 
   /** Fits the miniatures to a namespace and a sampling rate, a little at each step. They keep the keys that they can. */
@@ -40,8 +40,7 @@ export class Fleet {
     const isThinner = halvings > this.halvings;
     this.halvings = halvings;
     const wanted = [...new Set([...POLICIES, settings.policy])];
-    for (const { miniature } of this.trials.filter(({ policy }) => !wanted.includes(policy)))
-      miniature.keyspace.flush();
+    for (const { miniature } of this.trials.filter(({ policy }) => !wanted.includes(policy))) miniature.release();
     this.trials = wanted.flatMap((policy) => SIZE_FACTORS.map((factor) => this.trialOf(policy, factor, settings)));
     for (const { policy, sizeFactor, miniature } of this.trials) {
       if (isThinner) miniature.keepOnly((hash) => isSampled(hash, halvings));
@@ -81,7 +80,7 @@ export class Fleet {
   }
 
   release(): void {
-    for (const { miniature } of this.trials) miniature.keyspace.flush();
+    for (const { miniature } of this.trials) miniature.release();
   }
 
   /** No `set` follows a real hit, so a miniature that misses refills itself. */

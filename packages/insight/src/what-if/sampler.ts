@@ -1,4 +1,4 @@
-import { type Keyspace, type KeyspaceObserver, NEVER, NO_SLOT, type RemovalCause } from '@ebbcache/engine';
+import { type KeyspaceObserver, type KeyspaceView, NEVER, NO_SLOT, type RemovalCause } from '@ebbcache/engine';
 import { Batch, type Happening, isSampled } from './sample';
 
 const EVENTS_WORTH_PLAYING = 256;
@@ -25,7 +25,7 @@ export class Sampler implements KeyspaceObserver {
   private readonly awaitingRefill = new Set<number>();
 
   constructor(
-    private readonly keyspace: Keyspace,
+    private readonly keyspace: KeyspaceView,
     private readonly listener: { onBacklog(): void; onFlush(): void },
   ) {}
 

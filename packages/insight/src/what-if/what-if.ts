@@ -1,4 +1,4 @@
-import type { EngineSettings, EvictionPolicyName, Keyspace, MemoryAccount } from '@ebbcache/engine';
+import type { EngineSettings, EvictionPolicyName, KeyspaceView, MemoryAccount } from '@ebbcache/engine';
 import type { WhatIfBudget } from './budget';
 import { Fleet } from './fleet';
 import type { Batch } from './sample';
@@ -60,7 +60,7 @@ export class WhatIf {
   private latest: Prediction | null = null;
 
   constructor(
-    private readonly keyspace: Keyspace,
+    private readonly keyspace: KeyspaceView,
     private readonly host: WhatIfHost,
   ) {
     this.sampler = new Sampler(keyspace, { onBacklog: () => host.wake(), onFlush: () => this.forget() });

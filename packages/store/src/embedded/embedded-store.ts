@@ -1,10 +1,24 @@
 import { join } from 'node:path';
-import { type Answer, CacheError, type Cancel, type Claim, type KeyEvent, type Prefixes } from '@ebbcache/commands';
-import { Engine, type MemoryAccount, type Random, Walk } from '@ebbcache/engine';
+import {
+  type Answer,
+  type ArgsOf,
+  CacheError,
+  type Caller,
+  type Cancel,
+  COMMANDS,
+  type CommandName,
+  guardSteps,
+  type Implementations,
+  isSliced,
+  type Outcome,
+  type ResultOf,
+  type Sliced,
+  settle,
+} from '@ebbcache/commands';
+import { Engine, type EngineCommandName, type MemoryAccount, type Random } from '@ebbcache/engine';
 import type { KeySurvey, Prediction } from '@ebbcache/insight';
 import { EventLog } from '../events/event-log';
 import { EventReader } from '../events/event-reader';
-import type { KeyEventFilter } from '../events/key-event';
 import { Disk } from '../persistence/disk';
 import type { LoadOptions } from '../persistence/load-file';
 import type { Log } from '../persistence/persistence';
@@ -12,14 +26,13 @@ import type { Runtime } from '../runtime';
 import { Serial } from '../serial';
 import type { NamespaceSettings } from '../settings/definitions';
 import { FEATURES, type Feature, type StoreStatus } from '../status';
-import type { ClaimRequest, Store, StoreIdentity, StoreStats } from '../store';
-import { EngineCommands } from './commands';
+import type { Store, StoreIdentity, StoreStats } from '../store';
 import { Insight, type InsightAllowance } from './insight';
+import { EngineLeases } from './leases';
 import type { Scheduler } from './scheduler';
 import { secretSeed } from './seed';
 import { surveyKeys } from './survey';
 import { Upkeep } from './upkeep';
-import { Waiters } from './waiters';
 
 /** What all embedded namespaces of one process share. */
 export interface EmbeddedHost {
@@ -33,15 +46,11 @@ export interface EmbeddedHost {
   log: Log;
 }
 
-const KEYS_PER_SWEEP_STEP = 256;
-/** About 500 keys. An invalidation that needs more goes on in the background. */
-const INVALIDATION_STEPS_AT_ONCE = 16;
-
 /** A namespace in this process: the engine, its background work and its files. */
-export class EmbeddedStore extends EngineCommands implements Store {
+export class EmbeddedStore implements Store {
   private readonly engine: Engine;
   private readonly disk: Disk;
-  private readonly waiters: Waiters;
+  private readonly leases: EngineLeases;
   private readonly events: EventLog;
   private readonly insight: Insight;
   private readonly longInvalidations = new Serial();
@@ -49,6 +58,8 @@ export class EmbeddedStore extends EngineCommands implements Store {
   private readonly sinceMs: number;
   private stopTicking: Cancel | undefined;
   private isStarted = false;
+  /** Set when it begins to close. Commands are then refused with this. */
+  private gone: CacheError | undefined;
   /** Why its file could not be loaded. Every command is then refused with this. */
   private failure: CacheError | undefined;
 
@@ -57,25 +68,25 @@ export class EmbeddedStore extends EngineCommands implements Store {
     private settings: NamespaceSettings,
     private readonly host: EmbeddedHost,
   ) {
-    super();
     const { runtime, random, ceiling, scheduler, log } = host;
     this.engine = new Engine({ settings, clock: runtime, random, hashSeed: secretSeed(), ceiling });
     this.sinceMs = runtime.nowMs();
     // With part of the id, so that a new namespace never finds the files of a deleted one of the same name.
     const pathStem = join(host.folder, `${name}-${id.slice(0, 8)}`);
-    const site = {
+    const saved = {
       name,
       pathStem,
-      keyspace: this.engine.keyspace,
+      keyspace: this.engine.view,
+      records: this.engine.records,
       runtime,
       scheduler,
       log,
       fsync: () => this.settings.fsync,
     };
-    this.disk = new Disk(site, settings.persistence);
-    this.waiters = new Waiters(this.engine, runtime, () => this.disk.catchUp());
-    this.events = new EventLog(this.engine.keyspace, runtime);
-    this.insight = new Insight(this.engine.keyspace, scheduler, host.insight);
+    this.disk = new Disk(saved, settings.persistence);
+    this.leases = new EngineLeases(this.engine, host, { before: () => this.admit(false), after: this.catchUp });
+    this.events = new EventLog(this.engine.view, runtime);
+    this.insight = new Insight(this.engine.view, scheduler, host.insight);
     this.name = name;
   }
 
@@ -89,47 +100,38 @@ export class EmbeddedStore extends EngineCommands implements Store {
     this.isStarted = true;
     this.insight.start();
     // Only now, so that the log records these removals too.
-    if (this.engine.keyspace.table.count > 0) {
-      await this.dropExpiredKeys();
+    if (this.engine.view.table.count > 0) {
+      await this.inBackground(this.engine.sweepInSteps());
       await this.inBackground(() => this.engine.fitStep());
     }
     this.startTicking();
   }
 
-  claim(key: string, request: ClaimRequest): Answer<Claim> {
-    const claim = this.read(this.forRead().claim(key, request));
-    const mustWait = claim.value === null && claim.lease === null && request.waitMs > 0;
-    return mustWait ? this.waiters.wait(key, request) : claim;
+  execute<Name extends CommandName>(name: Name, args: ArgsOf<Name>, caller: Caller): Outcome<ResultOf<Name>> {
+    const { writes } = COMMANDS[name];
+    this.admit(writes);
+    const own = EmbeddedStore.ownCommands[name];
+    // Whatever the store does not implement is a command of the engine, which the compiler cannot follow.
+    const outcome = own
+      ? own(this, args, caller)
+      : (this.engine.execute(name as EngineCommandName, args as never, caller) as Outcome<ResultOf<Name>>);
+    if (isSliced(outcome)) return this.inSteps(outcome, writes);
+    if (outcome instanceof Promise) return outcome.then((result) => this.makeLast(result, writes));
+    return this.makeLast(outcome, writes);
   }
 
-  release(key: string, lease: string): boolean {
-    return this.forRead().release(key, lease);
-  }
-
-  invalidate(tags: readonly string[], prefixes?: Prefixes): Answer<number> {
-    const invalidation = this.forWrite().invalidate(tags, prefixes);
-    for (let steps = 0; steps < INVALIDATION_STEPS_AT_ONCE; steps++) {
-      if (!invalidation.step()) return this.written(invalidation.removedCount);
-    }
-    invalidation.pause();
-    return this.longInvalidations
-      .run(() => this.host.scheduler.finish(() => this.read(invalidation.step())))
-      .then(() => this.written(invalidation.removedCount));
-  }
-
-  keyEvents(filter: KeyEventFilter): EventReader {
-    this.forRead();
-    return new EventReader(this.events, filter);
-  }
+  /** Those that need timers, observers or background work, which the engine does not have. */
+  private static readonly ownCommands: Partial<Implementations<EmbeddedStore>> = {
+    claim: (store, args, caller) => store.leases.claims.claim(args, caller),
+    invalidate: (store, args, caller) =>
+      store.finishInvalidation(settle(store.engine.execute('invalidate', args, caller))),
+    whyMissing: (store, { key }) => store.insight.whyMissing(key),
+    keyEvents: (store, args, { prefixes }) => new EventReader(store.events, args, prefixes),
+  } satisfies Implementations<EmbeddedStore, Exclude<CommandName, EngineCommandName> | 'claim' | 'invalidate'>;
 
   stats(): StoreStats {
     const { missesAfterEviction, missesAfterExpiry } = this.insight.departures;
     return Object.assign(this.forRead().stats(), { missesAfterEviction, missesAfterExpiry, sinceMs: this.sinceMs });
-  }
-
-  whyMissing(key: string): KeyEvent | null {
-    this.forRead();
-    return this.read(this.insight.whyMissing(key));
   }
 
   whatIf(): Prediction | null {
@@ -147,11 +149,12 @@ export class EmbeddedStore extends EngineCommands implements Store {
   }
 
   async survey(): Promise<KeySurvey> {
-    return surveyKeys(this.forRead().keyspace, this.host.scheduler);
+    return surveyKeys(this.forRead(), this.host.scheduler);
   }
 
   async flush(): Promise<void> {
     const release = this.forWrite().flushInSteps();
+    this.leases.flushed();
     await Promise.all([this.disk.flushed(), release() && this.host.scheduler.finish(release)]);
   }
 
@@ -183,24 +186,43 @@ export class EmbeddedStore extends EngineCommands implements Store {
     return this.end(() => this.disk.destroy());
   }
 
-  protected forRead(): Engine {
+  private forRead(): Engine {
     if (this.failure) throw this.failure;
     return this.engine;
   }
 
-  protected forWrite(): Engine {
+  private forWrite(): Engine {
     this.disk.assertWritable();
     return this.forRead();
   }
 
-  /** A key that a client has seen missing must not come back after a crash. */
-  protected read<T>(result: T): T {
+  private readonly catchUp = (): void => this.disk.catchUp();
+
+  private admit(writes: boolean): void {
+    if (this.gone) throw this.gone;
+    if (writes) this.forWrite();
+    else this.forRead();
+  }
+
+  /** After a read too: a key that a client has seen missing must not come back after a crash. */
+  private makeLast<T>(result: T, writes: boolean): Answer<T> {
+    if (writes) return this.disk.commit()?.then(() => result) ?? result;
     this.disk.catchUp();
     return result;
   }
 
-  protected written<T>(result: T): Answer<T> {
-    return this.disk.commit()?.then(() => result) ?? result;
+  private *inSteps<T>(work: Sliced<T>, writes: boolean): Sliced<T> {
+    const result = yield* guardSteps(work, () => this.admit(writes), this.catchUp);
+    return yield* settle(this.makeLast(result, writes));
+  }
+
+  /** A long one goes on in the background, so that neither its caller's leaving nor a stop leaves it half done. */
+  private finishInvalidation(work: Sliced<number>): Answer<number> {
+    const firstStep = work.next();
+    if (firstStep.done) return firstStep.value;
+    return this.longInvalidations.run(() =>
+      this.host.scheduler.finishSliced(guardSteps(work, () => undefined, this.catchUp)),
+    );
   }
 
   private startTicking(): void {
@@ -214,23 +236,12 @@ export class EmbeddedStore extends EngineCommands implements Store {
     const steps = [() => engine.expiryStep(), () => engine.memoryStep(), tickDisk, insight.step];
     const { hz, persistence } = this.settings;
     const writesFiles = persistence === 'SNAPSHOT' || persistence === 'AOF';
-    this.stopTicking = host.scheduler.repeat(hz, new Upkeep(engine.keyspace, steps, writesFiles));
+    this.stopTicking = host.scheduler.repeat(hz, new Upkeep(engine.view, steps, writesFiles));
   }
 
   private async inBackground(step: () => boolean): Promise<void> {
     await this.host.scheduler.finish(step);
     this.disk.catchUp();
-  }
-
-  private dropExpiredKeys(): Promise<void> {
-    const { keyspace } = this.engine;
-    const walk = new Walk(keyspace);
-    return this.inBackground(() => {
-      keyspace.advanceTime();
-      let hasMore = keyspace.mayHoldExpiredKeys;
-      for (let keys = 0; keys < KEYS_PER_SWEEP_STEP && hasMore; keys++) hasMore = walk.next();
-      return hasMore;
-    });
   }
 
   private fail(error: unknown): void {
@@ -243,7 +254,8 @@ export class EmbeddedStore extends EngineCommands implements Store {
   private async end(finishFiles: () => Promise<void>): Promise<void> {
     this.stopTicking?.();
     this.events.close();
-    this.waiters.rejectAll(new CacheError('NAMESPACE_NOT_FOUND', `The namespace "${this.name}" is gone.`));
+    this.gone = new CacheError('NAMESPACE_NOT_FOUND', `The namespace "${this.name}" is gone.`);
+    this.leases.claims.rejectAll(this.gone);
     try {
       // Half of an invalidation must not be saved.
       await this.longInvalidations.run(() => undefined);

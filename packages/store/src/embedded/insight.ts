@@ -1,5 +1,5 @@
 import type { KeyEvent } from '@ebbcache/commands';
-import { type Keyspace, MemoryAccount } from '@ebbcache/engine';
+import { type KeyspaceView, MemoryAccount } from '@ebbcache/engine';
 import { Departures, type Prediction, WhatIf, WhatIfBudget } from '@ebbcache/insight';
 import type { Scheduler } from './scheduler';
 import { secretSeed } from './seed';
@@ -20,7 +20,7 @@ export class Insight {
   private whatIf: WhatIf | undefined;
 
   constructor(
-    private readonly keyspace: Keyspace,
+    private readonly keyspace: KeyspaceView,
     private readonly scheduler: Scheduler,
     private readonly allowance: InsightAllowance,
   ) {

@@ -1,4 +1,4 @@
-import type { Cancel } from '@ebbcache/commands';
+import type { Cancel, Sliced } from '@ebbcache/commands';
 import type { Runtime } from '../runtime';
 
 /** A few microseconds of work. Returns true while there is more. */
@@ -19,7 +19,7 @@ const HURRIED_SLICE_MS = 50;
  * long a rest. So that work takes at most a quarter of the time, and no request waits long behind it.
  */
 export class Scheduler {
-  /** In the order of their turns. A step is here at most once. */
+  /** A queue. A step is here at most once. */
   private readonly ready = new Set<Step>();
   /** One timer for each rate, however many namespaces tick at it. */
   private readonly tickers = new Map<number, { jobs: Set<Job>; cancel: Cancel }>();
@@ -48,6 +48,17 @@ export class Scheduler {
         return false;
       });
     });
+  }
+
+  /** As `finish`, for work that never yields a promise. */
+  async finishSliced<T>(work: Sliced<T>): Promise<T> {
+    let result: T | undefined;
+    await this.finish(() => {
+      const step = work.next();
+      if (step.done) result = step.value;
+      return !step.done;
+    });
+    return result as T;
   }
 
   /** Takes no rests during the task: for starting and stopping, when there are no requests to make way for. */

@@ -1,4 +1,4 @@
-import type { Keyspace } from '@ebbcache/engine';
+import type { KeyspaceView } from '@ebbcache/engine';
 import type { Job, Step } from './scheduler';
 
 /** Long enough for what follows a command, such as the log's sync, to be done on time. */
@@ -16,7 +16,7 @@ export class Upkeep implements Job {
   private ranAtMs = 0;
 
   constructor(
-    private readonly keyspace: Keyspace,
+    private readonly keyspace: KeyspaceView,
     readonly steps: readonly Step[],
     writesFiles: boolean,
   ) {

@@ -1,10 +1,13 @@
 import type { Cancel, KeyEventKind } from '@ebbcache/commands';
-import type { Keyspace } from '@ebbcache/engine';
+import type { KeyspaceView } from '@ebbcache/engine';
 import type { Runtime } from '../runtime';
 import { EventRing } from './event-ring';
 
 /** How long recording goes on after the last reader has left, so that it can come back and resume. */
 export const LINGER_MS = 5 * 60_000;
+
+/** Waking one starts the work of its subscription, so a crowd is woken in groups. */
+const WAKES_AT_ONCE = 256;
 
 /** Records a namespace's key events while someone reads them. Otherwise it observes nothing, and costs nothing. */
 export class EventLog {
@@ -16,8 +19,8 @@ export class EventLog {
   private isWakeDue = false;
 
   constructor(
-    private readonly keyspace: Keyspace,
-    readonly runtime: Runtime,
+    private readonly keyspace: KeyspaceView,
+    private readonly runtime: Runtime,
   ) {}
 
   /** Each call needs a `leave`. */
@@ -43,7 +46,8 @@ export class EventLog {
     this.isClosed = true;
     this.cancelLinger?.();
     this.stopRecording();
-    this.wakeSleepers();
+    for (const wake of this.sleepers) wake();
+    this.sleepers.clear();
   }
 
   private record(): { ring: EventRing; stop: Cancel } {
@@ -52,7 +56,7 @@ export class EventLog {
     const note = (kind: KeyEventKind, key: string | null): void => {
       ring.push({ kind, key, atMs: time.nowMs });
       if (this.isWakeDue || this.sleepers.size === 0) return;
-      // A turn later, so that a burst of events shares a batch.
+      // Not at once, so that a burst of events shares a batch.
       this.isWakeDue = true;
       this.runtime.after(0, () => this.wakeSleepers());
     };
@@ -74,6 +78,12 @@ export class EventLog {
     this.isWakeDue = false;
     const sleepers = [...this.sleepers];
     this.sleepers.clear();
-    for (const wake of sleepers) wake();
+    this.wakeFrom(sleepers, 0);
+  }
+
+  private wakeFrom(sleepers: (() => void)[], start: number): void {
+    const end = start + WAKES_AT_ONCE;
+    for (const wake of sleepers.slice(start, end)) wake();
+    if (end < sleepers.length) this.runtime.after(0, () => this.wakeFrom(sleepers, end));
   }
 }

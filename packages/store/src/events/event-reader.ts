@@ -1,22 +1,32 @@
-import { type Cancel, isWithin, KEY_EVENT_KINDS, type KeyEvent, type KeyEventBatch } from '@ebbcache/commands';
-import { compileGlob } from '@ebbcache/engine';
+import {
+  type ArgsOf,
+  type Cancel,
+  detached,
+  type Feed,
+  isWithin,
+  KEY_EVENT_KINDS,
+  type KeyEvent,
+  type KeyEventBatch,
+  type KeyEventKind,
+  matchGlob,
+  type Prefixes,
+  type Sliced,
+} from '@ebbcache/commands';
 import type { EventLog } from './event-log';
 import type { EventRing } from './event-ring';
-import type { KeyEventFilter } from './key-event';
 
-const DONE: IteratorReturnResult<undefined> = { done: true, value: undefined };
 /** In pattern characters × key characters: about a millisecond of matching, or 2,000 ordinary events. */
 const WORK_PER_BATCH = 200_000;
 const WORK_PER_EVENT = 64;
 
 /**
  * One subscriber's place in the log. A batch is made when it is pulled, so nothing queues for a slow reader: it falls
- * behind, and is told of the gap. This is no `async function*`, which cannot be ended while it waits.
+ * behind, and is told of the gap.
  */
-export class EventReader implements AsyncIterableIterator<KeyEventBatch> {
+export class EventReader implements Feed<KeyEventBatch> {
   private readonly ring: EventRing;
-  private readonly accepts: (event: KeyEvent) => boolean;
-  private readonly patternLength: number;
+  private readonly pattern: string;
+  private readonly kinds: ReadonlySet<KeyEventKind>;
   private position: number;
   /** That of the last cursor sent. Undefined before the first batch. */
   private sentPosition: number | undefined;
@@ -26,12 +36,11 @@ export class EventReader implements AsyncIterableIterator<KeyEventBatch> {
 
   constructor(
     private readonly log: EventLog,
-    { pattern, prefixes, kinds, after }: KeyEventFilter,
+    { pattern, kinds, after }: ArgsOf<'keyEvents'>,
+    private readonly prefixes: Prefixes,
   ) {
-    const isMatch = compileGlob(pattern);
-    const wanted = new Set(kinds ?? KEY_EVENT_KINDS);
-    this.accepts = ({ kind, key }) => wanted.has(kind) && (key === null || (isWithin(prefixes, key) && isMatch(key)));
-    this.patternLength = pattern.length;
+    this.pattern = detached(pattern);
+    this.kinds = new Set(kinds ?? KEY_EVENT_KINDS);
     this.ring = log.join();
     try {
       const resumeAt = after == null ? this.ring.end : this.ring.positionOf(after);
@@ -43,45 +52,44 @@ export class EventReader implements AsyncIterableIterator<KeyEventBatch> {
     }
   }
 
-  [Symbol.asyncIterator](): this {
-    return this;
+  *next(): Sliced<KeyEventBatch | undefined> {
+    while (!this.isOver) {
+      const isLast = this.log.isClosed;
+      this.hasGap ||= isLast;
+      const batch = yield* this.read();
+      if (isLast) this.close();
+      if (batch) return batch;
+      const isCaughtUp = this.position === this.ring.end && !this.log.isClosed && !this.isOver;
+      yield isCaughtUp ? this.sleep() : undefined;
+    }
+    return undefined;
   }
 
-  next(): Promise<IteratorResult<KeyEventBatch>> {
-    if (this.isOver) return Promise.resolve(DONE);
-    return new Promise((resolve) => {
-      const attempt = (): void => {
-        this.hasGap ||= this.log.isClosed;
-        const batch = this.read();
-        if (batch) resolve({ done: false, value: batch });
-        if (this.log.isClosed) this.return();
-        if (batch) return;
-        const cancel = this.position < this.ring.end ? this.log.runtime.after(0, attempt) : this.log.sleep(attempt);
-        this.stopWaiting = () => {
-          cancel();
-          resolve(DONE);
-        };
-      };
-      attempt();
-    });
-  }
-
-  return(): Promise<IteratorResult<KeyEventBatch>> {
+  close(): void {
     if (!this.isOver) this.log.leave();
     this.isOver = true;
     this.stopWaiting?.();
-    return Promise.resolve(DONE);
+  }
+
+  private sleep(): Promise<void> {
+    return new Promise((resolve) => {
+      const cancel = this.log.sleep(resolve);
+      this.stopWaiting = () => {
+        cancel();
+        resolve();
+      };
+    });
   }
 
   /** Undefined if there is nothing to tell yet. */
-  private read(): KeyEventBatch | undefined {
+  private *read(): Sliced<KeyEventBatch | undefined> {
     const { ring } = this;
     if (this.position < ring.start) {
       // The reader has to read again what matters, so the events that are left would tell it nothing more.
       this.position = ring.end;
       this.hasGap = true;
     }
-    const events = this.sentPosition === undefined ? [] : this.takeEvents();
+    const events = this.sentPosition === undefined ? [] : yield* this.takeEvents();
     // A reader whose filter passes nothing gets a fresh cursor before its last one is too old to resume from.
     const isCursorDue =
       this.sentPosition === undefined ||
@@ -93,12 +101,16 @@ export class EventReader implements AsyncIterableIterator<KeyEventBatch> {
     return batch;
   }
 
-  private takeEvents(): KeyEvent[] {
+  private *takeEvents(): Sliced<KeyEvent[]> {
+    const { ring, pattern } = this;
     const events: KeyEvent[] = [];
-    for (let work = 0; work < WORK_PER_BATCH && this.position < this.ring.end; ) {
-      const event = this.ring.at(this.position++);
-      if (this.accepts(event)) events.push(event);
-      work += WORK_PER_EVENT + (event.key?.length ?? 0) * this.patternLength;
+    // The ring may pass the reader during a long match. The next batch then tells of the gap.
+    for (let work = 0; work < WORK_PER_BATCH && this.position >= ring.start && this.position < ring.end; ) {
+      const event = ring.at(this.position++);
+      const { kind, key } = event;
+      work += WORK_PER_EVENT + (key?.length ?? 0) * pattern.length;
+      if (!this.kinds.has(kind)) continue;
+      if (key === null || (isWithin(this.prefixes, key) && (yield* matchGlob(pattern, key)))) events.push(event);
     }
     return events;
   }

@@ -4,7 +4,7 @@ import { Serial } from '../serial';
 import { draftPathOf, writeImage } from './image';
 import { type LoadedFile, type LoadOptions, loadFile } from './load-file';
 import { PeriodicImage } from './periodic-image';
-import { type Persistence, type Site, storageFailed } from './persistence';
+import { type Persistence, type SavedNamespace, storageFailed } from './persistence';
 import { RecordFile, syncFolderOf } from './record-file';
 
 /** A smaller log is not worth rewriting, however much it has grown. */
@@ -33,29 +33,29 @@ export class AppendLog implements Persistence {
   private nextSyncAtMs = 0;
   private nextRewriteAtMs = 0;
 
-  constructor(private readonly site: Site) {
-    this.paths = [`${site.pathStem}.aof`, `${site.pathStem}.recency`];
-    const { counters } = site.keyspace.activity;
-    this.recency = new PeriodicImage(site, this.paths[1], 'recency', () => counters.hits);
+  constructor(private readonly namespace: SavedNamespace) {
+    this.paths = [`${namespace.pathStem}.aof`, `${namespace.pathStem}.recency`];
+    const { counters } = namespace.keyspace.activity;
+    this.recency = new PeriodicImage(namespace, this.paths[1], 'recency', () => counters.hits);
   }
 
   async load(options: LoadOptions): Promise<void> {
-    const { keyspace, log } = this.site;
-    this.loaded = await loadFile(this.paths[0], keyspace, options);
+    const { records, log } = this.namespace;
+    this.loaded = await loadFile(this.paths[0], records, options);
     if (!this.loaded) return;
-    await loadFile(this.paths[1], keyspace, { signal: options.signal }).catch((error: Error) => {
+    await loadFile(this.paths[1], records, { signal: options.signal }).catch((error: Error) => {
       options.signal?.throwIfAborted();
       log.warn(`Ignored ${this.paths[1]}, which only says which keys are hot: ${error.message}.`);
     });
   }
 
   async resume(): Promise<void> {
-    const { loaded, site } = this;
+    const { loaded, namespace } = this;
     if (!loaded) return this.begin().catch((error) => this.distrustFile(error));
     if (loaded.tornBytes > 0) {
-      site.log.warn(`Dropped a torn last record of ${loaded.tornBytes} bytes from ${this.paths[0]}.`);
+      namespace.log.warn(`Dropped a torn last record of ${loaded.tornBytes} bytes from ${this.paths[0]}.`);
     }
-    this.file = await RecordFile.reopen(this.paths[0], site.keyspace, loaded.intactBytes);
+    this.file = await RecordFile.reopen(this.paths[0], namespace, loaded.intactBytes);
     this.file.observe(this.file.records);
     this.rewrittenBytes = loaded.sealedBytes;
   }
@@ -75,7 +75,7 @@ export class AppendLog implements Persistence {
   commit(): Promise<void> | undefined {
     this.writeRecords();
     if (this.writeFailure) throw this.writeFailure;
-    return this.site.fsync() === 'ALWAYS' && this.file?.isSynced === false ? this.sync() : undefined;
+    return this.namespace.fsync() === 'ALWAYS' && this.file?.isSynced === false ? this.sync() : undefined;
   }
 
   catchUp(): void {
@@ -86,15 +86,15 @@ export class AppendLog implements Persistence {
   tick(): void {
     this.writeRecords();
     this.recency.tick();
-    const nowMs = this.site.runtime.monotonicMs();
-    if (this.site.fsync() !== 'NO' && this.file?.isSynced === false && nowMs >= this.nextSyncAtMs) {
+    const nowMs = this.namespace.runtime.monotonicMs();
+    if (this.namespace.fsync() !== 'NO' && this.file?.isSynced === false && nowMs >= this.nextSyncAtMs) {
       this.nextSyncAtMs = nowMs + SYNC_INTERVAL_MS;
       // A failure is logged where it is noted.
       this.sync().catch(() => undefined);
     }
     const hasDoubled = (this.file?.sizeBytes ?? 0) >= Math.max(MIN_REWRITE_BYTES, this.rewrittenBytes * 2);
     if ((hasDoubled || this.fileFailure) && this.rewrites.isIdle && nowMs >= this.nextRewriteAtMs) {
-      this.save().catch((error: Error) => this.abandoned.signal.aborted || this.site.log.error(error.message));
+      this.save().catch((error: Error) => this.abandoned.signal.aborted || this.namespace.log.error(error.message));
     }
   }
 
@@ -108,9 +108,9 @@ export class AppendLog implements Persistence {
     const { signal } = this.abandoned;
     const install = (draft: RecordFile): Promise<void> => this.syncs.run(() => this.switchTo(draft));
     try {
-      await writeImage(this.site, this.paths[0], { content: 'keys and effects', signal, install });
+      await writeImage(this.namespace, this.paths[0], { content: 'keys and effects', signal, install });
     } catch (error) {
-      this.nextRewriteAtMs = this.site.runtime.monotonicMs() + REWRITE_RETRY_MS;
+      this.nextRewriteAtMs = this.namespace.runtime.monotonicMs() + REWRITE_RETRY_MS;
       throw storageFailed(`Cannot write ${this.paths[0]} anew`, error);
     }
     if (this.fileFailure) throw this.fileFailure;
@@ -118,7 +118,7 @@ export class AppendLog implements Persistence {
 
   async stop(): Promise<void> {
     await (this.fileFailure ? this.save() : this.flushed());
-    if (this.recency.isStale) await this.recency.save().catch((error: Error) => this.site.log.warn(error.message));
+    if (this.recency.isStale) await this.recency.save().catch((error: Error) => this.namespace.log.warn(error.message));
   }
 
   async abandon(): Promise<void> {
@@ -134,12 +134,12 @@ export class AppendLog implements Persistence {
   private writeRecords(): void {
     try {
       this.file?.writeRecords();
-      if (this.writeFailure) this.site.log.warn(`${this.paths[0]} takes writes again.`);
+      if (this.writeFailure) this.namespace.log.warn(`${this.paths[0]} takes writes again.`);
       this.writeFailure = undefined;
     } catch (error) {
       if (this.writeFailure) return;
       this.writeFailure = storageFailed(`Cannot write the log ${this.paths[0]}, so writes are refused`, error);
-      this.site.log.error(this.writeFailure.message);
+      this.namespace.log.error(this.writeFailure.message);
     }
   }
 
@@ -149,7 +149,7 @@ export class AppendLog implements Persistence {
     if (this.fileFailure) throw this.fileFailure;
   });
 
-  /** Runs in the turn of a sync, so no write is confirmed as durable until the new log is. */
+  /** Runs in the queue of syncs, so no write is confirmed as durable until the new log is. */
   private async switchTo(draft: RecordFile): Promise<void> {
     draft.writeRecords();
     await draft.sync();
@@ -167,6 +167,6 @@ export class AppendLog implements Persistence {
 
   private distrustFile(cause: unknown): void {
     this.fileFailure = storageFailed(`Cannot sync the log ${this.paths[0]}, so writes are refused`, cause);
-    this.site.log.error(this.fileFailure.message);
+    this.namespace.log.error(this.fileFailure.message);
   }
 }

@@ -6,15 +6,15 @@ import { AppendLog } from './append-log';
 import { NewerFormat, UnreadableFile } from './format';
 import { draftPathOf } from './image';
 import type { LoadOptions } from './load-file';
-import { type Persistence, type Site, storageFailed } from './persistence';
+import { type Persistence, type SavedNamespace, storageFailed } from './persistence';
 import { Snapshots } from './snapshots';
 import { WarmRestart } from './warm-restart';
 
-const MODES: Record<PersistenceName, (site: Site) => Persistence> = {
+const MODES: Record<PersistenceName, (namespace: SavedNamespace) => Persistence> = {
   NONE: () => ({ paths: [] }),
-  WARM_RESTART: (site) => new WarmRestart(site),
-  SNAPSHOT: (site) => new Snapshots(site),
-  AOF: (site) => new AppendLog(site),
+  WARM_RESTART: (namespace) => new WarmRestart(namespace),
+  SNAPSHOT: (namespace) => new Snapshots(namespace),
+  AOF: (namespace) => new AppendLog(namespace),
 };
 
 /** A namespace's files, under whichever mode of persistence it has. */
@@ -24,10 +24,10 @@ export class Disk {
   private nextMode: Persistence | undefined;
 
   constructor(
-    private readonly site: Site,
+    private readonly namespace: SavedNamespace,
     private modeName: PersistenceName,
   ) {
-    this.mode = MODES[modeName](site);
+    this.mode = MODES[modeName](namespace);
   }
 
   /** Throws STORAGE_FAILED, naming the file and the way out. */
@@ -44,7 +44,9 @@ export class Disk {
       for (const path of this.allPaths()) {
         if (existsSync(draftPathOf(path))) await rm(draftPathOf(path));
         if (!this.mode.paths.includes(path) && existsSync(path)) {
-          this.site.log.warn(`Ignored ${path}, as the persistence of "${this.site.name}" is ${this.modeName}.`);
+          this.namespace.log.warn(
+            `Ignored ${path}, as the persistence of "${this.namespace.name}" is ${this.modeName}.`,
+          );
         }
       }
       await this.mode.resume?.();
@@ -87,7 +89,7 @@ export class Disk {
   /** Writes the new mode's file, commits the setting, and only then deletes the old file. */
   async changeMode(name: PersistenceName, commitSetting: () => Promise<void>): Promise<void> {
     if (name === this.modeName) return commitSetting();
-    const next = MODES[name](this.site);
+    const next = MODES[name](this.namespace);
     let loser = next;
     this.nextMode = next;
     try {
@@ -124,13 +126,13 @@ export class Disk {
   }
 
   private allPaths(): string[] {
-    return Object.values(MODES).flatMap((create) => create(this.site).paths);
+    return Object.values(MODES).flatMap((create) => create(this.namespace).paths);
   }
 
   /** A file that stays does no harm, as no mode reads another's. */
   private async remove(paths: readonly string[]): Promise<void> {
     for (const path of paths)
-      await rm(path, { force: true }).catch((error: Error) => this.site.log.warn(error.message));
+      await rm(path, { force: true }).catch((error: Error) => this.namespace.log.warn(error.message));
   }
 
   private unavailable(error: unknown): CacheError {
@@ -141,7 +143,7 @@ export class Disk {
     }
     return new CacheError(
       'STORAGE_FAILED',
-      `The namespace "${this.site.name}" is unavailable, as ${this.mode.paths[0]} cannot be loaded: ${(error as Error).message}. ` +
+      `The namespace "${this.namespace.name}" is unavailable, as ${this.mode.paths[0]} cannot be loaded: ${(error as Error).message}. ` +
         `The file is untouched. Stop the server and ${mend}, or move the file away to start empty.`,
     );
   }

@@ -1,5 +1,5 @@
 import { type FileHandle, open } from 'node:fs/promises';
-import { type Keyspace, replayRecords } from '@ebbcache/engine';
+import type { Records } from '@ebbcache/engine';
 import { decodeHeader, FILE_HEADER_BYTES, FRAME_HEADER_BYTES, frameBytesOf, payloadOf, UnreadableFile } from './format';
 
 export interface LoadOptions {
@@ -19,27 +19,23 @@ const READ_BYTES = 1024 * 1024;
 const SECTOR_BYTES = 512;
 
 /** Replays a file into the keyspace, and changes nothing on disk. Undefined if there is no such file. */
-export async function loadFile(
-  path: string,
-  keyspace: Keyspace,
-  options: LoadOptions,
-): Promise<LoadedFile | undefined> {
+export async function loadFile(path: string, records: Records, options: LoadOptions): Promise<LoadedFile | undefined> {
   const handle = await open(path, 'r').catch((error: NodeJS.ErrnoException) => {
     if (error.code !== 'ENOENT') throw error;
   });
   if (!handle) return undefined;
   try {
-    return await replayFrames(new Reader(handle, (await handle.stat()).size, options), keyspace);
+    return await replayFrames(new Reader(handle, (await handle.stat()).size, options), records);
   } finally {
     await handle.close();
   }
 }
 
-async function replayFrames(reader: Reader, keyspace: Keyspace): Promise<LoadedFile> {
+async function replayFrames(reader: Reader, records: Records): Promise<LoadedFile> {
   const { fileBytes } = reader;
   const { sealedBytes, clockMs } = decodeHeader(await reader.read(0, Math.min(fileBytes, FILE_HEADER_BYTES)));
   if (fileBytes < sealedBytes) throw new UnreadableFile(`it is cut short, at ${fileBytes} of ${sealedBytes} bytes`);
-  keyspace.time.resumeFrom(clockMs);
+  records.resumeClockFrom(clockMs);
 
   let position = FILE_HEADER_BYTES;
   const damage = (detail = ''): UnreadableFile =>
@@ -58,7 +54,7 @@ async function replayFrames(reader: Reader, keyspace: Keyspace): Promise<LoadedF
     if (!payload && (await endsInZeros(reader, position, frameBytes))) break;
     if (!payload) throw damage();
     try {
-      replayRecords(keyspace, payload);
+      records.replay(payload);
     } catch (error) {
       throw damage(` (${(error as Error).message})`);
     }

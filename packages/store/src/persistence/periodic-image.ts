@@ -1,6 +1,6 @@
 import { Serial } from '../serial';
 import { writeImage } from './image';
-import { type Site, storageFailed } from './persistence';
+import { type SavedNamespace, storageFailed } from './persistence';
 import { removeDurably } from './record-file';
 
 const INTERVAL_MS = 60_000;
@@ -9,7 +9,7 @@ const PAUSE_PER_SAVE = 19;
 
 /** A file that is written anew now and then, if `version` has moved since. One write runs at a time. */
 export class PeriodicImage {
-  private readonly turns = new Serial();
+  private readonly writes = new Serial();
   private readonly abandoned = new AbortController();
   private savedVersion = 0;
   private savesBegun = 0;
@@ -18,28 +18,28 @@ export class PeriodicImage {
   private dueAtMs: number;
 
   constructor(
-    private readonly site: Site,
+    private readonly namespace: SavedNamespace,
     private readonly path: string,
     private readonly content: 'keys' | 'recency',
     private readonly version: () => number,
   ) {
-    this.dueAtMs = site.runtime.monotonicMs() + INTERVAL_MS;
+    this.dueAtMs = namespace.runtime.monotonicMs() + INTERVAL_MS;
   }
 
   /** Resolves once the file holds all that happened before the call. */
-  readonly save = this.turns.shared(async () => {
-    const { site, path, content } = this;
+  readonly save = this.writes.shared(async () => {
+    const { namespace, path, content } = this;
     const version = this.version();
     const thisSave = ++this.savesBegun;
-    const startMs = site.runtime.monotonicMs();
+    const startMs = namespace.runtime.monotonicMs();
     try {
-      await writeImage(site, path, { content, signal: this.abandoned.signal });
+      await writeImage(namespace, path, { content, signal: this.abandoned.signal });
       this.savedVersion = version;
       this.lastFinishedSave = thisSave;
     } catch (error) {
       throw storageFailed(`Cannot write ${path}`, error);
     } finally {
-      const endMs = site.runtime.monotonicMs();
+      const endMs = namespace.runtime.monotonicMs();
       this.dueAtMs = Math.max(startMs + INTERVAL_MS, endMs + (endMs - startMs) * PAUSE_PER_SAVE);
     }
   });
@@ -47,7 +47,7 @@ export class PeriodicImage {
   /** Resolves once no file from before the call is left or under way. One that was begun since then stays. */
   remove(): Promise<void> {
     const { savesBegun } = this;
-    return this.turns.run(async () => {
+    return this.writes.run(async () => {
       if (this.lastFinishedSave > savesBegun) return;
       await removeDurably(this.path).catch((error) => {
         throw storageFailed(`Cannot remove ${this.path}`, error);
@@ -60,12 +60,12 @@ export class PeriodicImage {
   }
 
   tick(): void {
-    if (!this.isStale || !this.turns.isIdle || this.site.runtime.monotonicMs() < this.dueAtMs) return;
-    this.save().catch((error: Error) => this.abandoned.signal.aborted || this.site.log.error(error.message));
+    if (!this.isStale || !this.writes.isIdle || this.namespace.runtime.monotonicMs() < this.dueAtMs) return;
+    this.save().catch((error: Error) => this.abandoned.signal.aborted || this.namespace.log.error(error.message));
   }
 
   abandon(): Promise<void> {
     this.abandoned.abort(new Error('the namespace is closing, or its persistence has changed'));
-    return this.turns.run(() => undefined);
+    return this.writes.run(() => undefined);
   }
 }

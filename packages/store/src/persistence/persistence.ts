@@ -1,5 +1,5 @@
 import { CacheError } from '@ebbcache/commands';
-import type { Keyspace } from '@ebbcache/engine';
+import type { KeyspaceView, Records } from '@ebbcache/engine';
 import type { Scheduler } from '../embedded/scheduler';
 import type { Runtime } from '../runtime';
 import type { FsyncName } from '../settings/definitions';
@@ -11,11 +11,12 @@ export interface Log {
 }
 
 /** The namespace that a mode of persistence serves. */
-export interface Site {
+export interface SavedNamespace {
   readonly name: string;
   /** Each of its files is this with an extension. */
   readonly pathStem: string;
-  readonly keyspace: Keyspace;
+  readonly keyspace: KeyspaceView;
+  readonly records: Records;
   readonly runtime: Runtime;
   readonly scheduler: Scheduler;
   readonly log: Log;

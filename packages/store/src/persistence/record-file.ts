@@ -1,11 +1,16 @@
 import { ftruncateSync, writeSync } from 'node:fs';
 import { type FileHandle, open, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { type Keyspace, type KeyspaceObserver, RecordBuffer } from '@ebbcache/engine';
+import type { KeyspaceObserver, KeyspaceView, RecordBuffer, Records } from '@ebbcache/engine';
 import { encodeHeader, FILE_HEADER_BYTES, FRAME_HEADER_BYTES, sealFrame } from './format';
 
 const OWNER_ONLY = 0o600;
 const SPILL_BYTES = 128 * 1024;
+
+interface RecordSource {
+  readonly keyspace: KeyspaceView;
+  readonly records: Records;
+}
 
 /**
  * A file that records are appended to, a frame at a time. Writing is synchronous: it only copies to the system's
@@ -18,21 +23,21 @@ export class RecordFile {
 
   private constructor(
     private readonly handle: FileHandle,
-    private readonly keyspace: Keyspace,
+    private readonly source: RecordSource,
     public sizeBytes: number,
   ) {
-    this.records = new RecordBuffer(keyspace, FRAME_HEADER_BYTES);
+    this.records = source.records.newBuffer(FRAME_HEADER_BYTES);
   }
 
-  static async create(path: string, keyspace: Keyspace): Promise<RecordFile> {
-    return new RecordFile(await open(path, 'w', OWNER_ONLY), keyspace, FILE_HEADER_BYTES);
+  static async create(path: string, source: RecordSource): Promise<RecordFile> {
+    return new RecordFile(await open(path, 'w', OWNER_ONLY), source, FILE_HEADER_BYTES);
   }
 
   /** Drops whatever lies behind `intactBytes`. */
-  static async reopen(path: string, keyspace: Keyspace, intactBytes: number): Promise<RecordFile> {
+  static async reopen(path: string, source: RecordSource, intactBytes: number): Promise<RecordFile> {
     const handle = await open(path, 'r+');
     await handle.truncate(intactBytes);
-    return new RecordFile(handle, keyspace, intactBytes);
+    return new RecordFile(handle, source, intactBytes);
   }
 
   get isSynced(): boolean {
@@ -41,7 +46,7 @@ export class RecordFile {
 
   /** Until the file is closed. */
   observe(observer: KeyspaceObserver): void {
-    this.stopObserving = this.keyspace.observers.add(observer);
+    this.stopObserving = this.source.keyspace.observers.add(observer);
   }
 
   /** Hands the gathered records to the system as one frame. If that fails they are kept, and no part stays in the file. */
@@ -69,7 +74,7 @@ export class RecordFile {
   /** Writes the header, which vouches for all that the file holds so far. */
   seal(): void {
     this.writeRecords();
-    this.writeAt(encodeHeader({ sealedBytes: this.sizeBytes, clockMs: this.keyspace.time.elapsedMs }), 0);
+    this.writeAt(encodeHeader({ sealedBytes: this.sizeBytes, clockMs: this.source.keyspace.time.elapsedMs }), 0);
   }
 
   async sync(): Promise<void> {

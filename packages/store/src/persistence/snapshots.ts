@@ -1,6 +1,6 @@
 import { type LoadOptions, loadFile } from './load-file';
 import { PeriodicImage } from './periodic-image';
-import type { Persistence, Site } from './persistence';
+import type { Persistence, SavedNamespace } from './persistence';
 
 /** Saves the keys now and then. A crash goes back to the last save. */
 export class Snapshots implements Persistence {
@@ -9,18 +9,18 @@ export class Snapshots implements Persistence {
   private changes = 0;
   private stopObserving: (() => void) | undefined;
 
-  constructor(private readonly site: Site) {
-    this.paths = [`${site.pathStem}.snapshot`];
-    this.image = new PeriodicImage(site, this.paths[0], 'keys', () => this.changes);
+  constructor(private readonly namespace: SavedNamespace) {
+    this.paths = [`${namespace.pathStem}.snapshot`];
+    this.image = new PeriodicImage(namespace, this.paths[0], 'keys', () => this.changes);
   }
 
   async load(options: LoadOptions): Promise<void> {
-    await loadFile(this.paths[0], this.site.keyspace, options);
+    await loadFile(this.paths[0], this.namespace.records, options);
   }
 
   async resume(): Promise<void> {
     const count = (): number => this.changes++;
-    this.stopObserving = this.site.keyspace.observers.add({
+    this.stopObserving = this.namespace.keyspace.observers.add({
       written: count,
       edited: count,
       deadlineChanged: count,

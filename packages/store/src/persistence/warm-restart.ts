@@ -1,6 +1,6 @@
 import { writeImage } from './image';
 import { type LoadOptions, loadFile } from './load-file';
-import { type Persistence, type Site, storageFailed } from './persistence';
+import { type Persistence, type SavedNamespace, storageFailed } from './persistence';
 import { removeDurably } from './record-file';
 
 /** A snapshot that exists only while the server is stopped. So a crash leaves nothing, and nothing deleted returns. */
@@ -8,12 +8,12 @@ export class WarmRestart implements Persistence {
   readonly paths: readonly [string];
   private hasFile = false;
 
-  constructor(private readonly site: Site) {
-    this.paths = [`${site.pathStem}.warm`];
+  constructor(private readonly namespace: SavedNamespace) {
+    this.paths = [`${namespace.pathStem}.warm`];
   }
 
   async load(options: LoadOptions): Promise<void> {
-    this.hasFile = (await loadFile(this.paths[0], this.site.keyspace, options)) !== undefined;
+    this.hasFile = (await loadFile(this.paths[0], this.namespace.records, options)) !== undefined;
   }
 
   async resume(): Promise<void> {
@@ -26,8 +26,8 @@ export class WarmRestart implements Persistence {
   }
 
   async stop(): Promise<void> {
-    if (this.site.keyspace.table.count === 0) return;
-    await writeImage(this.site, this.paths[0], { content: 'keys' }).catch((error) => {
+    if (this.namespace.keyspace.table.count === 0) return;
+    await writeImage(this.namespace, this.paths[0], { content: 'keys' }).catch((error) => {
       throw storageFailed(`Cannot write ${this.paths[0]}`, error);
     });
   }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { seededRandom } from '@ebbcache/engine';
 import { onTestFinished } from 'vitest';
+import { withShorthand } from '../../../commands/test/support/shorthand';
 import {
   DEFAULT_SETTINGS,
   EmbeddedStore,
@@ -54,7 +55,10 @@ export function machine() {
       scheduler: new Scheduler(runtime),
       insight: new InsightAllowance(),
     };
-    const store = new EmbeddedStore({ id: '0123456789', name: 'test' }, settings, host);
+    const store = withShorthand(
+      new EmbeddedStore({ id: '0123456789', name: 'test' }, settings, host),
+      () => settings.maxEntrySize,
+    );
     onTestFinished(() => settled(store.destroy()));
     await store.load();
     await settled(store.start());

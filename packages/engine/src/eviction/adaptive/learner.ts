@@ -23,7 +23,18 @@ export function fullnessOf({ usedBytes, settings, account }: Keyspace): number {
   return usedBytes >= roomBytes ? 1 : usedBytes / roomBytes;
 }
 
-/** Watches how long keys wait to be reused, and from that tells what each is worth. */
+/**
+ * Watches how long keys wait to be reused, and from that tells what each is worth: its hit density, or the hits that it
+ * is expected to earn for each byte and each moment that it stays (Beckmann, Chen and Cidon, "LHD", NSDI 2018).
+ *
+ * Keys fall into classes by how they were reused before. For each class the learner counts at what age keys were reused
+ * and at what age they were lost, so it needs no rule for scans or loops: they show in the counts. Age is in epochs of
+ * accesses rather than in time. An evicted key leaves a ghost, so that its return still counts; without that, the policy
+ * could never learn that it evicts too soon. Counts fade, so that it follows a change in the traffic.
+ *
+ * An access costs O(1). A key costs five spare bits and at most 4.5 bytes of ghosts. A rebuild of the densities samples
+ * a fixed number of keys, however many there are.
+ */
 export class Learner implements AccessTracker {
   readonly ghosts: Ghosts;
   private readonly clock = new EpochClock();
