@@ -3,7 +3,7 @@ import { CacheError } from '@ebbcache/commands';
 const MAX_REPLY_LENGTH = 200;
 
 /** The backend answered with an error, so the command's fate is known. */
-export class Refusal extends CacheError {
+export class BackendReplyError extends CacheError {
   constructor(
     backendName: string,
     readonly reply: string,
@@ -36,5 +36,8 @@ export function errorFromReply(backendName: string, reply: string): CacheError {
     const reason = 'the backend is full, and its policy finds no key to evict';
     return new CacheError('OUT_OF_MEMORY', `OOM command not allowed when used memory > 'maxmemory': ${reason}.`);
   }
-  return new Refusal(backendName, reply.replace(/, with args beginning with.*/s, '').slice(0, MAX_REPLY_LENGTH));
+  return new BackendReplyError(
+    backendName,
+    reply.replace(/, with args beginning with.*/s, '').slice(0, MAX_REPLY_LENGTH),
+  );
 }

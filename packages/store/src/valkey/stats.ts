@@ -1,23 +1,29 @@
 import type { StoreStats } from '../store';
+import { EXTRA_HIT, EXTRA_MISS } from './lua';
 import type { Deployment } from './transport/deployment';
-import { Info } from './transport/info';
+import { Info, usedMemoryOf } from './transport/info';
 
 const COUNTER_NAMES = ['hits', 'misses', 'expiredKeys', 'evictedKeys', 'rejectedWrites', 'writes'] as const;
 type Counters = Record<(typeof COUNTER_NAMES)[number], number>;
 
 /** The backend counts these as hits. The driver uses them only to describe keys that are there. */
 const LOOKS = ['type', 'pexpiretime', 'object|idletime', 'object|freq'];
-const WRITES =
-  'set unlink incrby pexpire pexpireat persist hset hdel sadd srem zadd zrem lpush rpush lpop rpop ltrim'.split(' ');
+/** Redis's writes to keys and to the five types. DEL and RENAMENX are left out, as they accompany the driver's writes. */
+const WRITES = `
+  copy expire expireat move persist pexpire pexpireat rename restore unlink
+  append bitfield bitop decr decrby delifeq getdel getex getset incr incrby incrbyfloat mset msetex msetnx psetex set
+  setbit setex setnx setrange
+  hdel hexpire hexpireat hgetdel hgetex hincrby hincrbyfloat hmset hpersist hpexpire hpexpireat hset hsetex hsetnx
+  blmove blmpop blpop brpop brpoplpush linsert lmove lmpop lpop lpush lpushx lrem lset ltrim rpop rpoplpush rpush rpushx
+  sadd sdiffstore sinterstore smove spop srem sunionstore
+  bzmpop bzpopmax bzpopmin zadd zdiffstore zincrby zinterstore zmpop zpopmax zpopmin zrangestore zrem zremrangebylex
+  zremrangebyrank zremrangebyscore zunionstore`
+  .trim()
+  .split(/\s+/);
 const HIT_RATE_SPAN_MS = 60_000;
 const RATE_SPAN_MS = 1000;
 const MIN_SAMPLE_GAP_MS = 250;
 const MAX_RUNS_KEPT = 1024;
-
-/** What `maxmemory` is compared with. */
-export function usedMemoryOf(info: Info): number {
-  return info.number('used_memory') - info.number('mem_not_counted_for_evict');
-}
 
 /** Adds up what the nodes report. It counts each node's increases, so the totals survive restarts and failovers. */
 export class StatsTracker {
@@ -121,8 +127,8 @@ function countersOf(info: Info): Counters {
   const callsOf = (commands: string[]): number =>
     commands.reduce((sum, name) => sum + info.count(`cmdstat_${name}`, 'calls'), 0);
   return {
-    hits: info.number('keyspace_hits') - callsOf(LOOKS),
-    misses: info.number('keyspace_misses'),
+    hits: info.number('keyspace_hits') - callsOf([...LOOKS, EXTRA_HIT.join('|')]),
+    misses: info.number('keyspace_misses') - callsOf([EXTRA_MISS.join('|')]),
     expiredKeys: info.number('expired_keys'),
     evictedKeys: info.number('evicted_keys'),
     rejectedWrites: info.count('errorstat_OOM', 'count'),

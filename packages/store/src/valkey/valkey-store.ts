@@ -1,28 +1,38 @@
-import { CacheError, type Claim } from '@ebbcache/commands';
+import {
+  type ArgsOf,
+  CacheError,
+  type Caller,
+  type CommandName,
+  type Outcome,
+  type ResultOf,
+} from '@ebbcache/commands';
 import type { KeySurvey } from '@ebbcache/insight';
+import { WaitingClaims } from '../claims/waiting-claims';
 import type { NamespaceSettings } from '../settings/definitions';
 import type { StoreStatus } from '../status';
-import type { ClaimRequest, Store, StoreIdentity, StoreStats } from '../store';
-import { Claims } from './commands/claims';
-import type { Context } from './commands/context';
-import { survey } from './commands/inspect';
-import { flush } from './commands/keys';
-import { ValkeyCommands } from './commands/valkey-commands';
-import { tagsUnsupported, unsupported } from './errors';
+import type { Store, StoreIdentity, StoreStats } from '../store';
+import { IMPLEMENTATIONS } from './commands';
+import { leaseSource } from './commands/refills';
+import type { Context } from './context';
+import { unsupported } from './errors';
 import type { ValkeyHost } from './host';
+import { withoutLeaseKeys } from './lease-keys';
+import { survey } from './reads/survey';
+import { ValueSizes } from './reads/values';
 import { Configurer } from './settings/configurer';
-import { StatsTracker, usedMemoryOf } from './stats';
+import { StatsTracker } from './stats';
+import { asNothing } from './transport/call';
 import { Deployment } from './transport/deployment';
 import { healthOf } from './transport/health';
+import { usedMemoryOf } from './transport/info';
 import { Router } from './transport/router';
 
 const SHRINK_POLL_MS = 50;
 const MAX_SHRINK_POLLS = 1200;
 
 /** A namespace on Valkey or Redis. It holds no state of any key, so any number of processes can serve one. */
-export class ValkeyStore extends ValkeyCommands implements Store {
-  protected readonly context: Context;
-  private readonly claims: Claims;
+export class ValkeyStore implements Store {
+  private readonly context: Context;
   private readonly configurer: Configurer;
   private readonly tracker: StatsTracker;
 
@@ -31,14 +41,12 @@ export class ValkeyStore extends ValkeyCommands implements Store {
     settings: NamespaceSettings,
     host: ValkeyHost,
   ) {
-    super();
     const deployment = new Deployment(host, () => {
       this.tracker.record();
       void this.configurer.sync();
     });
-    const wakeWaiters = (key: string): void => this.claims.wake(key);
-    this.context = { host, deployment, router: new Router(deployment), settings, wakeWaiters };
-    this.claims = new Claims(this.context);
+    const claims = new WaitingClaims(leaseSource(() => this.context));
+    this.context = { host, deployment, router: new Router(deployment), settings, claims, valueSizes: new ValueSizes() };
     this.configurer = new Configurer(this.context);
     this.tracker = new StatsTracker(deployment);
   }
@@ -53,20 +61,8 @@ export class ValkeyStore extends ValkeyCommands implements Store {
     });
   }
 
-  claim(key: string, request: ClaimRequest): Promise<Claim> {
-    return this.claims.claim(key, request);
-  }
-
-  release(key: string, lease: string): Promise<boolean> {
-    return this.claims.release(key, lease);
-  }
-
-  invalidate(): never {
-    throw tagsUnsupported();
-  }
-
-  keyEvents(): never {
-    throw unsupported('key events', "the backend's notifications miss flushes, and can be lost");
+  execute<Name extends CommandName>(name: Name, args: ArgsOf<Name>, caller: Caller): Outcome<ResultOf<Name>> {
+    return IMPLEMENTATIONS[name](this.context, withoutLeaseKeys(name, args), caller);
   }
 
   async stats(): Promise<StoreStats> {
@@ -85,16 +81,13 @@ export class ValkeyStore extends ValkeyCommands implements Store {
     return survey(this.context);
   }
 
-  whyMissing(): null {
-    return null;
-  }
-
   whatIf(): null {
     return null;
   }
 
-  flush(): Promise<void> {
-    return flush(this.context);
+  async flush(): Promise<void> {
+    const shards = this.context.deployment.wholeShards();
+    await Promise.all(shards.map(({ primary }) => primary.ask(['FLUSHDB', 'ASYNC'], asNothing)));
   }
 
   async save(): Promise<void> {
@@ -122,7 +115,9 @@ export class ValkeyStore extends ValkeyCommands implements Store {
   }
 
   async close(): Promise<void> {
-    this.claims.rejectAll(new CacheError('NAMESPACE_NOT_FOUND', `The namespace "${this.identity.name}" is gone.`));
+    this.context.claims.rejectAll(
+      new CacheError('NAMESPACE_NOT_FOUND', `The namespace "${this.identity.name}" is gone.`),
+    );
     this.context.deployment.close();
   }
 

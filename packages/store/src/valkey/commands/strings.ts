@@ -1,101 +1,196 @@
-import { CacheError, countOutOfRange, type Entry, notAnInteger, type ReplyMeter } from '@ebbcache/commands';
-import { assertSetOptions, measureValue, type SetOptions } from '@ebbcache/engine';
-import type { EntryInput } from '../../store';
+import {
+  type ArgsOf,
+  CacheError,
+  type Caller,
+  countOutOfRange,
+  type Implementations,
+  notAnInteger,
+  settle,
+  type Text,
+} from '@ebbcache/commands';
+import { type Context, writeSpanMs } from '../context';
 import { tagsUnsupported, unsupported } from '../errors';
-import { type Argument, asBoolean, asList, asTextOrNull } from '../transport/call';
-import { type Context, writeSpanMs } from './context';
-import { assertKey, leaseKeyOf, leaseMember } from './lease-keys';
-import { ENTRY, INCREMENT, NOT_AN_INTEGER, OUT_OF_RANGE, SET } from './scripts';
+import { leaseKeyOf, leaseMember } from '../lease-keys';
+import { BOUNDED_READ, LENGTH_OVER } from '../lua';
+import { BoundedReader, type Offer } from '../reads/bounded-reader';
+import { readValue } from '../reads/values';
+import { inRounds, keysInRounds } from '../rounds';
+import { type Argument, asBoolean, asList, type Reply, Script } from '../transport/call';
 
-/** The reply's size is checked between rounds, so that a request cannot pull a whole data set into memory. */
-const KEYS_PER_ROUND = 256;
+type WriteOutcome = boolean | CacheError;
 
-export async function entry({ router }: Context, key: string): Promise<Entry> {
-  assertKey(key);
-  const [value, deadlineMs] = await router.read(key, [ENTRY, 1, key], asList);
-  return {
-    value: asTextOrNull(value),
-    expiresAtMs: typeof deadlineMs === 'number' && deadlineMs >= 0 ? deadlineMs : null,
-  };
-}
+/** For the values of a `getMany` that its first guess did not hold. */
+const MORE_VALUES: Offer = { bytes: 256 * 1024, isGuess: false, isHeavy: true };
 
-export async function getMany(
-  { router }: Context,
-  keys: readonly string[],
-  meter?: ReplyMeter,
-): Promise<(string | null)[]> {
-  for (const key of keys) assertKey(key);
-  const found = new Map<string, string | null>();
-  const values: (string | null)[] = [];
-  for (let start = 0; start < keys.length; start += KEYS_PER_ROUND) {
-    const round = keys.slice(start, start + KEYS_PER_ROUND);
-    const groups = router.groupBySlot(new Set(round.filter((key) => !found.has(key))));
-    await Promise.all(
-      groups.map(async (group) => {
-        const replies = await router.read(group[0], ['MGET', ...group], asList);
-        for (const [index, key] of group.entries()) found.set(key, asTextOrNull(replies[index]));
-      }),
-    );
-    for (const key of round) {
-      const value = found.get(key) ?? null;
-      meter?.charge(value);
-      values.push(value);
+const GET = new Script(`${BOUNDED_READ}${LENGTH_OVER}
+return lengthOver(KEYS[1], allowance) or redis.call('GET', KEYS[1])`);
+
+/** Gives the values of as many of the keys as fit, from the first. */
+const GET_MANY = new Script(`${BOUNDED_READ}${LENGTH_OVER}
+local values, room = {}, allowance
+for index, key in ipairs(KEYS) do
+  local needed = lengthOver(key, room)
+  if needed then return index == 1 and needed or values end
+  values[index] = redis.call('MGET', key)[1]
+  room = room - #(values[index] or '')
+end
+return values`);
+
+const ENTRY = new Script(`${BOUNDED_READ}${LENGTH_OVER}
+local needed = lengthOver(KEYS[1], allowance)
+if needed then return needed end
+local value = redis.call('GET', KEYS[1])
+return {value, value and redis.call('PEXPIRETIME', KEYS[1])}`);
+
+/**
+ * KEYS: the key and its lease. ARGV: value, NX or XX, unit and amount of the expiry, keepTtl, ifValue and lease, each
+ * with a prefix or empty.
+ */
+const SET = new Script(`#!lua
+local key, value, when = KEYS[1], ARGV[1], ARGV[2]
+local function store(condition, ...)
+  if condition == '' then return redis.call('SET', key, value, ...) end
+  return redis.call('SET', key, value, condition, ...)
+end
+if ARGV[7] ~= '' then
+  if when == 'XX' or ARGV[6] ~= '' or redis.call('SMOVE', KEYS[2], KEYS[2], ARGV[7]) == 0 then return 0 end
+  -- The key was missing at the claim. If it is there now, another client has written it.
+  when = 'NX'
+end
+if ARGV[6] ~= '' and redis.call('GET', key) ~= string.sub(ARGV[6], 2) then return 0 end
+local stored = ARGV[5] ~= '' and when ~= 'NX' and store('XX', 'KEEPTTL')
+if not stored then
+  if ARGV[3] == '' then stored = store(when) else stored = store(when, ARGV[3], ARGV[4]) end
+end
+if not stored then return 0 end
+redis.call('DEL', KEYS[2])
+return 1`);
+
+const NOT_AN_INTEGER = 1;
+const OUT_OF_RANGE = 2;
+
+/** ARGV: the step, and a new key's span in ms or 0. Gives the count as text, or one of the two numbers above. */
+const INCREMENT = new Script(`#!lua
+local max = 9007199254740991
+if ARGV[2] ~= '0' then redis.call('SET', KEYS[1], '0', 'NX', 'PX', ARGV[2]) end
+local count = redis.pcall('INCRBY', KEYS[1], ARGV[1])
+if type(count) == 'table' then
+  if string.find(count.err, 'integer') or string.find(count.err, 'overflow') then return ${NOT_AN_INTEGER} end
+  return count
+end
+local wasInRange = math.abs(count - ARGV[1]) <= max
+if not wasInRange or math.abs(count) > max then
+  local before = redis.call('DECRBY', KEYS[1], ARGV[1])
+  return math.abs(before) <= max and ${OUT_OF_RANGE} or ${NOT_AN_INTEGER}
+end
+redis.call('DEL', KEYS[2])
+return string.format('%.0f', count)`);
+
+export const STRINGS = {
+  get: (context, { key }, caller) => readValue(context, key, [GET, 1, key], caller),
+
+  *getMany(context, { keys }, caller) {
+    const found = new Map<string, Text | null>();
+    const values: (Text | null)[] = [];
+    for (const round of keysInRounds(keys)) {
+      if (caller.hasLeft) return keys.map(() => null);
+      const fresh = new Set(round.filter((key) => !found.has(key)));
+      const groups = context.router.groupBySlot(fresh);
+      yield Promise.all(groups.map((group) => readGroup(context, group, found, caller)));
+      for (const key of round) {
+        const value = found.get(key) ?? null;
+        // A key that comes again is fetched once, and takes its room each time.
+        if (!fresh.delete(key) && value !== null) caller.reply.reserve(Buffer.byteLength(value));
+        values.push(value);
+      }
     }
+    return values;
+  },
+
+  entry({ router, valueSizes }, { key }, caller) {
+    const reader = new BoundedReader(router, router.toReader(key), caller);
+    return reader.read([ENTRY, 1, key], valueSizes.offerFor(1), (reply) => {
+      const [value, deadlineMs] = asList(reply);
+      const expiresAtMs = typeof deadlineMs === 'number' && deadlineMs >= 0 ? deadlineMs : null;
+      return { key, value: valueSizes.asValue(value), expiresAtMs };
+    });
+  },
+
+  set,
+
+  *setMany(context, { entries }) {
+    const outcomes: WriteOutcome[] = [];
+    const latestByKey = new Map<string, Promise<WriteOutcome>>();
+    const charactersOf = (entry: (typeof entries)[number]): number =>
+      entry instanceof CacheError ? 0 : entry.key.length + entry.value.length;
+    for (const round of inRounds(entries, charactersOf)) {
+      const writes = round.map((entry) => {
+        if (entry instanceof CacheError) return entry;
+        const write = () => set(context, entry).catch(asOutcome);
+        // A redirection could reorder two writes of one key, so the second waits. It shares the first one's outage, as
+        // it could otherwise be overtaken by a write that is still on its way.
+        const outcome =
+          latestByKey.get(entry.key)?.then((earlier) => (isOutage(earlier) ? earlier : write())) ?? write();
+        latestByKey.set(entry.key, outcome);
+        return outcome;
+      });
+      outcomes.push(...(yield* settle(Promise.all(writes))));
+    }
+    return outcomes;
+  },
+
+  incr(context, { key, by, ttl }) {
+    const spanMs = writeSpanMs(context, { ttl });
+    return context.router.onPrimary(key, [INCREMENT, 2, key, leaseKeyOf(key), by, spanMs], (reply: Reply) => {
+      if (reply === NOT_AN_INTEGER) throw notAnInteger();
+      if (reply === OUT_OF_RANGE) throw countOutOfRange();
+      context.claims.wake(key);
+      return Number(String(reply));
+    });
+  },
+} satisfies Partial<Implementations<Context>>;
+
+/** Reads keys of one slot into `found`. */
+async function readGroup(
+  { router, valueSizes }: Context,
+  keys: readonly string[],
+  found: Map<string, Text | null>,
+  caller: Caller,
+): Promise<void> {
+  const reader = new BoundedReader(router, router.toReader(keys[0]), caller);
+  for (let left = keys, offer = valueSizes.offerFor(keys.length); left.length > 0; offer = MORE_VALUES) {
+    const replies = await reader.read([GET_MANY, left.length, ...left], offer, asList);
+    for (const [index, reply] of replies.entries()) found.set(left[index], valueSizes.asValue(reply));
+    left = left.slice(replies.length);
   }
-  return values;
 }
 
-export async function set(context: Context, key: string, value: string, options: SetOptions): Promise<boolean> {
-  assertSetOptions(options);
-  measureValue(value, context.settings.maxEntrySize);
-  const expiry = expiryWords(context, options);
-  if (options.tags?.length) throw tagsUnsupported();
-  if (options.refreshAfter != null)
+async function set(context: Context, args: ArgsOf<'set'>): Promise<boolean> {
+  const { key, value } = args;
+  const expiry = expiryWords(context, args);
+  if (args.tags?.length) throw tagsUnsupported();
+  if (args.refreshAfter != null) {
     throw unsupported('refreshAfter', 'its values are plain, with no room for a second deadline');
-  assertKey(key);
+  }
   const conditions = [
-    options.keepTtl ? 'keep' : '',
-    options.ifValue == null ? '' : `=${options.ifValue}`,
-    options.lease == null ? '' : leaseMember(options.lease),
+    args.keepTtl ? 'keep' : '',
+    args.ifValue == null ? '' : `=${args.ifValue}`,
+    args.lease == null ? '' : leaseMember(args.lease),
   ];
   const isStored = await context.router.onPrimary(
     key,
-    [SET, 2, key, leaseKeyOf(key), value, options.when ?? '', ...expiry, ...conditions],
+    [SET, 2, key, leaseKeyOf(key), value, args.when ?? '', ...expiry, ...conditions],
     asBoolean,
   );
-  if (isStored) context.wakeWaiters(key);
+  if (isStored) context.claims.wake(key);
   return isStored;
 }
 
-export function setMany(context: Context, entries: readonly EntryInput[]): Promise<(boolean | CacheError)[]> {
-  const latestByKey = new Map<string, Promise<boolean | CacheError>>();
-  const outcomes = entries.map((entry) => {
-    const write = () => set(context, entry.key, entry.value, entry).catch(asOutcome);
-    // A redirection could reorder two writes of one key, so the second waits. It shares the first one's outage, as
-    // it could otherwise be overtaken by a write that is still on its way.
-    const outcome = latestByKey.get(entry.key)?.then((earlier) => (isOutage(earlier) ? earlier : write())) ?? write();
-    latestByKey.set(entry.key, outcome);
-    return outcome;
-  });
-  return Promise.all(outcomes);
-}
-
-export async function incr(context: Context, key: string, by: number, ttl?: number | null): Promise<number> {
-  const spanMs = writeSpanMs(context, { ttl });
-  assertKey(key);
-  if (!Number.isSafeInteger(by)) throw countOutOfRange();
-  const reply = await context.router.onPrimary(key, [INCREMENT, 2, key, leaseKeyOf(key), by, spanMs], (reply) => reply);
-  if (reply === NOT_AN_INTEGER) throw notAnInteger();
-  if (reply === OUT_OF_RANGE) throw countOutOfRange();
-  context.wakeWaiters(key);
-  return Number(String(reply));
-}
-
-function expiryWords(context: Context, options: SetOptions): [unit: string, amount: Argument] {
-  const spanMs = writeSpanMs(context, options);
+function expiryWords(context: Context, args: ArgsOf<'set'>): [unit: string, amount: Argument] {
+  const spanMs = writeSpanMs(context, args);
   // SET refuses a deadline below 1, and any in the past has the same effect.
-  if (options.expiresAt != null) return ['PXAT', Math.max(1, options.expiresAt)];
-  return spanMs === 0 || options.persist ? ['', ''] : ['PX', spanMs];
+  if (args.expiresAt != null) return ['PXAT', Math.max(1, args.expiresAt)];
+  return spanMs === 0 || args.persist ? ['', ''] : ['PX', spanMs];
 }
 
 function asOutcome(error: unknown): CacheError {
@@ -103,6 +198,6 @@ function asOutcome(error: unknown): CacheError {
   throw error;
 }
 
-function isOutage(outcome: boolean | CacheError): boolean {
+function isOutage(outcome: WriteOutcome): boolean {
   return outcome instanceof CacheError && outcome.code === 'BACKEND_UNAVAILABLE';
 }

@@ -1,7 +1,7 @@
 import { Serial } from '../../serial';
 import type { NamespaceSettings } from '../../settings/definitions';
 import type { SettingLimit } from '../../status';
-import type { Context } from '../commands/context';
+import type { Context } from '../context';
 import { asNothing } from '../transport/call';
 import type { Connection } from '../transport/connection';
 import type { Node } from '../transport/node';
@@ -17,7 +17,7 @@ const EVICTING: readonly MappedName[] = ['policy', 'maxmemory'];
  * in between: an API node that has yet to hear of a change must not undo it.
  */
 export class Configurer {
-  private readonly turns = new Serial();
+  private readonly queue = new Serial();
   private readonly appliedValues = new WeakMap<Connection, string>();
   private readonly refusals = new WeakMap<Node, Refusals>();
 
@@ -28,11 +28,11 @@ export class Configurer {
   }
 
   /** Never rejects. A node that it misses is set on a later call. */
-  readonly sync = this.turns.shared(() => this.applyToAll());
+  readonly sync = this.queue.shared(() => this.applyToAll());
 
   /** Nodes that are down get the change when they come back. */
   change(settings: NamespaceSettings, commit: () => Promise<void>): Promise<void> {
-    return this.turns.run(async () => {
+    return this.queue.run(async () => {
       const { context } = this;
       assertBackendSettings(settings);
       assertBackendSettings(settings, { settings: context.settings, settingLimits: this.limits });

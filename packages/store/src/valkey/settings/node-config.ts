@@ -1,5 +1,5 @@
 import type { SettingLimit } from '../../status';
-import { Refusal } from '../errors';
+import { BackendReplyError } from '../errors';
 import { asNothing, asTexts } from '../transport/call';
 import type { Node } from '../transport/node';
 import { FIXED_LIMITS } from './limits';
@@ -63,6 +63,6 @@ function configInInfo({ info }: Node): NodeConfig {
 
 /** Throws what may pass, such as a lost connection or BUSY. */
 function lastingRefusal(error: unknown): string {
-  if (error instanceof Refusal && /^(ERR|NOPERM)/.test(error.reply)) return error.reply;
+  if (error instanceof BackendReplyError && /^(ERR|NOPERM)/.test(error.reply)) return error.reply;
   throw error;
 }

@@ -5,13 +5,12 @@ import { type Command, Redis } from 'iovalkey';
 import type { BackendAddress, Endpoint } from '../address';
 import { connectionLost, errorFromReply, unavailable } from '../errors';
 import type { ValkeyHost } from '../host';
-import { Call, type Decode, isReplyError, type PendingCall, type Script, type Words } from './call';
+import { asNothing, Call, type Decode, isReplyError, type PendingCall, type Script, type Words } from './call';
+import { SendQueue } from './send-queue';
 
 const WATCH_EVERY_MS = 250;
 /** Counted in looks, and not by the clock, so that a pause of this process is not blamed on the backend. */
 const MAX_SILENT_LOOKS = 5;
-export const MAX_CALLS_IN_FLIGHT = 100_000;
-const MAX_UNSENT_BYTES = 128 * 1024 * 1024;
 
 /**
  * One socket to one node. It is never reopened and keeps no command for later, so none is sent twice. It closes when
@@ -20,6 +19,7 @@ const MAX_UNSENT_BYTES = 128 * 1024 * 1024;
 export class Connection {
   /** Why it closed. It names no address. */
   failure: string | undefined;
+  readonly queue = new SendQueue((call) => this.write(call));
   private readonly client: Redis;
   private readonly sentScripts = new Set<Script>();
   private isCorked = false;
@@ -66,11 +66,17 @@ export class Connection {
     return call.promise;
   }
 
-  /** The commands of one turn of the event loop leave in one write. */
   send(call: PendingCall): void {
+    if (!this.queue.isFull) this.queue.add(call);
+    else call.fail(unavailable(this.host.name, 'too many commands are waiting for it, so this one was not sent'));
+  }
+
+  /** The commands of one iteration of the event loop leave in one write. */
+  private write(call: PendingCall): void {
     const { client } = this;
-    if (client.commandQueue.length >= MAX_CALLS_IN_FLIGHT || client.stream.writableLength > MAX_UNSENT_BYTES) {
-      call.fail(unavailable(this.host.name, 'too many commands are waiting for it, so this one was not sent'));
+    if (client.status !== 'ready') {
+      call.onEnd?.(call);
+      call.fail(unavailable(this.host.name, this.failure ?? 'the connection was closed'));
       return;
     }
     if (!this.isCorked) {
@@ -85,6 +91,7 @@ export class Connection {
       call.sendsSource = true;
     }
     // A Call has all that sendCommand and the reply handler use of a Command.
+    if (call.isAsking) client.sendCommand(new Call(['ASKING'], asNothing) as unknown as Command);
     client.sendCommand(call as unknown as Command);
   }
 

@@ -31,4 +31,9 @@ export class Info {
   }
 }
 
+/** What `maxmemory` is compared with. */
+export function usedMemoryOf(info: Info): number {
+  return info.number('used_memory') - info.number('mem_not_counted_for_evict');
+}
+
 export const asInfo = (reply: Reply): Info => new Info(String(reply));

@@ -1,5 +1,5 @@
 import { type Endpoint, nameOf } from '../address';
-import { Refusal, unavailable } from '../errors';
+import { BackendReplyError, unavailable } from '../errors';
 import type { ValkeyHost } from '../host';
 import { asNothing, type Decode, type Words } from './call';
 import { Connection } from './connection';
@@ -76,7 +76,9 @@ export class Node {
       await connection.open();
       await this.greet(connection);
     } catch (error) {
-      connection.close(error instanceof Refusal ? `it answers "${error.reply}"` : 'the connection was closed');
+      connection.close(
+        error instanceof BackendReplyError ? `it answers "${error.reply}"` : 'the connection was closed',
+      );
     }
     if (connection.failure !== undefined) return this.noteFailure(connection);
     this.connection = connection;
@@ -92,7 +94,7 @@ export class Node {
     if (username !== null || password !== null) {
       await connection.ask(['AUTH', username ?? 'default', password ?? ''], asNothing).catch((error) => {
         // The reply is not passed on, as it may quote the password.
-        if (error instanceof Refusal) connection.close('it refuses the user or the password');
+        if (error instanceof BackendReplyError) connection.close('it refuses the user or the password');
         throw error;
       });
     }
@@ -107,6 +109,7 @@ export class Node {
 
   private async readInfo(connection: Connection): Promise<void> {
     this.info = await connection.ask(INFO, asInfo);
+    connection.queue.window.measure(this.info);
     if (!this.isClustered) return;
     this.isClusterUp = (await connection.ask(['CLUSTER', 'INFO'], asInfo)).text('cluster_state') === 'ok';
   }

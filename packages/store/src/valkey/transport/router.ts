@@ -1,22 +1,27 @@
 import { randomBelow } from '@ebbcache/engine';
 import { parseEndpoint } from '../address';
 import { connectionLost, errorFromReply, unavailable } from '../errors';
-import { asNothing, Call, type Decode, isReplyError, type PendingCall, type Words } from './call';
-import { MAX_CALLS_IN_FLIGHT } from './connection';
+import { type Allowance, Call, type Decode, isReplyError, type PendingCall, type Words } from './call';
 import type { Deployment } from './deployment';
 import type { Node } from './node';
+import { MAX_CALLS } from './send-queue';
 import { slotOf } from './slots';
 
 const MAX_RETRIES = 40;
 const RETRY_AFTER_MS = 25;
 
-class RoutedCall<T> extends Call<T> {
-  slot = 0;
-  retryCount = 0;
+/** Where a command goes. It follows redirections, so afterwards it names the node that answered. */
+export interface Route {
+  readonly slot: number;
   node: Node | undefined;
 }
 
-type Routed = PendingCall & Pick<RoutedCall<unknown>, 'slot' | 'node' | 'retryCount'>;
+class RoutedCall<T> extends Call<T> {
+  route!: Route;
+  retryCount = 0;
+}
+
+type Routed = PendingCall & Pick<RoutedCall<unknown>, 'route' | 'retryCount'>;
 
 /**
  * Sends each command to the node that has its key. One is sent again only after a reply which says that it did not
@@ -39,26 +44,40 @@ export class Router {
     return [...groups.values()];
   }
 
-  onPrimary<T>(key: string, words: Words, decode: Decode<T>): Promise<T> {
-    return this.route(key, words, decode, false);
+  toPrimary(key: string): Route {
+    const slot = this.slotOf(key);
+    return { slot, node: this.deployment.shardOf(slot)?.primary };
   }
 
-  /** On a replica, if the backend's URL asks for that and one is in step. */
+  /** To a replica, if the backend's URL asks for that and one is in step. */
+  toReader(key: string): Route {
+    const route = this.toPrimary(key);
+    if (this.deployment.host.address.readFrom === 'replicas') {
+      route.node = this.pickReplica(this.deployment.shardOf(route.slot)?.replicas ?? []) ?? route.node;
+    }
+    return route;
+  }
+
+  /** For a command whose reply is short. */
+  onPrimary<T>(key: string, words: Words, decode: Decode<T>): Promise<T> {
+    return this.call(this.toPrimary(key), words, decode);
+  }
+
+  /** For a read whose reply is short. */
   read<T>(key: string, words: Words, decode: Decode<T>): Promise<T> {
-    return this.route(key, words, decode, this.deployment.host.address.readFrom === 'replicas');
+    return this.call(this.toReader(key), words, decode);
+  }
+
+  call<T>(route: Route, words: Words, decode: Decode<T | Promise<T>>, allowance?: Allowance): Promise<T> {
+    const call = new RoutedCall<T>(words, decode, allowance);
+    call.route = route;
+    call.onError = this.onError;
+    this.send(call, route.node);
+    return call.promise;
   }
 
   private slotOf(key: string): number {
     return this.deployment.isCluster ? slotOf(key) : 0;
-  }
-
-  private route<T>(key: string, words: Words, decode: Decode<T>, prefersReplica: boolean): Promise<T> {
-    const call = new RoutedCall(words, decode);
-    call.slot = this.slotOf(key);
-    call.onError = this.onError;
-    const shard = this.deployment.shardOf(call.slot);
-    this.send(call, (shard && prefersReplica && this.pickReplica(shard.replicas)) || shard?.primary);
-    return call.promise;
   }
 
   private pickReplica(replicas: readonly Node[]): Node | undefined {
@@ -67,16 +86,16 @@ export class Router {
   }
 
   private send(call: Routed, node: Node | undefined): void {
-    call.node = node;
+    call.route.node = node;
     if (node?.connection) node.connection.send(call);
     else call.fail(unavailable(this.deployment.host.name, node?.failure ?? this.deployment.whyNoShard()));
   }
 
   private readonly onError = (pending: PendingCall, error: Error): void => {
-    // Only `route` gives a call this handler.
+    // Only `call` gives a call this handler.
     const call = pending as Routed;
     const { name } = this.deployment.host;
-    if (!isReplyError(error)) call.fail(connectionLost(name, call.node?.connection?.failure));
+    if (!isReplyError(error)) call.fail(connectionLost(name, call.route.node?.connection?.failure));
     else if (++call.retryCount > MAX_RETRIES || !this.retry(call, error.message)) {
       call.fail(errorFromReply(name, error.message));
     }
@@ -86,22 +105,22 @@ export class Router {
   private retry(call: Routed, reply: string): boolean {
     const { deployment } = this;
     const [kind, , target] = reply.split(' ', 3);
-    const primary = (): Node | undefined => deployment.shardOf(call.slot)?.primary;
+    const primary = (): Node | undefined => deployment.shardOf(call.route.slot)?.primary;
+    if (kind !== 'NOSCRIPT') call.isAsking = kind === 'ASK';
     if (kind === 'NOSCRIPT') {
       call.sendsSource = true;
-      this.send(call, call.node);
+      this.send(call, call.route.node);
     } else if (kind === 'MOVED' || kind === 'ASK') {
       if (kind === 'MOVED') void deployment.readLayout();
-      const node = deployment.nodeAt(parseEndpoint(target, call.node?.endpoint.host ?? deployment.host.address.host));
+      const node = deployment.nodeAt(
+        parseEndpoint(target, call.route.node?.endpoint.host ?? deployment.host.address.host),
+      );
       // Two nodes may point at each other for a moment.
       const ready = () => (call.retryCount > 2 ? this.pause() : node.connect());
-      this.later(call, ready, () => {
-        if (kind === 'ASK') node.connection?.ask(['ASKING'], asNothing).catch(asNothing);
-        this.send(call, node);
-      });
+      this.later(call, ready, () => this.send(call, node));
     } else if (kind === 'TRYAGAIN') {
       this.later(call, this.pause, () => this.send(call, primary()));
-    } else if ((kind === 'LOADING' || kind === 'MASTERDOWN') && call.node !== primary()) {
+    } else if ((kind === 'LOADING' || kind === 'MASTERDOWN') && call.route.node !== primary()) {
       this.send(call, primary());
     } else return false;
     return true;
@@ -111,7 +130,7 @@ export class Router {
     new Promise((resolve) => this.deployment.host.runtime.after(RETRY_AFTER_MS, resolve));
 
   private later(call: Routed, ready: () => Promise<void>, resend: () => void): void {
-    if (this.delayedCount >= MAX_CALLS_IN_FLIGHT) {
+    if (this.delayedCount >= MAX_CALLS) {
       call.fail(unavailable(this.deployment.host.name, 'too many commands are waiting for a slot that is moving'));
       return;
     }

@@ -1,8 +1,10 @@
 import { NEVER, type WriteExpiry, writeDeadline } from '@ebbcache/engine';
-import type { NamespaceSettings } from '../../settings/definitions';
-import type { ValkeyHost } from '../host';
-import type { Deployment } from '../transport/deployment';
-import type { Router } from '../transport/router';
+import type { WaitingClaims } from '../claims/waiting-claims';
+import type { NamespaceSettings } from '../settings/definitions';
+import type { ValkeyHost } from './host';
+import type { ValueSizes } from './reads/values';
+import type { Deployment } from './transport/deployment';
+import type { Router } from './transport/router';
 
 /** What the commands of one namespace work with. */
 export interface Context {
@@ -10,8 +12,9 @@ export interface Context {
   readonly deployment: Deployment;
   readonly router: Router;
   settings: NamespaceSettings;
-  /** Called after a command of this process that may have ended the key's lease. */
-  wakeWaiters(key: string): void;
+  /** To be woken after a command of this process that may have ended a key's lease. */
+  readonly claims: WaitingClaims;
+  readonly valueSizes: ValueSizes;
 }
 
 /** The time to live that a write gives its key, or 0 for none. A span leaves the deadline to the backend's clock. */

@@ -1,0 +1,49 @@
+import { type Implementations, type KeyInfo, settle } from '@ebbcache/commands';
+import type { Context } from '../context';
+import { unsupported } from '../errors';
+import { BoundedReader } from '../reads/bounded-reader';
+import { decodePosition, END, encodePosition, type Position, START } from '../reads/cursor';
+import { describe, describeAll } from '../reads/key-info';
+import { keysOn } from '../reads/key-scan';
+import { type Page, readPage } from '../reads/paging';
+import { peekAtMembers, peekAtText } from '../reads/peek';
+
+export const INSPECTION = {
+  inspect: ({ router }, { key }) => describe(router, key),
+
+  /** Goes through the primaries in the order of their slots. After a failover, it starts that shard again. */
+  *keys({ deployment, router }, { pattern, first, after }, caller) {
+    const from = decodePosition(after);
+    const shards = deployment.wholeShards().filter(({ firstSlot }) => firstSlot >= from.slot);
+    let place: Position | null = shards.length > 0 ? from : null;
+    const keys: KeyInfo[] = [];
+    for (const [index, shard] of shards.entries()) {
+      if (place === null || keys.length >= first || caller.hasLeft) break;
+      const scan = keysOn(router, shard, pattern, caller);
+      const { items, next }: Page<string> = yield* readPage(shard.primary, place, first - keys.length, scan);
+      caller.reply.reserve(items.reduce((sum, key) => sum + Buffer.byteLength(key), 0));
+      keys.push(...(yield* describeAll(router, items)));
+      const following = shards.at(index + 1);
+      place = next ?? (following ? { ...START, slot: following.firstSlot } : null);
+      if (next) break;
+    }
+    return { keys, cursor: encodePosition(place ?? END), hasMore: place !== null };
+  },
+
+  *peek({ router }, { key, first, after }, caller) {
+    const from = decodePosition(after);
+    const reader = new BoundedReader(router, router.toPrimary(key), caller);
+    const info = yield* settle(describe(router, key, reader.route));
+    if (!info) return null;
+    const { type } = info;
+    const content =
+      type === 'STRING' ? peekAtText(reader, key, from) : peekAtMembers(reader, { key, type }, first, from);
+    return { info, ...(yield* content) };
+  },
+
+  whyMissing: () => null,
+
+  keyEvents() {
+    throw unsupported('key events', "the backend's notifications miss flushes, and can be lost");
+  },
+} satisfies Partial<Implementations<Context>>;

@@ -1,0 +1,46 @@
+// Pieces of Lua that scripts share. A script that starts with a bare #!lua is refused whole when the backend is full.
+
+/**
+ * One of our commands is one hit or miss, but the backend counts every lookup that a script makes. So after each extra
+ * lookup a script calls one of these, which do nothing and which no application calls. The stats subtract their calls.
+ */
+export const EXTRA_HIT = ['object', 'help'];
+export const EXTRA_MISS = ['xinfo', 'help'];
+
+export const UNCOUNT = `
+local function uncount(wasThere)
+  if wasThere then redis.pcall('${EXTRA_HIT.join("', '")}') else redis.pcall('${EXTRA_MISS.join("', '")}') end
+end`;
+
+/** The start of a script that keeps to an allowance. Where that is too small, it answers with the bytes that it needs. */
+export const WITHIN_ALLOWANCE = `${UNCOUNT}
+local allowance = tonumber(ARGV[#ARGV])`;
+
+export const BOUNDED_READ = `#!lua flags=no-writes${WITHIN_ALLOWANCE}`;
+
+/**
+ * The length of a string that is longer than `room`, or nil. It copies nothing, and counts no hit or miss. MEMORY USAGE
+ * is an upper bound that makes no lookup, so it settles most cases. STRLEN serves also where that is forbidden.
+ */
+export const LENGTH_OVER = `
+local function lengthOver(key, room)
+  local usage = redis.pcall('MEMORY', 'USAGE', key)
+  if not usage or (type(usage) == 'number' and usage <= room) then return nil end
+  local length = redis.pcall('STRLEN', key)
+  local isThere = length ~= 0
+  if not isThere then
+    isThere = redis.call('EXISTS', key) == 1
+    uncount(isThere)
+  end
+  uncount(isThere)
+  return type(length) == 'number' and length > room and length or nil
+end`;
+
+/** The length of a container, as a lookup that counts no hit or miss, even if the key holds another type. */
+export const UNCOUNTED_LENGTH = `
+local function uncountedLength(command, key)
+  local length = redis.pcall(command, key)
+  uncount(length ~= 0)
+  if type(length) == 'table' then error(length) end
+  return length
+end`;

@@ -1,0 +1,32 @@
+import { INTERNAL_CALLER, runToEnd } from '@ebbcache/commands';
+import { type KeySurvey, Surveyor } from '@ebbcache/insight';
+import type { Context } from '../context';
+import { asNumber } from '../transport/call';
+import { describeAll } from './key-info';
+import { keysOn } from './key-scan';
+
+const SURVEY_KEYS = 10_000;
+const KEYS_PER_STEP = 250;
+
+/** Looks at up to 10,000 keys. SCAN gives them in the order of their hashes, so the first ones are a fair sample. */
+export async function survey({ deployment, host, router }: Context): Promise<KeySurvey> {
+  const shards = deployment.wholeShards();
+  const surveyor = new Surveyor(host.runtime.nowMs());
+  let isWhole = true;
+  for (const shard of shards) {
+    const scan = keysOn(router, shard, '*', INTERNAL_CALLER);
+    let cursor = '0';
+    let steps = Math.ceil(SURVEY_KEYS / KEYS_PER_STEP / shards.length);
+    do {
+      const batch = await runToEnd(scan.fetch(cursor, KEYS_PER_STEP));
+      for (const info of await runToEnd(describeAll(router, batch.items))) {
+        surveyor.add(info.bytes, info.expiresAtMs, info.frequency, () => info);
+      }
+      cursor = batch.cursor;
+    } while (cursor !== '0' && --steps > 0);
+    isWhole &&= cursor === '0';
+  }
+  if (isWhole) return surveyor.finish();
+  const sizes = await Promise.all(shards.map(({ primary }) => primary.ask(['DBSIZE'], asNumber)));
+  return surveyor.finish(sizes.reduce((sum, size) => sum + size));
+}

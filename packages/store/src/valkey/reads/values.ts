@@ -1,0 +1,50 @@
+import { isUtf8 } from 'node:buffer';
+import { type Caller, MAX_DECODED_BYTES, type Text } from '@ebbcache/commands';
+import type { Context } from '../context';
+import type { Reply, Words } from '../transport/call';
+import { BoundedReader, type Offer } from './bounded-reader';
+
+const MIN_GUESS_BYTES = 512;
+const MAX_GUESS_BYTES = 256 * 1024;
+/** Covers the backend's own rounding of a value's size. */
+const MARGIN = 1.5;
+const DECAY_PER_VALUE = 0.99;
+
+/** Follows the largest of the values that were read lately, so that one like them takes a single round trip. */
+export class ValueSizes {
+  private guessBytes = MIN_GUESS_BYTES;
+
+  offerFor(valueCount: number): Offer {
+    return { bytes: Math.min(MAX_GUESS_BYTES, this.guessBytes * valueCount), isGuess: true, isHeavy: false };
+  }
+
+  /** Decodes a value or a miss, and learns from its size. */
+  readonly asValue = (reply: Reply): Text | null => {
+    if (reply === null) return null;
+    const bytes = reply as Buffer;
+    const wantedBytes = Math.min(MAX_GUESS_BYTES, bytes.length * MARGIN);
+    this.guessBytes = Math.max(MIN_GUESS_BYTES, wantedBytes, this.guessBytes * DECAY_PER_VALUE);
+    return textOf(bytes);
+  };
+}
+
+/** Runs a bounded script that answers with one value or nil. */
+export function readValue(context: Context, key: string, words: Words, caller: Caller): Promise<Text | null> {
+  const { router, valueSizes } = context;
+  const reader = new BoundedReader(router, router.toReader(key), caller);
+  return reader.read(words, valueSizes.offerFor(1), valueSizes.asValue);
+}
+
+/** Long text is copied, as a slice would keep all of the parser's buffer in memory. */
+export function textOf(bytes: Buffer, start = 0, end = bytes.length): Text {
+  if (end - start <= MAX_DECODED_BYTES) return bytes.toString('utf8', start, end);
+  const slice = bytes.subarray(start, end);
+  // Another client may have stored any bytes.
+  return isUtf8(slice) ? Buffer.from(slice) : Buffer.from(slice.toString());
+}
+
+/** Another client may have stored an infinite score, which GraphQL cannot carry. */
+export function scoreOf(text: string): number {
+  if (text.endsWith('inf')) return text.startsWith('-') ? -Number.MAX_VALUE : Number.MAX_VALUE;
+  return Number(text);
+}
