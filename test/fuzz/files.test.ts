@@ -4,6 +4,7 @@ import { Engine, seededRandom } from '@ebbcache/engine';
 import { DEFAULT_SETTINGS } from '@ebbcache/store';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
+import { withShorthand } from '../../packages/commands/test/support/shorthand';
 import {
   FILE_HEADER_BYTES,
   frameBytesOf,
@@ -21,13 +22,15 @@ afterAll(scratch.remove);
 async function load(bytes: Buffer): Promise<string | undefined> {
   const path = join(scratch.path, 'file');
   writeFileSync(path, bytes);
-  const engine = new Engine({
-    settings: DEFAULT_SETTINGS,
-    clock: { nowMs: () => 0, monotonicMs: () => 0 },
-    random: seededRandom(1),
-  });
+  const engine = withShorthand(
+    new Engine({
+      settings: DEFAULT_SETTINGS,
+      clock: { nowMs: () => 0, monotonicMs: () => 0 },
+      random: seededRandom(1),
+    }),
+  );
   try {
-    await loadFile(path, engine.keyspace, {});
+    await loadFile(path, engine.records, {});
     const keys = engine.scan('*', 10_000).keys.map(({ key }) => key);
     return JSON.stringify(keys.sort().map((key) => engine.peek(key, 10_000)));
   } catch (error) {

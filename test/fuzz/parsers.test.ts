@@ -1,5 +1,4 @@
-import { CacheError } from '@ebbcache/commands';
-import { compileGlob } from '@ebbcache/engine';
+import { CacheError, matchGlob, runToEnd } from '@ebbcache/commands';
 import { applySettings, DEFAULT_SETTINGS, formatByteSize, parseByteSize } from '@ebbcache/store';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -39,10 +38,10 @@ test('sizes', () =>
 test('globs', () => {
   const text = textOf('*', '?', '[', ']', '^', '-', '\\', 'a', '😀');
   return fuzz(fc.tuple(text, text), ([pattern, key]) => {
-    const isMatch = compileGlob(pattern)(key);
+    const isMatch = runToEnd(matchGlob(pattern, key));
     // Whatever a pattern matches, it matches behind a star, and every key matches itself once escaped.
-    if (isMatch) expect(compileGlob(`*${pattern}`)(`x${key}`)).toBe(true);
-    expect(compileGlob(key.replace(/[*?[\\]/g, '\\$&'))(key)).toBe(true);
+    if (isMatch) expect(runToEnd(matchGlob(`*${pattern}`, `x${key}`))).toBe(true);
+    expect(runToEnd(matchGlob(key.replace(/[*?[\\]/g, '\\$&'), key))).toBe(true);
   });
 });
 
@@ -50,8 +49,8 @@ test('cursors', async () => {
   const { store } = await machine().open();
   store.set('text', 'é😀'.repeat(10));
   store.push('list', 'left', ['a', 'b']);
-  const reader = store.keyEvents({ pattern: '*', prefixes: [''] });
-  const real = Buffer.from((await reader.next()).value.cursor, 'base64url').toString();
+  const reader = store.run('keyEvents', {});
+  const real = Buffer.from(runToEnd(reader.next()).cursor, 'base64url').toString();
   const plain = textOf('slot:', '0', '3', '99999999999', '-', ':', '.', ...real.split(/\b/), real);
   await fuzz(
     fc.oneof(
@@ -64,9 +63,9 @@ test('cursors', async () => {
       );
       expect('é😀'.repeat(10).endsWith(unlessRefused(() => store.peek('text', 10, cursor)?.value) ?? '')).toBe(true);
       expect(unlessRefused(() => store.peek('list', 10, cursor)?.members)?.length ?? 0).toBeLessThanOrEqual(2);
-      const resumed = unlessRefused(() => store.keyEvents({ pattern: '*', prefixes: [''], after: cursor }));
-      expect((await resumed?.next())?.value.events ?? []).toEqual([]);
-      await resumed?.return();
+      const resumed = unlessRefused(() => store.run('keyEvents', { after: cursor }));
+      expect(resumed ? runToEnd(resumed.next()).events : []).toEqual([]);
+      resumed?.close();
     },
   );
 });

@@ -81,9 +81,10 @@ function resume<T>(work: Sliced<T>, from: Step<T>): Answer<T> {
 
 export type Step<T> = ReturnType<Sliced<T>['next']>;
 
-/** Runs the work up to its end or its first wait, and returns that step. */
-export function* untilWaiting<T>(work: Sliced<T>): Sliced<Step<T>> {
+/** Runs the work up to its end or its first wait, and returns that step. `beforeStep` may throw, to stop there. */
+export function* untilWaiting<T>(work: Sliced<T>, beforeStep?: () => void): Sliced<Step<T>> {
   for (;;) {
+    beforeStep?.();
     const step = work.next();
     if (step.done || step.value) return step;
     yield;

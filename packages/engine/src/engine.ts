@@ -15,6 +15,7 @@ import { ENGINE_COMMANDS } from './commands';
 import type { CommandContext, EngineCommandName } from './commands/context';
 import { describe } from './commands/describe';
 import { claim } from './commands/refills';
+import { freeTrimmedStep } from './containers/trimmed';
 import { Evictor, Shortfall } from './eviction/evictor';
 import { EXPIRY_MODES } from './expiry/modes';
 import { TimerWheel } from './expiry/timer-wheel';
@@ -148,11 +149,12 @@ export class Engine implements CommandTarget<EngineCommandName> {
     return EXPIRY_MODES[this.keyspace.settings.expiry].backgroundStep(this.atNow());
   }
 
-  /** As `expiryStep`, for freeing dropped containers and timed-out leases, and for defragmenting. */
+  /** As `expiryStep`, for freeing dropped members and timed-out leases, and for defragmenting. */
   memoryStep(): boolean {
     const { largeIfAny, leases, settings } = this.atNow();
     largeIfAny?.probe.trim();
     if (leases.releaseFlushedStep() || leases.sweepStep() || largeIfAny?.freeDroppedStep()) return true;
+    if (freeTrimmedStep(this.keyspace)) return true;
     return settings.activeDefrag && this.defragmenter.step(this.keyspace.arenas);
   }
 

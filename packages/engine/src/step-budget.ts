@@ -12,6 +12,8 @@ export const WORK = {
   perEvictionSample: 0.8,
   perWrittenByte: 1 / 512,
   perReadByte: 1 / 2048,
+  /** It is decoded, and packed again. */
+  perGatheredByte: 1 / 256,
   /** To read or free one. */
   member: 1.5,
   /** To follow a link, or look into a Map. */

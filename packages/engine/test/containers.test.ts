@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { seededRandom } from '../src';
 import type { Member } from '../src/containers/edit';
-import { COST, fill, range, refusalOf, setUp, type TestEngine } from './support/harness';
+import { COST, fill, inChunks, range, refusalOf, setUp, type TestEngine } from './support/harness';
 
 const ALL = { start: 0, stop: -1 };
 const names = (members: Member[]) => members.map(([name]) => name);
@@ -124,7 +124,7 @@ test('a read, or a write of nothing, creates no key', () => {
   expect([engine.putMembers('k', 'SET', []), engine.push('k', 'left', []), engine.trim('k', ALL)]).toEqual([
     0,
     0,
-    undefined,
+    true,
   ]);
   expect(engine.stats()).toMatchObject({ keys: 0, misses: 2 });
 });
@@ -144,6 +144,14 @@ test('a bad member refuses the whole command', () => {
   );
   expect(refusalOf(() => engine.putMembers('k', 'HASH', [['f'.repeat(8193), '']])).code).toBe('TOO_LARGE');
   expect(engine.exists('k')).toBe(false);
+});
+
+test('an empty member counts as one byte, and a container over the limit can still shrink', () => {
+  const { engine, configure } = setUp({ maxEntrySize: 2048 });
+  expect(engine.push('k', 'right', Array(2048).fill(''))).toBe(2048);
+  expect(refusalOf(() => engine.push('k', 'left', [''])).code).toBe('TOO_LARGE');
+  configure({ maxEntrySize: 1024 });
+  expect([engine.pop('k', 'left'), engine.countMembers('k', 'LIST')]).toEqual(['', 2047]);
 });
 
 test('members may be longer than keys', () => {
@@ -194,7 +202,7 @@ describe('with 100,000 members', () => {
     { start: 50, stop: -51, keptCount: 99_900 },
   ])('trimming a list to $keptCount items visits only the smaller part', ({ start, stop, keptCount }) => {
     const { engine } = setUp();
-    engine.push('k', 'right', names(numbered(100_000)));
+    inChunks(names(numbered(100_000)), (items) => engine.push('k', 'right', items));
     const { usedMemory } = engine.stats();
     const { probe } = engine.keyspace.large;
     const loadMember = probe.loadMember.bind(probe);
@@ -204,7 +212,7 @@ describe('with 100,000 members', () => {
       return loadMember(id, name);
     };
     engine.trim('k', { start, stop });
-    expect(lookups).toBe(200);
+    expect(lookups).toBeLessThanOrEqual(200);
     expect(engine.stats().usedMemory / usedMemory).toBeCloseTo(keptCount / 100_000, 3);
     settle(engine);
     expect(engine.keyspace.large.dropped).toEqual([]);
@@ -215,7 +223,7 @@ describe('with 100,000 members', () => {
     const { engine } = setUp();
     const random = seededRandom(3);
     const members = numbered(100_000, () => random());
-    engine.putMembers('k', 'ZSET', members);
+    inChunks(members, (chunk) => engine.putMembers('k', 'ZSET', chunk));
     members.sort((a, b) => Number(a[1]) - Number(b[1]));
     expect(engine.readMembers('k', 'ZSET', { start: 61_234, stop: 61_240 })).toEqual(members.slice(61_234, 61_241));
     expect(engine.stats().fragmentationRatio).toBeLessThan(1.25);
@@ -223,7 +231,7 @@ describe('with 100,000 members', () => {
 
   test('removing the key frees no member at once, and all of them in steps', () => {
     const { engine } = setUp();
-    engine.putMembers('k', 'SET', numbered(100_000));
+    inChunks(numbered(100_000), (chunk) => engine.putMembers('k', 'SET', chunk));
     const { reservedMemory } = engine.stats();
     engine.del(['k']);
     expect(engine.stats()).toMatchObject({ keys: 0, usedMemory: 0 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { type Member, type Random, seededRandom } from '../src';
-import { keyNumber, range, setUp, type TestEngine } from './support/harness';
+import { allKeys, inChunks, keyNumber, range, setUp, type TestEngine } from './support/harness';
 
 const MB = 1024 * 1024;
 const textOf = (n: number, bytes: number) => String(n % 10).repeat(bytes);
@@ -9,7 +9,7 @@ const doomed = (count: number, random: Random) => range(0, count).filter(() => r
 const WORKLOADS: Record<string, (engine: TestEngine, random: Random) => void> = {
   'deleting 90% of the keys'(engine, random) {
     for (const n of range(0, 100_000)) engine.set(keyNumber(n), textOf(n, 300));
-    engine.del(doomed(100_000, random).map(keyNumber));
+    inChunks(doomed(100_000, random).map(keyNumber), engine.del);
   },
   'a shift from small values to large ones'(engine, random) {
     for (const n of range(0, 60_000)) engine.set(keyNumber(n), textOf(n, 600));
@@ -33,9 +33,8 @@ const WORKLOADS: Record<string, (engine: TestEngine, random: Random) => void> = 
 };
 
 const contents = (engine: TestEngine) =>
-  engine
-    .scan('*', Number.POSITIVE_INFINITY)
-    .keys.map(
+  allKeys(engine)
+    .map(
       ({ key, type }) =>
         `${key}=${type === 'STRING' ? engine.get(key) : engine.readMembers(key, type, { start: 0, stop: -1 })}`,
     )

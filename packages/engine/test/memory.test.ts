@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { MemoryAccount, seededRandom } from '../src';
-import { COST, fill, keyNumber, range, refusalOf, setUp, survivors } from './support/harness';
+import { COST, fill, inChunks, keyNumber, range, refusalOf, setUp, survivors } from './support/harness';
 
 const MB = 1024 * 1024;
 
@@ -26,7 +26,7 @@ describe('accounting', () => {
     const { engine } = setUp({}, { ceiling });
     fill(engine, 0, 100_000);
     expect(engine.stats().fragmentationRatio).toBeLessThan(1.2);
-    engine.del(range(10_000, 100_000).map(keyNumber));
+    inChunks(range(10_000, 100_000).map(keyNumber), engine.del);
     expect(survivors(engine, 0, 10_000)).toBe(10_000);
     expect(engine.stats().fragmentationRatio).toBeLessThan(1.4);
     engine.flush();
@@ -37,7 +37,10 @@ describe('accounting', () => {
     const { engine } = setUp();
     fill(engine, 0, 20_000);
     const { reservedMemory } = engine.stats();
-    engine.del(range(0, 10_000).map((n) => keyNumber(n * 2)));
+    inChunks(
+      range(0, 10_000).map((n) => keyNumber(n * 2)),
+      engine.del,
+    );
     fill(engine, 20_000, 30_000);
     expect(engine.stats().reservedMemory).toBeLessThanOrEqual(reservedMemory);
   });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { CacheError } from '@ebbcache/commands';
 import { expect, test } from 'vitest';
 import { MemoryAccount, NEVER, seededRandom } from '../src';
-import { setUp, type TestEngine } from './support/harness';
+import { allKeys, setUp, type TestEngine } from './support/harness';
 import { checkInvariants } from './support/invariants';
 import { Model, Refused } from './support/model';
 import { type Command, runOn, workload } from './support/workload';
@@ -79,7 +79,7 @@ test.each([
     mostLargeContainers = Math.max(mostLargeContainers, keyspace.largeIfAny?.byId.size ?? 0);
   }
 
-  const { keys } = engine.scan('*', 10_000);
+  const keys = allKeys(engine);
   const live = [...model.entries.keys()].filter((key) => model.live(key));
   expect(keys.map(({ key }) => key).sort()).toEqual(live.sort());
   const { expiredKeys, evictedKeys } = engine.stats();

@@ -1,6 +1,6 @@
 import { CacheError } from '@ebbcache/commands';
 import { expect, test } from 'vitest';
-import { RecordBuffer, replayRecords, seededRandom, Walk } from '../src';
+import { type RecordBuffer, seededRandom } from '../src';
 import { COST, fill, keyNumber, range, setUp, survivors, type TestEngine } from './support/harness';
 import { runOn, workload } from './support/workload';
 
@@ -40,7 +40,7 @@ function busyEngine(seed: number) {
     const copy = setUp({ maxmemory: 16_384, maxEntrySize: 1024 });
     copy.clock.wallMs = clock.wallMs;
     copy.engine.stats();
-    replayRecords(copy.engine.keyspace, records.contents());
+    copy.engine.records.replay(records.contents());
     return copy.engine;
   }
   return { engine, work, restoredFrom };
@@ -48,7 +48,7 @@ function busyEngine(seed: number) {
 
 test.each([1, 2, 3])('the effects, replayed under any limits, give the same keys (seed %i)', (seed) => {
   const { engine, work, restoredFrom } = busyEngine(seed);
-  const log = new RecordBuffer(engine.keyspace);
+  const log = engine.records.newBuffer();
   engine.keyspace.observers.add(log);
   for (const _check of range(0, 4)) {
     work(3000);
@@ -63,10 +63,10 @@ test.each([4, 5, 6])(
     const { engine, work, restoredFrom } = busyEngine(seed);
     work(2000);
     for (const _rewrite of range(0, 12)) {
-      const log = new RecordBuffer(engine.keyspace);
-      const walk = new Walk(engine.keyspace);
-      const stop = engine.keyspace.observers.add(walk.missedEffects(log));
-      while (walk.next((slot) => log.wholeKey(slot, () => {}))) work(6);
+      const log = engine.records.newBuffer();
+      const image = engine.records.startImage(log, 'keys and effects');
+      const stop = engine.keyspace.observers.add(image);
+      while (image.step(1)) work(6);
       work(100);
       stop();
       expect(dump(restoredFrom(log))).toEqual(dump(engine));
@@ -88,8 +88,10 @@ test('a walk alone saves each key in a state that it had, and misses none that l
     removing,
     flushed: () => stayed.clear(),
   });
-  const snapshot = new RecordBuffer(engine.keyspace);
-  for (const walk = new Walk(engine.keyspace); walk.next((slot) => snapshot.wholeKey(slot, () => {})); ) work(2);
+  const snapshot = engine.records.newBuffer();
+  const image = engine.records.startImage(snapshot, 'keys');
+  engine.keyspace.observers.add(image);
+  while (image.step(1)) work(2);
 
   const restored = restoredFrom(snapshot);
   expect([...dump(restored)].filter((entry) => !had.has(entry.join()))).toEqual([]);
@@ -105,11 +107,11 @@ test.each(['ALLKEYS_LRU', 'ALLKEYS_LFU', 'ALLKEYS_ADAPTIVE'] as const)(
     const { engine } = setUp();
     fill(engine, 0, 1000);
     for (const n of range(0, 2000)) engine.get(keyNumber((n % 100) * 10));
-    const snapshot = new RecordBuffer(engine.keyspace);
-    for (const walk = new Walk(engine.keyspace); walk.next((slot) => snapshot.written(slot)); );
+    const snapshot = engine.records.newBuffer();
+    for (const image = engine.records.startImage(snapshot, 'keys'); image.step(); );
 
     const restarted = setUp({ policy, maxmemory: 1000 * COST }).engine;
-    replayRecords(restarted.keyspace, snapshot.contents());
+    restarted.records.replay(snapshot.contents());
     expect(restarted.keyspace.tracker).toBeUndefined();
     fill(restarted, 1000, 1600);
     expect(range(0, 100).filter((n) => survivors(restarted, n * 10, n * 10 + 1)).length).toBeGreaterThan(97);

@@ -1,20 +1,20 @@
-import type { KeyEventBatch } from '@ebbcache/commands';
+import { type ArgsOf, type Feed, type KeyEventBatch, runToEnd } from '@ebbcache/commands';
 import { expect, test } from 'vitest';
 import type { NamespaceSettings } from '../src';
 import { LINGER_MS } from '../src/events/event-log';
-import type { KeyEventFilter } from '../src/events/key-event';
 import { machine } from './support/embedded';
 
 async function setUp(settings: Partial<NamespaceSettings> = {}) {
   const { open, runtime, settled } = machine();
   let opened = await open({ hz: 1, ...settings });
-  async function watch(filter: Partial<KeyEventFilter> = {}) {
-    const reader = opened.store.keyEvents({ pattern: '*', prefixes: [''], ...filter });
-    const next = async (): Promise<KeyEventBatch> => (await settled(reader.next())).value;
+  async function watch(filter: Partial<ArgsOf<'keyEvents'>> = {}) {
+    const reader: Feed<KeyEventBatch> = opened.store.run('keyEvents', filter);
+    const next = async () => (await settled(runToEnd(reader.next()))) as KeyEventBatch;
     return { reader, next, first: await next() };
   }
-  const write = (count: number, keyLength = 1) =>
-    opened.store.setMany(Array.from({ length: count }, (_, n) => ({ key: String(n).padEnd(keyLength), value: '' })));
+  function write(count: number, keyLength = 1) {
+    for (let n = 0; n < count; n++) opened.store.set(String(n).padEnd(keyLength), '');
+  }
   const restart = async () => {
     await opened.close();
     opened = await open();
@@ -59,7 +59,7 @@ test('a reader that comes back gets what it missed, once', async () => {
   const { reader, next } = await watch();
   store.set('seen', '');
   const { cursor } = await next();
-  await reader.return();
+  reader.close();
   store.set('missed', '');
   runtime.advance(LINGER_MS - 1);
   const resumed = await watch({ after: cursor });
@@ -76,7 +76,7 @@ test.each<[string, boolean, (context: Awaited<ReturnType<typeof setUp>>) => unkn
 ])('resuming after %s: gap is %s', async (_name, gap, event) => {
   const context = await setUp();
   const { reader, first } = await context.watch();
-  await reader.return();
+  reader.close();
   await event(context);
   expect((await context.watch({ after: first.cursor })).first.gap).toBe(gap);
 });
@@ -95,14 +95,14 @@ test("a quiet reader's cursor stays good on a busy namespace", async () => {
   const { reader, first } = await watch({ pattern: 'rare' });
   let { cursor } = first;
   const reading = (async () => {
-    for await (const batch of reader) cursor = batch.cursor;
+    for (let batch = await runToEnd(reader.next()); batch; batch = await runToEnd(reader.next())) cursor = batch.cursor;
   })();
   for (let round = 0; round < 30; round++) {
     write(1000);
     runtime.advance(1);
     await settled(undefined);
   }
-  await reader.return();
+  reader.close();
   await reading;
   expect((await watch({ after: cursor })).first.gap).toBe(false);
 });
@@ -112,4 +112,28 @@ test('a bad cursor is refused, and leaves nothing recording for good', async () 
   const timersBefore = runtime.pendingTimers;
   await expect(watch({ after: 'nonsense' })).rejects.toMatchObject({ code: 'BAD_USER_INPUT' });
   expect(runtime.pendingTimers).toBe(timersBefore + 1);
+});
+
+test('a dear match is cut into steps, and events that pass meanwhile are a gap', async () => {
+  const { store, watch, write } = await setUp();
+  const { reader, next } = await watch({ pattern: `*${'a'.repeat(400)}b` });
+  store.set(`${'a'.repeat(8000)}b`, '');
+  const reading = reader.next();
+  expect(reading.next()).toEqual({ done: false, value: undefined });
+  write(10_001);
+  expect(runToEnd(reading)).toMatchObject({ events: [{ kind: 'WRITTEN' }], gap: false });
+  expect(await next()).toMatchObject({ events: [], gap: true });
+});
+
+test('an event wakes a crowd of readers, and closing gives each a last batch with a gap', async () => {
+  const { store, settled, watch, restart } = await setUp();
+  const readers = await Promise.all(Array.from({ length: 600 }, () => watch()));
+  const nextOfAll = () => Promise.all(readers.map(({ reader }) => runToEnd(reader.next())));
+  const woken = nextOfAll();
+  store.set('k', '');
+  expect(await settled(woken)).toMatchObject(Array(600).fill({ events: [{ key: 'k' }] }));
+  const last = nextOfAll();
+  await restart();
+  expect(await last).toMatchObject(Array(600).fill({ gap: true }));
+  expect(await nextOfAll()).toEqual(Array(600).fill(undefined));
 });

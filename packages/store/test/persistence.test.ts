@@ -141,7 +141,7 @@ describe('after a crash', () => {
   );
 });
 
-test('a save that follows a flush keeps its file, also if it shares a turn with an earlier save', async () => {
+test('a save that follows a flush keeps its file, also if it shares a run with an earlier save', async () => {
   const { open, settled, until, path } = machine();
   const { store } = await open({ persistence: 'SNAPSHOT' });
   store.setMany(entries(2000));

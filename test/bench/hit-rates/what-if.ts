@@ -1,7 +1,8 @@
-import { Engine, entryCostBytes, MemoryAccount, seededRandom } from '@ebbcache/engine';
+import { entryCostBytes, MemoryAccount, seededRandom } from '@ebbcache/engine';
 import { WhatIf, WhatIfBudget } from '@ebbcache/insight';
 import { DEFAULT_SETTINGS } from '@ebbcache/store';
 import { replay } from '../../../apps/server/src/replay/replay';
+import { TimedEngine } from '../engine-timing';
 
 const VALUE_BYTES = 100;
 const REQUESTS_PER_SECOND = 100_000;
@@ -12,8 +13,8 @@ export async function whatIfErrors(keys: string[], capacity: number, seed: numbe
   let requests = 0;
   const nowMs = (): number => Math.floor((requests * 1000) / REQUESTS_PER_SECOND);
   const settings = { ...DEFAULT_SETTINGS, maxmemory: capacity * entryCostBytes(1, VALUE_BYTES) };
-  const engine = new Engine({ settings, clock: { nowMs, monotonicMs: nowMs }, random: seededRandom(seed) });
-  const whatIf = new WhatIf(engine.keyspace, { budget: new WhatIfBudget(), account: new MemoryAccount(), wake() {} });
+  const engine = new TimedEngine({ settings, clock: { nowMs, monotonicMs: nowMs }, random: seededRandom(seed) });
+  const whatIf = new WhatIf(engine.view, { budget: new WhatIfBudget(), account: new MemoryAccount(), wake() {} });
   const value = 'v'.repeat(VALUE_BYTES);
   for (const key of keys) {
     if (engine.get(key) === null) engine.set(key, value);

@@ -1,6 +1,6 @@
 import type { ContainerType } from '@ebbcache/commands';
-import { Engine, seededRandom } from '@ebbcache/engine';
-import { DEFAULT_SETTINGS, systemRuntime } from '@ebbcache/store';
+import { seededRandom } from '@ebbcache/engine';
+import { newEngine } from '../engine-timing';
 import type { Plan } from '../measure';
 import type { Processes } from '../processes';
 import { markdown, median, whole } from '../report';
@@ -33,14 +33,31 @@ export async function containers(_processes: Processes, { runs, seconds, keys }:
 
 function timeWrites(type: ContainerType, size: number, pairs: number): { writeUs: number; delUs: number } {
   const random = seededRandom(1);
-  const engine = new Engine({ settings: DEFAULT_SETTINGS, clock: systemRuntime, random });
-  const payload = (): string | number => (type === 'ZSET' ? random() : type === 'HASH' ? 'a value' : '');
-  const add = (n: number): number =>
-    type === 'LIST'
-      ? engine.push('k', 'right', [`member:${n}`])
-      : engine.putMembers('k', type, [[`member:${n}`, payload()]]);
-  const remove = (n: number): unknown =>
-    type === 'LIST' ? engine.pop('k', 'left') : engine.removeMembers('k', type, [`member:${n}`]);
+  const engine = newEngine({});
+  const key = 'k';
+  const name = (n: number): string => `member:${n}`;
+  const { add, remove, count } = {
+    HASH: {
+      add: (n: number) => engine.run('hset', { key, fields: [{ field: name(n), value: 'a value' }] }),
+      remove: (n: number) => engine.run('hdel', { key, fields: [name(n)] }),
+      count: 'hlen' as const,
+    },
+    LIST: {
+      add: (n: number) => engine.run('rpush', { key, values: [name(n)] }),
+      remove: () => engine.run('lpop', { key }),
+      count: 'llen' as const,
+    },
+    SET: {
+      add: (n: number) => engine.run('sadd', { key, members: [name(n)] }),
+      remove: (n: number) => engine.run('srem', { key, members: [name(n)] }),
+      count: 'scard' as const,
+    },
+    ZSET: {
+      add: (n: number) => engine.run('zadd', { key, members: [{ member: name(n), score: random() }] }),
+      remove: (n: number) => engine.run('zrem', { key, members: [name(n)] }),
+      count: 'zcard' as const,
+    },
+  }[type];
 
   for (let n = 0; n < size; n++) add(n);
   const startMs = performance.now();
@@ -49,8 +66,8 @@ function timeWrites(type: ContainerType, size: number, pairs: number): { writeUs
     remove(n);
   }
   const writtenMs = performance.now();
-  if (engine.countMembers('k', type) !== size) throw new Error(`The ${type} has lost or gained members.`);
+  if (engine.run(count, { key }) !== size) throw new Error(`The ${type} has lost or gained members.`);
   const deletingMs = performance.now();
-  engine.del(['k']);
+  engine.run('del', { keys: [key] });
   return { writeUs: ((writtenMs - startMs) * 1000) / (pairs * 2), delUs: (performance.now() - deletingMs) * 1000 };
 }

@@ -17,7 +17,7 @@ interface Subject {
   set(key: string, value: string): unknown;
 }
 
-/** The median time of a `get` and of a `set` on random keys that it holds, for each subject, which take turns. */
+/** The median time of a `get` and of a `set` on random keys that it holds, for each subject, which alternate. */
 function time(subjects: [Subject, keys: number][], { runs, seconds }: Plan): { get: number; set: number }[] {
   const random = seededRandom(1);
   const times = subjects.map(([subject, keys]) => {
@@ -91,7 +91,7 @@ export async function scale(_processes: Processes, plan: Plan): Promise<string> 
   const huge = newEngine({ maxmemory: 0 });
   for (let n = 0; n < plan.keys; n++) huge.set(keyNumber(n), valueFor(n, LARGE_VALUE_BYTES));
   for (let n = 0; n < plan.keys; n++)
-    if (huge.get(keyNumber(n)) !== valueFor(n, LARGE_VALUE_BYTES)) missed(keyNumber(n));
+    if (String(huge.get(keyNumber(n))) !== valueFor(n, LARGE_VALUE_BYTES)) missed(keyNumber(n));
   const gibibytes = huge.stats().usedMemory / 2 ** 30;
   huge.flush();
   return [

@@ -1,6 +1,6 @@
-import { type Engine, type EvictionPolicyName, entryCostBytes, seededRandom } from '@ebbcache/engine';
+import { type EvictionPolicyName, entryCostBytes, seededRandom } from '@ebbcache/engine';
 import { keyNumber } from '../caches';
-import { cpuMicrosEach, freshKeys, newEngine, VALUE } from '../engine-timing';
+import { cpuMicrosEach, freshKeys, newEngine, type TimedEngine, VALUE } from '../engine-timing';
 import type { Plan } from '../measure';
 import type { Processes } from '../processes';
 import { markdown, median, verdict, whole } from '../report';
@@ -14,7 +14,7 @@ const COMMANDS_PER_RUN = 20_000;
 class Subject {
   readonly setMicros: number[] = [];
   readonly getMicros: number[] = [];
-  private readonly engine: Engine;
+  private readonly engine: TimedEngine;
   private readonly random = seededRandom(1);
   private written = 0;
 
@@ -30,7 +30,7 @@ class Subject {
 
   run(commands: number): void {
     const { engine } = this;
-    const { table } = engine.keyspace;
+    const { table } = engine.view;
     const held = Array.from({ length: commands }, () => table.keyOf(Math.floor(this.random() * table.count)));
     this.getMicros.push(cpuMicrosEach(held, (key) => engine.get(key)));
 

@@ -1,4 +1,4 @@
-import { CacheError } from '@ebbcache/commands';
+import { CacheError, INTERNAL_CALLER, runToEnd } from '@ebbcache/commands';
 import { Engine, type EngineSettings, type EvictionPolicyName, seededRandom } from '@ebbcache/engine';
 
 /** What a trace does not record. */
@@ -25,7 +25,7 @@ export interface ReplayResult {
 }
 
 /** Every key has an expiry, so that the VOLATILE policies may evict it, but none lives to see it. */
-const FILL = { ttl: 1000 * 365 * 24 * 60 * 60 };
+const TTL_SECONDS = 1000 * 365 * 24 * 60 * 60;
 
 /** Plays one pass over the keys through an engine for each of the settings, from a cold start. */
 export async function replay(
@@ -60,7 +60,7 @@ class Player {
     const startMs = performance.now();
     for (const key of keys) {
       this.requests++;
-      if (this.engine.get(key) === null) this.fill(key);
+      if (this.engine.execute('get', { key }, INTERNAL_CALLER) === null) this.fill(key);
     }
     this.busyMs += performance.now() - startMs;
   }
@@ -86,7 +86,7 @@ class Player {
 
   private fill(key: string): void {
     try {
-      this.engine.set(key, this.value, FILL);
+      runToEnd(this.engine.execute('set', { key, value: this.value, ttl: TTL_SECONDS }, INTERNAL_CALLER));
     } catch (error) {
       // The engine has counted the refusal.
       if (!(error instanceof CacheError && error.code === 'OUT_OF_MEMORY')) throw error;

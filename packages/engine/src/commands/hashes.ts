@@ -1,6 +1,7 @@
 import { type Text, WHOLE_RANGE } from '@ebbcache/commands';
 import type { SomeCommands } from './context';
-import { openForRead, putMembers, readRange, removeMembers } from './members';
+import { openForRead, putMembers, removeMembers } from './members';
+import { readRange } from './read-range';
 
 export const HASH_COMMANDS = {
   hlen: ({ keyspace }, { key }) => openForRead(keyspace, key, 'HASH').size,

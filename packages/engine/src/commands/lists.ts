@@ -1,7 +1,11 @@
-import { type Caller, positions, reserveForRemoval, type Side, type Text } from '@ebbcache/commands';
+import { type Caller, positions, reserveForRemoval, type Side, type Sliced, type Text } from '@ebbcache/commands';
+import { LargeContainer } from '../containers/large-container';
+import { freeTrimmedStep } from '../containers/trimmed';
+import type { Keyspace } from '../keyspace';
 import { NO_SLOT } from '../table/hash-index';
 import type { CommandContext, SomeCommands } from './context';
-import { namesOf, openForRead, openForWrite, readRange, write } from './members';
+import { openForRead, openForWrite, write } from './members';
+import { namesOf, readRange } from './read-range';
 
 export const LIST_COMMANDS = {
   llen: ({ keyspace }, { key }) => openForRead(keyspace, key, 'LIST').size,
@@ -21,7 +25,8 @@ export const LIST_COMMANDS = {
     const [start, end] = positions(args, container.size);
     if (start < end) write(context, target, { op: 'trim', left: start, right: container.size - end });
     else if (slot !== NO_SLOT) keyspace.remove(slot, 'DELETED');
-    return true;
+    const hasMoreToFree = container instanceof LargeContainer && keyspace.large.keysOfTrimmed.has(container);
+    return hasMoreToFree ? freeRest(keyspace, container) : true;
   },
 } satisfies SomeCommands;
 
@@ -33,8 +38,14 @@ function pop(context: CommandContext, key: string, side: Side, { reply }: Caller
   const target = openForWrite(context.keyspace, key, 'LIST');
   if (target.container.size === 0) return null;
   const position = side === 'left' ? 0 : target.container.size - 1;
-  const [[item]] = target.container.slice(position, position + 1);
+  const [[item]] = target.container.read(position, position + 1);
   reserveForRemoval(reply, item);
   write(context, target, { op: 'trim', left: Number(side === 'left'), right: Number(side === 'right') });
   return item;
+}
+
+/** So that the caller pays for it, and has the room by its next write. If it leaves, background work takes over. */
+function* freeRest(keyspace: Keyspace, list: LargeContainer): Sliced<true> {
+  while (freeTrimmedStep(keyspace, list)) if (keyspace.budget.isSpent) yield;
+  return true;
 }

@@ -1,15 +1,6 @@
-import {
-  type Caller,
-  type ContainerType,
-  mapOutcome,
-  type Outcome,
-  positions,
-  type Range,
-  type StoredMember,
-  type Text,
-} from '@ebbcache/commands';
+import type { ContainerType } from '@ebbcache/commands';
 import { applyEdit, type Container, openContainer, type Target } from '../containers/apply-edit';
-import { type Edit, type Member, textBytesOf } from '../containers/edit';
+import type { Edit, Member } from '../containers/edit';
 import { writeDeadline } from '../expiry/deadline';
 import type { Keyspace } from '../keyspace';
 import { NO_SLOT } from '../table/hash-index';
@@ -49,33 +40,4 @@ export function removeMembers(context: CommandContext, key: string, type: NamedT
   const target = openForWrite(context.keyspace, key, type);
   const sizeBefore = target.container.size;
   return sizeBefore - write(context, target, { op: 'remove', names: [...new Set(names)] });
-}
-
-export function readRange(
-  keyspace: Keyspace,
-  key: string,
-  type: ContainerType,
-  range: Range & { rev?: boolean },
-  caller: Caller,
-): Outcome<Iterable<StoredMember>> {
-  const container = openForRead(keyspace, key, type);
-  const [start, end] = positions(range, container.size);
-  const members = [
-    ...(range.rev ? container.slice(container.size - end, container.size - start) : container.slice(start, end)),
-  ];
-  for (const member of members) caller.reply.reserve(textBytesOf(member));
-  return range.rev ? members.reverse() : members;
-}
-
-/** For lists and sets, whose members have no payload. */
-export function namesOf(outcome: Outcome<Iterable<StoredMember>>): Outcome<Iterable<Text>> {
-  return mapOutcome(outcome, (members) =>
-    Array.isArray(members)
-      ? members.map(([name]) => name)
-      : {
-          *[Symbol.iterator]() {
-            for (const [name] of members) yield name;
-          },
-        },
-  );
 }

@@ -1,39 +1,79 @@
-import { type ArgsOf, type Caller, type ContentPage, PEEK_BYTES, type StoredMember } from '@ebbcache/commands';
-import { openContainer } from '../containers/apply-edit';
+import {
+  type ArgsOf,
+  type Caller,
+  type ContentPage,
+  PEEK_BYTES,
+  type Sliced,
+  type StoredMember,
+} from '@ebbcache/commands';
+import { type Container, openContainer } from '../containers/apply-edit';
+import { LargeContainer } from '../containers/large-container';
+import { BrokenRead, withRestarts } from '../containers/long-read';
 import type { Keyspace } from '../keyspace';
+import { WORK } from '../step-budget';
 import { NO_SLOT } from '../table/hash-index';
 import type { CommandContext } from './context';
 import { decodeCursor, encodeCursor } from './cursor';
 import { describe } from './describe';
 
+/** Reads part of a key of any type, and leaves no trace in its recency or the hit rate. */
 export function peek(
   { keyspace }: CommandContext,
   { key, first, after }: ArgsOf<'peek'>,
   { reply }: Caller,
-): ContentPage | null {
+): Sliced<ContentPage | null> {
   const offset = after == null ? 0 : decodeCursor(after);
-  const slot = keyspace.find(key);
-  if (slot === NO_SLOT) return null;
-  const info = describe(keyspace, slot, key, reply);
-  if (info.type === 'STRING') return { info, members: null, ...pageOfText(keyspace, slot, offset) };
-  const { container } = openContainer(keyspace, slot, info.type);
-  const start = Math.min(offset, container.size);
-  const members: StoredMember[] = [];
-  let textLength = 0;
-  for (const member of container.slice(start, Math.min(container.size, start + first))) {
-    members.push(member);
-    textLength += member[0].length + String(member[1]).length;
-    if (textLength >= PEEK_BYTES) break;
+  return withRestarts(function* () {
+    const slot = keyspace.find(key);
+    if (slot === NO_SLOT) return null;
+    const info = describe(keyspace, slot, key, reply);
+    if (info.type === 'STRING') {
+      const page = pageOfText(keyspace, slot, offset);
+      reply.reserve(Buffer.byteLength(page.value));
+      return { info, members: null, ...page };
+    }
+    const { container } = openContainer(keyspace, slot, info.type);
+    const start = Math.min(offset, container.size);
+    const members: StoredMember[] = [];
+    let textLength = 0;
+    for (const member of yield* membersFrom(keyspace, container, start)) {
+      const [name, payload] = member;
+      const length = name.length + (typeof payload === 'number' ? String(payload) : payload).length;
+      reply.reserve(length);
+      textLength += length;
+      if (members.push(member) === first || textLength >= PEEK_BYTES) break;
+    }
+    const end = start + members.length;
+    const hasMore = members.length > 0 && end < container.size;
+    return { info, length: container.size, value: null, members, cursor: encodeCursor(end), hasMore };
+  });
+}
+
+/** What it returns must be read in the same step. Only a chain has to be walked to reach a position. */
+function* membersFrom(
+  { largeIfAny: large, budget }: Keyspace,
+  container: Container,
+  start: number,
+): Sliced<Iterable<StoredMember>> {
+  const isChain = container instanceof LargeContainer && (container.type === 'HASH' || container.type === 'SET');
+  if (!isChain || !large) return container.read(start, container.size);
+  const cursor = large.chained.openCursor(container);
+  try {
+    for (let position = 0; position < start && cursor.slot !== NO_SLOT; position++) {
+      cursor.advance();
+      budget.spend(WORK.hop);
+      if (!budget.isSpent) continue;
+      cursor.pause();
+      yield;
+      if (!large.isLive(container)) throw new BrokenRead();
+      cursor.resume();
+    }
+  } finally {
+    cursor.close();
   }
-  const end = start + members.length;
-  return {
-    info,
-    length: container.size,
-    value: null,
-    members,
-    cursor: encodeCursor(end),
-    hasMore: end < container.size,
-  };
+  return (function* () {
+    for (let { slot } = cursor; slot !== NO_SLOT; slot = large.chained.slotAfter(slot)) yield container.storedAt(slot);
+  })();
 }
 
 function pageOfText({ table }: Keyspace, slot: number, offset: number) {

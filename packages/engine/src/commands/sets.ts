@@ -1,6 +1,7 @@
 import { WHOLE_RANGE } from '@ebbcache/commands';
 import type { SomeCommands } from './context';
-import { namesOf, openForRead, putMembers, readRange, removeMembers } from './members';
+import { openForRead, putMembers, removeMembers } from './members';
+import { namesOf, readRange } from './read-range';
 
 export const SET_COMMANDS = {
   scard: ({ keyspace }, { key }) => openForRead(keyspace, key, 'SET').size,

@@ -1,5 +1,6 @@
 import type { SomeCommands } from './context';
-import { openForRead, putMembers, readRange, removeMembers } from './members';
+import { openForRead, putMembers, removeMembers } from './members';
+import { readRange } from './read-range';
 
 export const SORTED_SET_COMMANDS = {
   zcard: ({ keyspace }, { key }) => openForRead(keyspace, key, 'ZSET').size,

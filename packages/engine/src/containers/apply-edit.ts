@@ -4,9 +4,14 @@ import { packedForm } from '../key-type';
 import type { Keyspace } from '../keyspace';
 import { NO_SLOT } from '../table/hash-index';
 import type { ContainerView, Edit } from './edit';
-import { type LargeContainer, MAX_MEMBERS } from './large-container';
+import type { LargeContainer } from './large-container';
 import { REFERENCE_BYTES } from './large-containers';
 import { editAdding, PackedContainer } from './packed';
+import { MAX_MEMBERS } from './serials';
+import { freeTrimmed } from './trimmed';
+
+/** The most items that a trim moves or frees before it returns. */
+const TRIM_ITEMS_AT_ONCE = 1000;
 
 export type Container = PackedContainer | LargeContainer;
 
@@ -69,11 +74,7 @@ function editPacked(change: Change, before: PackedContainer): number {
 /** `container` is the key's own, or a draft that `edit` fills to take the place of a packed one. */
 function editLarge(change: Change, container: LargeContainer, edit: Edit): number {
   const { keyspace, evictor } = change;
-  if (edit.op === 'trim') {
-    const keptCount = container.size - edit.left - edit.right;
-    if (keptCount <= 0) return 0;
-    if (keptCount < edit.left + edit.right) return keepOnly(change, container, edit.left, keptCount);
-  }
+  if (edit.op === 'trim') return trimLarge(change, container, edit.left, edit.right);
   const forecast = container.forecast(edit);
   if (forecast.size === 0) return 0;
   if (changesNothing(change, forecast.size)) return countAsAccess(change);
@@ -89,11 +90,24 @@ function editLarge(change: Change, container: LargeContainer, edit: Edit): numbe
   return container.size;
 }
 
-/** Trims a list by moving what stays into a new one. The old one is dropped, and so is freed in the background. */
-function keepOnly(change: Change, list: LargeContainer, start: number, count: number): number {
+function trimLarge(change: Change, list: LargeContainer, left: number, right: number): number {
   const { keyspace, evictor, slot } = change;
+  const keptCount = list.size - left - right;
+  if (keptCount <= 0) return 0;
+  if (keptCount === list.size) return countAsAccess(change);
   // It needs no room, but `settle` goes by the headroom that this notes.
   evictor?.makeRoom(slot, REFERENCE_BYTES);
+  if (keptCount < left + right && keptCount <= TRIM_ITEMS_AT_ONCE) return keepOnly(change, list, left, keptCount);
+  keyspace.touch(slot);
+  list.trim(left, right);
+  freeTrimmed(keyspace, slot, list, evictor ? TRIM_ITEMS_AT_ONCE : Number.POSITIVE_INFINITY);
+  finish(change, slot);
+  return keptCount;
+}
+
+/** Trims a list by moving what stays into a new one. The old one is dropped, and so is freed in the background. */
+function keepOnly(change: Change, list: LargeContainer, start: number, count: number): number {
+  const { keyspace, slot } = change;
   const kept = keyspace.large.draft('LIST');
   keyspace.large.register(kept);
   const costBeforeBytes = list.costBytes;

@@ -1,4 +1,4 @@
-import type { Side } from '@ebbcache/commands';
+import type { ReplyMeter, Side, StoredMember, Text } from '@ebbcache/commands';
 
 /**
  * A hash's field and value, a sorted set's member and score, or a set's member or a list's item with "".
@@ -17,12 +17,16 @@ export type Edit =
 /** What commands read, however the container is stored. */
 export interface ContainerView {
   readonly size: number;
-  /** The text of all members, which maxEntrySize bounds. */
+  /** What all members count for, which maxEntrySize bounds. */
   readonly textBytes: number;
-  payloadOf(name: string): string | number | undefined;
+  /** Text is reserved in `reply` before it is copied. */
+  payloadOf(name: string, reply?: ReplyMeter): Text | number | undefined;
   /** By position, from `start` up to and without `end`. A sorted set is in order of score. */
-  slice(start: number, end: number): Iterable<Member>;
+  read(start: number, end: number, reply?: ReplyMeter): Iterable<StoredMember>;
 }
+
+/** What a member with this much text counts for against maxEntrySize. An empty one takes memory too. */
+export const countedBytes = (textBytes: number): number => Math.max(1, textBytes);
 
 export function textBytesOf([name, payload]: Member): number {
   return Buffer.byteLength(name) + (typeof payload === 'string' ? Buffer.byteLength(payload) : 0);

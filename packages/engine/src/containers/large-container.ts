@@ -1,15 +1,16 @@
-import type { ContainerType } from '@ebbcache/commands';
+import type { ContainerType, ReplyMeter, StoredMember, Text } from '@ebbcache/commands';
 import type { ExtraDemand } from '../memory/demand';
 import { NO_SLOT } from '../table/hash-index';
-import { type ContainerView, type Edit, type Member, textBytesOf } from './edit';
+import { type ContainerView, countedBytes, type Edit, type Member, textBytesOf } from './edit';
 import type { Anchor, MemberTable } from './member-table';
+import { SERIAL_BYTES, serialName } from './serials';
+import type { UndoLog } from './undo-log';
 
 /** This object and its entry in the map of containers, on the JavaScript heap. */
 export const CONTAINER_OVERHEAD_BYTES = 160;
 
-/** A list's items are named by their serial numbers, so that either end, and any position, is one lookup away. */
-const SERIAL_BYTES = 4;
-const SERIAL_BITS = 7;
+/** A trim needs no room, and so no forecast. */
+export type MemberEdit = Exclude<Edit, { op: 'trim' }>;
 
 /** What a container would be after an edit. */
 export interface Forecast extends ExtraDemand {
@@ -21,108 +22,155 @@ export interface Forecast extends ExtraDemand {
 export class LargeContainer implements ContainerView, Anchor {
   first = NO_SLOT;
   last = NO_SLOT;
-  size = 0;
+  /** Its members, and a list's trimmed items that are not yet freed. The bytes are of all these too. */
+  storedCount = 0;
   blockBytes = 0;
-  /** Names and payloads, with a list's serial numbers. */
-  private storedBytes = 0;
-  private leftSerial = 0;
+  textBytes = 0;
+  isDropped = false;
+  /** That of a list's first item. */
+  leftSerial = 0;
+  /** Trimmed items keep their serial numbers, right beside the list's ends, so a push overwrites them. */
+  private trimmedLeft = 0;
+  private trimmedRight = 0;
 
   constructor(
     readonly id: number,
     readonly type: ContainerType,
-    private readonly members: MemberTable,
+    readonly members: MemberTable,
+    private readonly undoLog: UndoLog,
   ) {}
 
+  get size(): number {
+    return this.storedCount - this.trimmedLeft - this.trimmedRight;
+  }
+
   get costBytes(): number {
-    return this.costOf(this.size, this.blockBytes);
+    return this.costOf(this.storedCount, this.blockBytes);
   }
 
-  get textBytes(): number {
-    return this.textOf(this.size, this.storedBytes);
-  }
-
-  payloadOf(name: string, _reply?: unknown): string | number | undefined {
+  payloadOf(name: string, reply?: ReplyMeter): Text | number | undefined {
     const slot = this.members.find(this, name);
-    return slot === NO_SLOT ? undefined : this.members.payloadAt(slot);
+    if (slot === NO_SLOT) return undefined;
+    reply?.reserve(this.members.table.valueBytesOf(slot));
+    return this.members.storedPayloadAt(slot);
   }
 
+  *read(start: number, end: number, reply?: ReplyMeter): Iterable<StoredMember> {
+    for (const slot of this.slotsOf(start, end)) {
+      reply?.reserve(this.memberBytesAt(slot));
+      yield this.storedAt(slot);
+    }
+  }
+
+  /** As `read`, with all text decoded. */
   *slice(start: number, end: number): Iterable<Member> {
-    let position = start;
-    if (this.type === 'LIST') {
-      for (; position < end; position++) yield [this.payloadOf(serialName(this.leftSerial + position)) as string, ''];
-      return;
+    for (const slot of this.slotsOf(start, end)) {
+      yield this.type === 'LIST' ? [this.members.table.valueAt(slot), ''] : this.members.memberAt(slot);
     }
-    for (const slot of this.members.slotsFrom(this, start)) {
-      if (position++ >= end) return;
-      yield this.members.memberAt(slot);
-    }
+  }
+
+  storedAt(slot: number): StoredMember {
+    const { members } = this;
+    return this.type === 'LIST'
+      ? [members.table.valueTextAt(slot), '']
+      : [members.nameAt(slot), members.storedPayloadAt(slot)];
+  }
+
+  memberBytesAt(slot: number): number {
+    return this.members.textBytesAt(slot) - this.serialBytes;
   }
 
   /** Changes nothing, so that a write can be refused whole. */
-  forecast(edit: Edit): Forecast {
+  forecast(edit: MemberEdit): Forecast {
     const { members } = this;
-    let { size, blockBytes, storedBytes } = this;
+    let { storedCount, blockBytes, textBytes } = this;
     let newBlockBytes = 0;
     const takeAway = (name: string): number => {
       const slot = members.find(this, name);
       if (slot === NO_SLOT) return 0;
-      size--;
-      storedBytes -= members.textBytesAt(slot);
+      storedCount--;
+      textBytes -= countedBytes(this.memberBytesAt(slot));
       blockBytes -= members.table.blockBytesOf(slot);
       return members.table.blockBytesOf(slot);
     };
-    for (const name of this.namesRemovedBy(edit)) takeAway(name);
+    if (edit.op === 'remove') for (const name of edit.names) takeAway(name);
     for (const member of this.membersPutBy(edit)) {
       const oldBlockBytes = takeAway(member[0]);
       const bytes = textBytesOf(member);
-      size++;
-      storedBytes += bytes;
+      storedCount++;
+      textBytes += countedBytes(bytes - this.serialBytes);
       blockBytes += members.blockBytesFor(bytes);
       if (members.blockBytesFor(bytes) !== oldBlockBytes) newBlockBytes += members.blockBytesFor(bytes);
     }
     return {
-      size,
-      textBytes: this.textOf(size, storedBytes),
-      costBytes: this.costOf(size, blockBytes),
-      reserveBytes: newBlockBytes + members.table.mostGrowthBytesFor(Math.max(0, size - this.size)),
+      size: edit.op === 'push' ? this.size + edit.items.length : storedCount,
+      textBytes,
+      costBytes: this.costOf(storedCount, blockBytes),
+      reserveBytes: newBlockBytes + members.table.mostGrowthBytesFor(Math.max(0, storedCount - this.storedCount)),
     };
   }
 
-  apply(edit: Edit): void {
-    for (const name of this.namesRemovedBy(edit)) {
-      const slot = this.members.find(this, name);
-      if (slot !== NO_SLOT) this.removeAt(slot);
-    }
+  apply(edit: MemberEdit): void {
+    if (edit.op === 'remove') for (const name of edit.names) this.remove(name);
     for (const [name, payload] of this.membersPutBy(edit)) this.put(name, payload);
-    if (edit.op === 'trim') this.leftSerial += edit.left;
-    else if (edit.op === 'push' && edit.side === 'left') this.leftSerial -= edit.items.length;
+    if (edit.op !== 'push') return;
+    if (edit.side === 'right') this.trimmedRight = Math.max(0, this.trimmedRight - edit.items.length);
+    else {
+      this.trimmedLeft = Math.max(0, this.trimmedLeft - edit.items.length);
+      this.leftSerial -= edit.items.length;
+    }
+  }
+
+  /** O(1). The items stay stored until `freeTrimmed` reaches them. */
+  trim(left: number, right: number): void {
+    this.leftSerial += left;
+    this.trimmedLeft += left;
+    this.trimmedRight += right;
+  }
+
+  /** From the outside in. Returns how many. */
+  freeTrimmed(maxItems: number): number {
+    const endSerial = this.leftSerial + this.size;
+    const count = Math.min(maxItems, this.trimmedLeft + this.trimmedRight);
+    for (let freed = 0; freed < count; freed++) {
+      this.remove(
+        serialName(this.trimmedLeft > 0 ? this.leftSerial - this.trimmedLeft-- : endSerial + --this.trimmedRight),
+      );
+    }
+    return count;
   }
 
   /** Appends items to another list, one at a time so that none is held twice. This one is then fit only to be dropped. */
   moveItemsTo(target: LargeContainer, start: number, count: number): void {
-    for (let position = start; position < start + count; position++) {
-      const slot = this.members.find(this, serialName(this.leftSerial + position));
-      const item = this.members.payloadAt(slot);
-      this.removeAt(slot);
+    for (const slot of this.slotsOf(start, start + count)) {
+      const item = this.members.storedPayloadAt(slot);
+      this.erase(slot);
       target.put(serialName(target.leftSerial + target.size), item);
     }
   }
 
   /** For a container that is being freed. */
   removeAny(): void {
-    this.removeAt(this.first);
+    this.erase(this.first);
   }
 
-  private namesRemovedBy(edit: Edit): readonly string[] {
-    if (edit.op === 'remove') return edit.names;
-    if (edit.op !== 'trim') return [];
-    const rightmost = this.leftSerial + this.size - 1;
-    return Array.from({ length: edit.left + edit.right }, (_, index) =>
-      serialName(index < edit.left ? this.leftSerial + index : rightmost - (index - edit.left)),
-    );
+  private get serialBytes(): number {
+    return this.type === 'LIST' ? SERIAL_BYTES : 0;
   }
 
-  private membersPutBy(edit: Edit): readonly Member[] {
+  private *slotsOf(start: number, end: number): Iterable<number> {
+    let position = start;
+    if (this.type === 'LIST') {
+      for (; position < end; position++) yield this.members.find(this, serialName(this.leftSerial + position));
+      return;
+    }
+    for (const slot of this.members.slotsFrom(this, start)) {
+      if (position++ >= end) return;
+      yield slot;
+    }
+  }
+
+  private membersPutBy(edit: MemberEdit): readonly Member[] {
     if (edit.op === 'put') return edit.members;
     if (edit.op !== 'push') return [];
     return edit.items.map((item, index) => [
@@ -131,36 +179,48 @@ export class LargeContainer implements ContainerView, Anchor {
     ]);
   }
 
-  private put(name: string, payload: string | number): void {
+  private put(name: string, payload: Text | number): void {
     const found = this.members.find(this, name);
-    if (found !== NO_SLOT) this.count(found, -1);
-    this.count(this.members.put(this, found, payload), 1);
+    if (found !== NO_SLOT) {
+      if (this.type === 'SET') return;
+      this.logUndo(found, false);
+      this.count(found, -1);
+    }
+    const slot = this.members.put(this, found, payload);
+    this.count(slot, 1);
+    // A read of a list goes by serial numbers that existed, and so never meets a new one.
+    if (found === NO_SLOT && this.type !== 'LIST') this.logUndo(slot, true);
   }
 
-  private removeAt(slot: number): void {
+  private remove(name: string): void {
+    const slot = this.members.find(this, name);
+    if (slot === NO_SLOT) return;
+    this.logUndo(slot, false);
+    this.erase(slot);
+  }
+
+  private erase(slot: number): void {
     this.count(slot, -1);
     this.members.remove(slot);
   }
 
+  private logUndo(slot: number, isNew: boolean): void {
+    const { id, members, undoLog } = this;
+    if (!undoLog.isWatching(id)) return;
+    undoLog.add({
+      containerId: id,
+      name: members.rawNameAt(slot),
+      payload: isNew ? undefined : members.storedPayloadAt(slot),
+    });
+  }
+
   private count(slot: number, sign: 1 | -1): void {
-    this.size += sign;
-    this.storedBytes += sign * this.members.textBytesAt(slot);
+    this.storedCount += sign;
+    this.textBytes += sign * countedBytes(this.memberBytesAt(slot));
     this.blockBytes += sign * this.members.table.blockBytesOf(slot);
   }
 
-  private costOf(size: number, blockBytes: number): number {
-    return CONTAINER_OVERHEAD_BYTES + size * this.members.overheadBytes + blockBytes;
-  }
-
-  private textOf(size: number, storedBytes: number): number {
-    return storedBytes - (this.type === 'LIST' ? size * SERIAL_BYTES : 0);
+  private costOf(storedCount: number, blockBytes: number): number {
+    return CONTAINER_OVERHEAD_BYTES + storedCount * this.members.overheadBytes + blockBytes;
   }
 }
-
-/** Four ASCII characters. Serial numbers wrap at 2^28, which is why a container holds fewer members than that. */
-function serialName(serial: number): string {
-  const digit = (place: number): number => (serial >> (place * SERIAL_BITS)) & ((1 << SERIAL_BITS) - 1);
-  return String.fromCharCode(digit(0), digit(1), digit(2), digit(3));
-}
-
-export const MAX_MEMBERS = 2 ** (SERIAL_BYTES * SERIAL_BITS) - 1;

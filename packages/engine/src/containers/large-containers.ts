@@ -6,6 +6,7 @@ import { type HashSeed, Probe } from '../table/probe';
 import { ChainedMembers } from './chained-members';
 import { LargeContainer } from './large-container';
 import { SortedMembers } from './sorted-members';
+import { UndoLog } from './undo-log';
 
 /** A key refers to its large container by the id, as this many decimal digits. */
 export const REFERENCE_BYTES = 10;
@@ -21,7 +22,10 @@ export class LargeContainers {
   readonly dropped: LargeContainer[] = [];
   /** What freeing all that is dropped will give back for certain. */
   droppedBlockBytes = 0;
-  private readonly chained: ChainedMembers;
+  /** The lists that have trimmed items to free. */
+  readonly keysOfTrimmed = new Map<LargeContainer, string>();
+  readonly undoLog = new UndoLog();
+  readonly chained: ChainedMembers;
   private readonly sorted: SortedMembers;
   private nextId = 0;
 
@@ -48,7 +52,7 @@ export class LargeContainers {
   draft(type: ContainerType): LargeContainer {
     do this.nextId = (this.nextId + 1) % MAX_ID;
     while (this.byId.has(this.nextId));
-    return new LargeContainer(this.nextId, type, type === 'ZSET' ? this.sorted : this.chained);
+    return new LargeContainer(this.nextId, type, type === 'ZSET' ? this.sorted : this.chained, this.undoLog);
   }
 
   /** Returns the reference for its key to hold. */
@@ -61,7 +65,14 @@ export class LargeContainers {
     return this.byId.get(Number(reference)) as LargeContainer;
   }
 
+  /** Whether a key still holds it. */
+  isLive(container: LargeContainer): boolean {
+    return !container.isDropped && this.byId.get(container.id) === container;
+  }
+
   drop(container: LargeContainer): void {
+    container.isDropped = true;
+    this.keysOfTrimmed.delete(container);
     this.dropped.push(container);
     this.droppedBlockBytes += container.blockBytes;
   }
@@ -72,9 +83,9 @@ export class LargeContainers {
     if (!container) return false;
     this.budget.spend(MEMBERS_PER_STEP * WORK.member);
     this.droppedBlockBytes -= container.blockBytes;
-    for (let freed = 0; freed < MEMBERS_PER_STEP && container.size > 0; freed++) container.removeAny();
+    for (let freed = 0; freed < MEMBERS_PER_STEP && container.storedCount > 0; freed++) container.removeAny();
     this.droppedBlockBytes += container.blockBytes;
-    if (container.size === 0) {
+    if (container.storedCount === 0) {
       this.dropped.pop();
       this.byId.delete(container.id);
     }
@@ -94,6 +105,9 @@ export class LargeContainers {
   clear(): void {
     for (const table of this.tables) table.clear();
     this.byId.clear();
+    this.keysOfTrimmed.clear();
+    this.undoLog.clear();
+    this.chained.bookmarks.clear();
     this.dropped.length = 0;
     this.droppedBlockBytes = 0;
   }

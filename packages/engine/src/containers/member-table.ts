@@ -1,3 +1,4 @@
+import { MAX_DECODED_BYTES, type Text } from '@ebbcache/commands';
 import type { MemoryAccount } from '../memory/account';
 import { blockBytesFor } from '../memory/size-class';
 import { ByteTable } from '../table/byte-table';
@@ -10,6 +11,28 @@ export interface Anchor {
   readonly id: number;
   first: number;
   last: number;
+}
+
+/** A name with one character for each of its UTF-8 bytes. It is quick to make at any length, and orders as they do. */
+export type RawName = string;
+
+export const rawNameOf = (name: Text): RawName =>
+  (typeof name === 'string' ? Buffer.from(name) : name).toString('latin1');
+
+export function textOfRawName(name: RawName): Text {
+  const bytes = Buffer.from(name, 'latin1');
+  return bytes.length > MAX_DECODED_BYTES ? bytes : bytes.toString();
+}
+
+/** A place in one container. The table may change only while it is paused. */
+export interface MemberCursor {
+  /** NO_SLOT at the end. */
+  readonly slot: number;
+  advance(): void;
+  pause(): void;
+  /** Goes on from the same member or, if that has left its place, from the next. The container must still be live. */
+  resume(): void;
+  close(): void;
 }
 
 /** A link that leads out to the container is negative, and never NO_SLOT. */
@@ -35,10 +58,11 @@ export abstract class MemberTable {
   }
 
   abstract payloadAt(slot: number): string | number;
+  abstract storedPayloadAt(slot: number): Text | number;
   /** The slots from one position on, in order. The table must not change meanwhile. */
   abstract slotsFrom(anchor: Anchor, position: number): Iterable<number>;
   /** Stores the payload, and gives the member its place. */
-  protected abstract attach(anchor: Anchor, slot: number, payload: string | number, isNew: boolean): void;
+  protected abstract attach(anchor: Anchor, slot: number, payload: Text | number, isNew: boolean): void;
   protected abstract detach(slot: number): void;
   /** Points the neighbours of the member that moved at its new slot. */
   protected abstract moved(from: number, to: number): void;
@@ -51,6 +75,17 @@ export abstract class MemberTable {
     return [this.table.keyOf(slot, MEMBER_PREFIX_BYTES), this.payloadAt(slot)];
   }
 
+  nameAt(slot: number): Text {
+    return this.table.keyTextAt(slot, MEMBER_PREFIX_BYTES);
+  }
+
+  rawNameAt(slot: number): RawName {
+    const start = this.table.offsetOf(slot);
+    return this.table
+      .bytesOf(slot)
+      .toString('latin1', start + MEMBER_PREFIX_BYTES, start + this.table.keyBytesOf(slot));
+  }
+
   /** The bytes of a member's name and payload. */
   textBytesAt(slot: number): number {
     return this.table.keyBytesOf(slot) - MEMBER_PREFIX_BYTES + this.table.valueBytesOf(slot);
@@ -61,9 +96,9 @@ export abstract class MemberTable {
   }
 
   /** Stores the payload under the name last looked up, which is in `found` or is new. Returns its slot. */
-  put(anchor: Anchor, found: number, payload: string | number): number {
+  put(anchor: Anchor, found: number, payload: Text | number): number {
     const { table, probe } = this;
-    const valueBytes = typeof payload === 'string' ? Buffer.byteLength(payload) : 0;
+    const valueBytes = typeof payload === 'number' ? 0 : Buffer.byteLength(payload);
     if (found !== NO_SLOT) table.resizeValue(found, probe, valueBytes);
     const slot = found === NO_SLOT ? table.insert(probe, valueBytes) : found;
     this.attach(anchor, slot, payload, found === NO_SLOT);

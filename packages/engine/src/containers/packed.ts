@@ -1,5 +1,5 @@
-import type { ContainerType } from '@ebbcache/commands';
-import { type ContainerView, type Edit, type Member, textBytesOf } from './edit';
+import type { ContainerType, ReplyMeter } from '@ebbcache/commands';
+import { type ContainerView, countedBytes, type Edit, type Member, textBytesOf } from './edit';
 
 /** A write copies a packed container whole, so these bound its cost. */
 export const MAX_PACKED_MEMBERS = 128;
@@ -30,15 +30,20 @@ export class PackedContainer implements ContainerView {
   }
 
   get textBytes(): number {
-    return this.members.reduce((sum, member) => sum + textBytesOf(member), 0);
+    return this.members.reduce((sum, member) => sum + countedBytes(textBytesOf(member)), 0);
   }
 
-  payloadOf(name: string, _reply?: unknown): string | number | undefined {
-    return this.members.find((member) => member[0] === name)?.[1];
+  payloadOf(name: string, reply?: ReplyMeter): string | number | undefined {
+    const payload = this.members.find((member) => member[0] === name)?.[1];
+    if (typeof payload === 'string') reply?.reserve(Buffer.byteLength(payload));
+    return payload;
   }
 
-  slice(start: number, end: number): Member[] {
-    return this.members.slice(start, end);
+  *read(start: number, end: number, reply?: ReplyMeter): Iterable<Member> {
+    for (const member of this.members.slice(start, end)) {
+      reply?.reserve(textBytesOf(member));
+      yield member;
+    }
   }
 
   /** Undefined if it is too large to stay packed. */
@@ -82,7 +87,7 @@ export class PackedContainer implements ContainerView {
 }
 
 /** The edit that makes a container of these members out of nothing. */
-export function editAdding(type: ContainerType, members: readonly Member[]): Edit {
+export function editAdding(type: ContainerType, members: readonly Member[]): Extract<Edit, { op: 'put' | 'push' }> {
   return type === 'LIST' ? { op: 'push', side: 'right', items: members.map(([item]) => item) } : { op: 'put', members };
 }
 

@@ -1,8 +1,9 @@
+import type { Text } from '@ebbcache/commands';
 import type { MemoryAccount } from '../memory/account';
 import { FIRST_FREE_WORD } from '../table/byte-table';
 import { NO_SLOT } from '../table/hash-index';
 import type { Probe } from '../table/probe';
-import { type Anchor, linkToAnchor, MemberTable } from './member-table';
+import { type Anchor, linkToAnchor, type MemberCursor, MemberTable, type RawName } from './member-table';
 
 const SCORE = FIRST_FREE_WORD;
 const LEFT = FIRST_FREE_WORD + 2;
@@ -11,6 +12,14 @@ const PARENT = FIRST_FREE_WORD + 4;
 const SIZE = FIRST_FREE_WORD + 5;
 
 const otherSide = (side: number): number => LEFT + RIGHT - side;
+
+/** What gives a member its place. */
+export interface SortKey {
+  readonly score: number;
+  readonly name: RawName;
+}
+
+const isLower = (a: SortKey, b: SortKey): boolean => (a.score === b.score ? a.name < b.name : a.score < b.score);
 
 /**
  * The members of sorted sets, each set's in a treap (Seidel and Aragon, 1996) whose nodes know their subtree's size:
@@ -23,6 +32,48 @@ export class SortedMembers extends MemberTable {
 
   payloadAt(slot: number): number {
     return this.table.records.getFloat(slot, SCORE);
+  }
+
+  storedPayloadAt(slot: number): number {
+    return this.payloadAt(slot);
+  }
+
+  sortKeyAt(slot: number): SortKey {
+    return { score: this.payloadAt(slot), name: this.rawNameAt(slot) };
+  }
+
+  /** Over the places that these ranks have now, both included. It goes down if the first is the higher. */
+  openCursor(anchor: Anchor, firstRank: number, lastRank: number): SortedCursor {
+    const [first] = this.slotsFrom(anchor, firstRank);
+    const [last] = this.slotsFrom(anchor, lastRank);
+    return new SortedCursor(this, anchor, first, this.sortKeyAt(last), firstRank > lastRank);
+  }
+
+  /** The next member up or down, or NO_SLOT. */
+  neighbourOf(slot: number, isDownward: boolean): number {
+    const ahead = isDownward ? LEFT : RIGHT;
+    let next = this.link(slot, ahead);
+    if (next !== NO_SLOT) {
+      while (this.link(next, otherSide(ahead)) !== NO_SLOT) next = this.link(next, otherSide(ahead));
+      return next;
+    }
+    for (let child = slot; ; child = next) {
+      next = this.link(child, PARENT);
+      if (next < 0) return NO_SLOT;
+      if (this.link(next, ahead) !== child) return next;
+    }
+  }
+
+  /** The member at this place or else the nearest up or down from it, or NO_SLOT. */
+  seek(anchor: Anchor, place: SortKey, isDownward: boolean): number {
+    const ahead = isDownward ? LEFT : RIGHT;
+    let found = NO_SLOT;
+    for (let slot = anchor.first; slot !== NO_SLOT; ) {
+      const isBehind = isDownward ? isLower(place, this.sortKeyAt(slot)) : isLower(this.sortKeyAt(slot), place);
+      if (!isBehind) found = slot;
+      slot = this.link(slot, isBehind ? ahead : otherSide(ahead));
+    }
+    return found;
   }
 
   *slotsFrom(anchor: Anchor, position: number): Iterable<number> {
@@ -43,7 +94,7 @@ export class SortedMembers extends MemberTable {
     }
   }
 
-  protected attach(anchor: Anchor, slot: number, score: string | number, isNew: boolean): void {
+  protected attach(anchor: Anchor, slot: number, score: Text | number, isNew: boolean): void {
     const { records } = this.table;
     if (!isNew) this.detach(slot);
     records.setFloat(slot, SCORE, Number(score));
@@ -122,5 +173,54 @@ export class SortedMembers extends MemberTable {
       SIZE,
       this.sizeOf(this.link(parent, LEFT)) + this.sizeOf(this.link(parent, RIGHT)) + 1,
     );
+  }
+}
+
+/** While paused it holds a score and a name rather than a slot, so no write has to know of it. */
+export class SortedCursor implements MemberCursor {
+  private pausedAt: SortKey | undefined;
+
+  constructor(
+    private readonly members: SortedMembers,
+    private readonly anchor: Anchor,
+    public slot: number,
+    private readonly last: SortKey,
+    private readonly isDownward: boolean,
+  ) {}
+
+  /** In its direction. */
+  comesBefore(a: SortKey, b: SortKey): boolean {
+    return this.isDownward ? isLower(b, a) : isLower(a, b);
+  }
+
+  /** Only while it is paused. */
+  hasYetToPass(place: SortKey): boolean {
+    return (
+      this.pausedAt !== undefined && !this.comesBefore(place, this.pausedAt) && !this.comesBefore(this.last, place)
+    );
+  }
+
+  advance(): void {
+    this.moveTo(this.members.neighbourOf(this.slot, this.isDownward));
+  }
+
+  pause(): void {
+    this.pausedAt = this.slot === NO_SLOT ? undefined : this.members.sortKeyAt(this.slot);
+  }
+
+  resume(): void {
+    if (this.pausedAt) this.moveTo(this.members.seek(this.anchor, this.pausedAt, this.isDownward));
+  }
+
+  close(): void {}
+
+  private moveTo(slot: number): void {
+    this.slot = slot === NO_SLOT || this.isPastLast(slot) ? NO_SLOT : slot;
+  }
+
+  private isPastLast(slot: number): boolean {
+    const score = this.members.payloadAt(slot);
+    if (score === this.last.score) return this.comesBefore(this.last, this.members.sortKeyAt(slot));
+    return this.isDownward ? score < this.last.score : score > this.last.score;
   }
 }

@@ -77,7 +77,7 @@ export class Evictor {
     const costBytes = entryCostBytes(keyspace.probe.length, valueBytes) + extra.costBytes;
     const growthBytes = costBytes - (slot === NO_SLOT ? 0 : keyspace.costOf(slot));
     this.headroomBeforeBytes = keyspace.account.headroomBytes;
-    if (growthBytes <= 0) return slot;
+    if (growthBytes <= 0 && !this.tradesTagsForValue(slot, valueBytes)) return slot;
 
     const { maxmemory } = keyspace.settings;
     try {
@@ -153,6 +153,15 @@ export class Evictor {
   ceilingStep(): boolean {
     this.ownSlot = NO_SLOT;
     return this.keyspace.account.headroomBytes < 0 && this.giveBackMemory();
+  }
+
+  /** Such a write can need more pages though the key costs no more, as the records of its tags stay reserved. */
+  private tradesTagsForValue(slot: number, valueBytes: number): boolean {
+    const { keyspace } = this;
+    return (
+      keyspace.isAnnotated(slot) &&
+      blockBytesFor(keyspace.probe.length + valueBytes) > keyspace.table.blockBytesOf(slot)
+    );
   }
 
   private freeFor(slot: number, valueBytes: number, extra: ExtraDemand, growthBytes: number): void {

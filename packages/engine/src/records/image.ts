@@ -1,41 +1,110 @@
 import type { Edit } from '../containers/edit';
 import type { Keyspace } from '../keyspace';
 import type { KeyspaceObserver } from '../observer';
+import { BATCH_WEIGHT, type ContainerCopy, startCopy } from './container-copy';
 import type { RecordBuffer } from './record-buffer';
 import { Walk } from './walk';
 
+/** Whole keys; whole keys and then every effect, as a log does; or only when each key was used. */
 export type ImageContent = 'keys' | 'keys and effects' | 'recency';
 
+const KEYS_PER_STEP = 32;
+const BYTES_PER_STEP = 128 * 1024;
+
+/**
+ * Writes all keys as records, in steps beside traffic, and must observe the keyspace meanwhile. Each key is saved in a
+ * state that it had: a small one is written in one step, and a large container's copy follows its edits until it is whole.
+ *
+ * A log also gets the effects that the walk will not show: those on keys behind it, and every removal, since a key that
+ * is ahead may have been visited before it moved. Visits and these effects, in order, apply nothing twice.
+ */
 export class Image implements KeyspaceObserver {
   private readonly walk: Walk;
-  private readonly effects: KeyspaceObserver;
+  private readonly isLog: boolean;
+  private copy: ContainerCopy | undefined;
+  private keyOfCopy = '';
+
   constructor(
-    keyspace: Keyspace,
+    private readonly keyspace: Keyspace,
     private readonly buffer: RecordBuffer,
     private readonly content: ImageContent,
   ) {
     this.walk = new Walk(keyspace);
-    this.effects = content === 'keys and effects' ? this.walk.missedEffects(buffer) : {};
+    this.isLog = content === 'keys and effects';
   }
-  next(): boolean {
-    return this.walk.next((slot) =>
-      this.content === 'recency' ? this.buffer.touched(slot) : this.buffer.wholeKey(slot, () => undefined),
-    );
+
+  /** False once every key is written. */
+  step(maxKeys = KEYS_PER_STEP): boolean {
+    const { keyspace, buffer } = this;
+    keyspace.advanceTime();
+    const endBytes = buffer.recordBytes + BYTES_PER_STEP;
+    for (let keys = 0, weight = 0; keys < maxKeys && weight < BATCH_WEIGHT && buffer.recordBytes < endBytes; keys++) {
+      if (!this.copy && !this.walk.next(this.visit)) return false;
+      if (!this.copy) continue;
+      weight += this.copy.copyBatch(keyspace.table.index.find(keyspace.probe.load(this.keyOfCopy)));
+      if (this.copy.isDone) this.endCopy();
+    }
+    return true;
   }
-  close(): void {}
+
+  /** For an image that is given up. */
+  close(): void {
+    this.endCopy();
+  }
+
   written(slot: number): void {
-    this.effects.written?.(slot);
+    const replacesCopy = this.copy?.container.isDropped;
+    if (replacesCopy) this.endCopy();
+    if (replacesCopy || this.isMissed(slot)) this.buffer.written(slot);
   }
+
   edited(slot: number, edit: Edit): void {
-    this.effects.edited?.(slot, edit);
+    // A trim that keeps few items moves them to a new container.
+    if (this.copy?.container.isDropped) this.visit(slot);
+    else if (this.copy && this.isBeingCopied(slot)) {
+      this.copy.edited(slot, edit);
+      if (this.copy.isDone) this.endCopy();
+    } else if (this.isMissed(slot)) this.buffer.edited(slot, edit);
   }
+
   deadlineChanged(slot: number): void {
-    this.effects.deadlineChanged?.(slot);
+    if (this.isBeingCopied(slot) || this.isMissed(slot)) this.buffer.deadlineChanged(slot);
   }
+
   removing(slot: number): void {
-    this.effects.removing?.(slot, 'DELETED');
+    const isBeingCopied = this.isBeingCopied(slot);
+    if (isBeingCopied) this.endCopy();
+    if (isBeingCopied || this.isLog) this.buffer.removing(slot);
   }
+
   flushed(): void {
-    this.effects.flushed?.();
+    if (this.copy || this.isLog) this.buffer.flushed();
+    this.endCopy();
+  }
+
+  private readonly visit = (slot: number): void => {
+    const container = this.keyspace.largeAt(slot);
+    if (this.content === 'recency') this.buffer.touched(slot);
+    else if (!container) this.buffer.written(slot);
+    else {
+      this.endCopy();
+      // Its records add members, so whatever an earlier visit wrote must go first.
+      this.buffer.removing(slot);
+      this.copy = startCopy(container, this.buffer);
+      this.keyOfCopy = this.keyspace.table.keyOf(slot);
+    }
+  };
+
+  private isBeingCopied(slot: number): boolean {
+    return this.copy !== undefined && this.keyspace.largeAt(slot) === this.copy.container;
+  }
+
+  private isMissed(slot: number): boolean {
+    return this.isLog && this.walk.hasPassed(slot);
+  }
+
+  private endCopy(): void {
+    this.copy?.close();
+    this.copy = undefined;
   }
 }

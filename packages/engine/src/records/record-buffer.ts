@@ -1,6 +1,4 @@
-import type { Edit, Member } from '../containers/edit';
-import type { LargeContainer } from '../containers/large-container';
-import { editAdding } from '../containers/packed';
+import type { Edit } from '../containers/edit';
 import { packedForm } from '../key-type';
 import type { Keyspace } from '../keyspace';
 import type { KeyspaceObserver } from '../observer';
@@ -8,9 +6,6 @@ import { KIND, OFFSET, RECORD_HEADER_BYTES } from './layout';
 
 const INITIAL_BYTES = 1024;
 const KEPT_BYTES = 1024 * 1024;
-/** About how much of a large container goes into one record. */
-const UNITS_PER_EDIT = 64 * 1024;
-const UNITS_PER_MEMBER = 16;
 
 /** Gathers records: of whole keys when asked, and of each effect when it observes a keyspace. */
 export class RecordBuffer implements KeyspaceObserver {
@@ -67,20 +62,6 @@ export class RecordBuffer implements KeyspaceObserver {
     this.append(KIND.TOUCH, slot, 0);
   }
 
-  /** Records that make the key what it is now, whatever came before. `spill` may empty the buffer between them. */
-  wholeKey(slot: number, spill: () => void): void {
-    const container = this.keyspace.largeAt(slot);
-    if (!container) {
-      this.written(slot);
-      return;
-    }
-    this.removing(slot);
-    for (const batch of batchesOf(container)) {
-      spill();
-      this.edited(slot, editAdding(container.type, batch));
-    }
-  }
-
   private appendJson(kind: number, slot: number, body: object): void {
     const json = JSON.stringify(body);
     const bodyBytes = Buffer.byteLength(json);
@@ -124,18 +105,4 @@ export class RecordBuffer implements KeyspaceObserver {
     this.bytes = bytes;
     this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   }
-}
-
-function* batchesOf(container: LargeContainer): Iterable<Member[]> {
-  let batch: Member[] = [];
-  let units = 0;
-  for (const member of container.slice(0, container.size)) {
-    batch.push(member);
-    units += UNITS_PER_MEMBER + member[0].length + (typeof member[1] === 'string' ? member[1].length : 0);
-    if (units < UNITS_PER_EDIT) continue;
-    yield batch;
-    batch = [];
-    units = 0;
-  }
-  if (batch.length > 0) yield batch;
 }

@@ -1,5 +1,4 @@
 import type { Keyspace } from '../keyspace';
-import type { KeyspaceObserver } from '../observer';
 
 /**
  * Visits every key that lives through the walk, a few at a time, while commands go on in between. It goes downward,
@@ -22,18 +21,7 @@ export class Walk {
     return true;
   }
 
-  /**
-   * Passes on the effects that the visits will not show: those on keys behind the walk, and every removal, since a key
-   * that is ahead may have been visited before it moved. Visits and these effects, in order, apply nothing twice.
-   */
-  missedEffects(observer: Required<Omit<KeyspaceObserver, 'read' | 'deletedMissing' | 'refused'>>): KeyspaceObserver {
-    const isBehind = (slot: number): boolean => slot >= this.cursor;
-    return {
-      written: (slot) => isBehind(slot) && observer.written(slot),
-      edited: (slot, edit) => isBehind(slot) && observer.edited(slot, edit),
-      deadlineChanged: (slot) => isBehind(slot) && observer.deadlineChanged(slot),
-      removing: (slot, cause) => observer.removing(slot, cause),
-      flushed: () => observer.flushed(),
-    };
+  hasPassed(slot: number): boolean {
+    return slot >= this.cursor;
   }
 }

@@ -9,6 +9,7 @@ import type { Probe } from './probe';
 
 /** Up to here a loop beats the fixed cost of a native copy. */
 const MAX_LOOP_COPY_BYTES = 256;
+const MAX_LOOP_COMPARE_BYTES = 64;
 const IS_LITTLE_ENDIAN = endianness() === 'LE';
 
 const HASH = 0;
@@ -103,14 +104,20 @@ export class ByteTable implements IndexedKeys {
 
   /** Orders two keys by their bytes. */
   compareKeys(a: number, b: number): number {
-    const [startA, startB] = [this.offsetOf(a), this.offsetOf(b)];
-    return this.bytesOf(a).compare(
-      this.bytesOf(b),
-      startB,
-      startB + this.keyBytesOf(b),
-      startA,
-      startA + this.keyBytesOf(a),
-    );
+    const bytesA = this.bytesOf(a);
+    const bytesB = this.bytesOf(b);
+    const startA = this.offsetOf(a);
+    const startB = this.offsetOf(b);
+    const lengthA = this.keyBytesOf(a);
+    const lengthB = this.keyBytesOf(b);
+    const sharedBytes = Math.min(lengthA, lengthB);
+    if (sharedBytes > MAX_LOOP_COMPARE_BYTES)
+      return bytesA.compare(bytesB, startB, startB + lengthB, startA, startA + lengthA);
+    for (let byte = 0; byte < sharedBytes; byte++) {
+      const difference = bytesA[startA + byte] - bytesB[startB + byte];
+      if (difference !== 0) return difference;
+    }
+    return lengthA - lengthB;
   }
 
   holdsKey(slot: number, probe: Probe): boolean {
@@ -165,10 +172,12 @@ export class ByteTable implements IndexedKeys {
   }
 
   /** The value must be of the size that room was made for. Told that size, V8 would encode it by a slower path. */
-  writeValue(slot: number, value: string): void {
+  writeValue(slot: number, value: Text): void {
     const address = this.addressOf(slot);
     const page = this.arena.pageOf(address);
-    page.bytes.write(value, this.arena.offsetOf(page, address) + this.keyBytesOf(slot));
+    const start = this.arena.offsetOf(page, address) + this.keyBytesOf(slot);
+    if (typeof value === 'string') page.bytes.write(value, start);
+    else value.copy(page.bytes, start);
   }
 
   /** Fills the slot's block from a copy of its key and value, which starts at `start`. */

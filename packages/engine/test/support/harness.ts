@@ -1,4 +1,4 @@
-import { CacheError } from '@ebbcache/commands';
+import { CacheError, INTERNAL_CALLER, type KeyPage, MAX_LIST_ITEMS, runToEnd } from '@ebbcache/commands';
 import { type Shorthand, withShorthand } from '../../../commands/test/support/shorthand';
 import { Engine, type EngineSettings, entryCostBytes, type MemoryAccount, seededRandom } from '../../src';
 import type { Keyspace } from '../../src/keyspace';
@@ -72,6 +72,17 @@ export function fill(engine: TestEngine, from: number, to: number, options = {})
 /** How many of the keys are there. Counts as no access. */
 export const survivors = (engine: TestEngine, from: number, to: number) =>
   range(from, to).filter((n) => engine.inspect(keyNumber(n))).length;
+
+/** In one page, which is longer than a client may ask for. */
+export const allKeys = (engine: TestEngine) =>
+  (runToEnd(engine.execute('keys', { pattern: '*', first: Number.POSITIVE_INFINITY }, INTERNAL_CALLER)) as KeyPage)
+    .keys;
+
+/** Runs a command on as many items at a time as it takes. */
+export function inChunks<T>(items: readonly T[], command: (chunk: T[]) => unknown) {
+  for (let start = 0; start < items.length; start += MAX_LIST_ITEMS)
+    command(items.slice(start, start + MAX_LIST_ITEMS));
+}
 
 export function refusalOf(command: () => unknown): CacheError {
   try {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { NEVER } from '../../src';
-import { textBytesOf } from '../../src/containers/edit';
+import { countedBytes, textBytesOf } from '../../src/containers/edit';
 import { CONTAINER_OVERHEAD_BYTES } from '../../src/containers/large-container';
 import { Learner } from '../../src/eviction/adaptive/learner';
 import { KEY_OVERHEAD_BYTES, type Keyspace } from '../../src/keyspace';
@@ -95,15 +95,21 @@ function checkLargeContainers(keyspace: Keyspace): number {
   const large = keyspace.largeIfAny;
   if (!large) return 0;
   const owned = Array.from({ length: keyspace.table.count }, (_, slot) => keyspace.largeAt(slot) ?? []).flat();
+  assert.ok(large.undoLog.isEmpty && large.chained.bookmarks.count === 0, 'no read or copy is left open');
   const all = [...owned, ...large.dropped];
   assert.equal(new Set(all).size, all.length, 'a container has one key, or is dropped');
   assert.equal(large.byId.size, all.length, 'no container leaks');
   for (const container of owned) {
     const members = [...container.slice(0, container.type === 'LIST' ? container.size : Number.POSITIVE_INFINITY)];
     assert.ok(members.length > 0 && members.length === container.size, "a container's size");
-    assert.equal(container.textBytes, sum(members.map(textBytesOf)), "a container's text");
+    if (container.storedCount > container.size) assert.ok(large.keysOfTrimmed.has(container), 'trimmed items will go');
+    else assert.equal(container.textBytes, sum(members.map(textBytesOf).map(countedBytes)), "a container's text");
   }
-  assert.equal(sum(large.tables.map(({ count }) => count)), sum(all.map(({ size }) => size)), 'no member leaks');
+  assert.equal(
+    sum(large.tables.map(({ count }) => count)),
+    sum(all.map(({ storedCount }) => storedCount)),
+    'no member leaks',
+  );
   assert.equal(sum(large.tables.map(({ arena }) => arena.liveBytes)), sum(all.map(({ blockBytes }) => blockBytes)));
   assert.equal(large.droppedBlockBytes, sum(large.dropped.map(({ blockBytes }) => blockBytes)));
   return sum(large.tables.map((table) => checkTable(table, large.probe)));

@@ -50,7 +50,12 @@ export function workload(random: Random, keyCount: number, nowMs: () => number) 
       () => ['removeMembers', keyFor(type), type, some(name)],
       () => ['readMember', keyFor(type), type, name()],
       () => ['countMembers', keyFor(type), type],
-      () => ['readMembers', keyFor(type), type, { ...span(), rev: pick(true, false) }],
+      () => [
+        'readMembers',
+        keyFor(type),
+        type,
+        type === 'ZSET' ? { ...span(), rev: pick(true, false) } : { start: 0, stop: -1 },
+      ],
       () => ['readMembers', keyFor('LIST'), 'LIST', span()],
       () => ['push', keyFor('LIST'), side(), some(value)],
       () => (random() < 0.9 ? ['pop', keyFor('LIST'), side()] : ['trim', keyFor('LIST'), span()]),

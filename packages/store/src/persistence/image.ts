@@ -3,7 +3,6 @@ import type { ImageContent } from '@ebbcache/engine';
 import type { SavedNamespace } from './persistence';
 import { RecordFile, syncFolderOf } from './record-file';
 
-const PARTS_PER_STEP = 32;
 /** Syncing as it goes keeps a save from filling the system's cache, and then blocking on it. */
 const SYNC_EVERY_BYTES = 16 * 1024 * 1024;
 
@@ -25,7 +24,6 @@ export async function writeImage(
   path: string,
   { content, signal, install }: ImageOptions,
 ): Promise<void> {
-  const { keyspace, scheduler } = namespace;
   signal?.throwIfAborted();
   const draft = await RecordFile.create(draftPathOf(path), namespace);
   const image = namespace.records.startImage(draft.records, content);
@@ -35,17 +33,15 @@ export async function writeImage(
 
   function step(): boolean {
     signal?.throwIfAborted();
-    keyspace.advanceTime();
-    // The effects of other writes must not use up the step, or under heavy traffic the walk would never move.
+    hasMore = image.step();
     draft.spill();
-    for (let parts = 0; parts < PARTS_PER_STEP && hasMore && !draft.spill(); parts++) hasMore = image.next();
     return hasMore && draft.sizeBytes < syncAtBytes;
   }
 
   try {
     while (hasMore) {
       syncAtBytes = draft.sizeBytes + SYNC_EVERY_BYTES;
-      await scheduler.finish(step);
+      await namespace.scheduler.finish(step);
       if (!hasMore) draft.seal();
       await draft.sync();
     }

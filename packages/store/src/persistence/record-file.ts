@@ -64,11 +64,9 @@ export class RecordFile {
     this.records.clear();
   }
 
-  /** Writes the records if there are many. True if it did. */
-  spill(): boolean {
-    if (this.records.recordBytes < SPILL_BYTES) return false;
-    this.writeRecords();
-    return true;
+  /** Writes the records if there are many. */
+  spill(): void {
+    if (this.records.recordBytes >= SPILL_BYTES) this.writeRecords();
   }
 
   /** Writes the header, which vouches for all that the file holds so far. */

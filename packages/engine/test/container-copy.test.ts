@@ -1,0 +1,74 @@
+import { expect, test } from 'vitest';
+import { seededRandom } from '../src';
+import { ALL, CONTAINER_TYPES, containerTraffic } from './support/container-traffic';
+import { range, setUp, type TestEngine } from './support/harness';
+
+const cases = CONTAINER_TYPES.flatMap((type) =>
+  (['keys', 'keys and effects'] as const).map((content) => ({ type, content })),
+);
+
+function restored(records: Buffer) {
+  const { engine } = setUp();
+  engine.records.replay(records);
+  return engine;
+}
+
+test.each(cases)('an image of $content follows the edits of a $type that it is copying', ({ type, content }) => {
+  const { engine } = setUp();
+  const { fill, edit, below, ordered } = containerTraffic(engine, type, seededRandom(5));
+  const stateOf = (from: TestEngine, key: string) => `${from.pttl(key)} ${ordered(from.readMembers(key, type, ALL))}`;
+  for (const round of range(0, 8)) {
+    engine.flush();
+    for (const key of ['other', 'k']) fill(key);
+    const buffer = engine.records.newBuffer();
+    const image = engine.records.startImage(buffer, content);
+    const stop = engine.keyspace.observers.add(image);
+    const had = new Set<string>();
+    let steps = 0;
+    do {
+      steps++;
+      had.add(stateOf(engine, 'k'));
+      // The key that is being copied moves to another slot.
+      if (steps === 2 && round % 2 === 0) engine.del(['other']);
+      if (steps === 3) engine.expire('k', { ttl: 100 + round });
+      had.add(stateOf(engine, 'k'));
+      if (steps === 4 && round === 7 && type === 'LIST') engine.trim('k', { start: 3000, stop: 3100 });
+      else if (steps > 1 && steps < 16) edit(below(5) === 0 ? 'other' : 'k');
+      had.add(stateOf(engine, 'k'));
+    } while (image.step());
+    stop();
+    expect(steps).toBeGreaterThan(4);
+    const copy = restored(buffer.contents());
+    if (content === 'keys') expect(had.has(stateOf(copy, 'k'))).toBe(true);
+    else for (const key of ['k', 'other']) expect(stateOf(copy, key) === stateOf(engine, key)).toBe(true);
+  }
+});
+
+test.each<[string, (engine: TestEngine) => unknown, string | null]>([
+  ['set', (engine) => engine.set('k', 'v'), 'v'],
+  ['deleted', (engine) => engine.del(['k']), null],
+  ['flushed', (engine) => engine.flush(), null],
+])('no part stays of a container that is %s while it is copied', (_how, change, value) => {
+  const { engine } = setUp();
+  containerTraffic(engine, 'SET', seededRandom(1)).fill('k');
+  const buffer = engine.records.newBuffer();
+  const image = engine.records.startImage(buffer, 'keys');
+  engine.keyspace.observers.add(image);
+  image.step();
+  change(engine);
+  while (image.step());
+  expect(restored(buffer.contents()).get('k')).toBe(value);
+});
+
+test('a queue that is written faster than it is copied does not keep the image going', () => {
+  const { engine } = setUp();
+  const items = range(0, 5000).map(String);
+  engine.push('k', 'right', items);
+  const image = engine.records.startImage(engine.records.newBuffer(), 'keys');
+  engine.keyspace.observers.add(image);
+  for (let steps = 0; image.step(); steps++) {
+    expect(steps).toBeLessThan(10);
+    engine.push('k', 'right', items);
+    engine.trim('k', { start: 5000, stop: -1 });
+  }
+});

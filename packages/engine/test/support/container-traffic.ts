@@ -1,0 +1,49 @@
+import type { ContainerType } from '@ebbcache/commands';
+import type { Random } from '../../src';
+import { range, type TestEngine } from './harness';
+
+export const CONTAINER_TYPES = ['HASH', 'LIST', 'SET', 'ZSET'] as const;
+export const ALL = { start: 0, stop: -1 };
+
+const NAMES = 12_000;
+
+/** Seeded edits of containers, which hit the members at either end and in runs as well as at random. */
+export function containerTraffic(engine: TestEngine, type: ContainerType, random: Random) {
+  const below = (bound: number) => Math.floor(random() * bound);
+  const nameOf = (n: number) => `${['m', '😀', '\uFFFD'][n % 3]}${n}${n % 997 === 0 ? 'é'.repeat(700) : ''}`;
+  const text = () => (random() < 0.002 ? 'é'.repeat(900) : String(below(1e6)));
+  const payload = () => (type === 'HASH' ? text() : type === 'SET' ? '' : below(50));
+
+  function add(key: string, numbers: number[]) {
+    if (type === 'LIST') engine.push(key, random() < 0.5 ? 'left' : 'right', numbers.map(text));
+    else
+      engine.putMembers(
+        key,
+        type,
+        numbers.map((n) => [nameOf(n), payload()]),
+      );
+  }
+
+  function edit(key: string) {
+    const [from, count] = [below(NAMES), 1 + below([3, 300, 2500][below(3)])];
+    const numbers = random() < 0.5 ? range(from, from + count) : range(0, count).map(() => below(NAMES));
+    const size = engine.countMembers(key, type);
+    if (random() < 0.5 || size < 4000) add(key, numbers);
+    else if (type !== 'LIST') engine.removeMembers(key, type, numbers.map(nameOf));
+    else if (random() < 0.3) engine.pop(key, random() < 0.5 ? 'left' : 'right');
+    else {
+      // Stopping after one step leaves trimmed items for pushes and background work to meet.
+      const trim = engine.sliced('ltrim', { key, start: below(count), stop: -1 - below(count) });
+      trim.next();
+      trim.return(undefined);
+    }
+  }
+
+  /** In an order that can be compared. */
+  const ordered = (members: unknown[]) => {
+    const texts = members.map((member) => JSON.stringify(typeof member === 'string' ? [member, ''] : member));
+    return (type === 'HASH' || type === 'SET' ? texts.sort() : texts).join();
+  };
+
+  return { fill: (key: string) => add(key, range(0, 8000)), edit, below, ordered };
+}
