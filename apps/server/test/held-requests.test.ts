@@ -13,7 +13,7 @@ test('a subscription holds nothing in transit once its item has left', async () 
   server.store.set('k'.repeat(8000), 'v');
   server.runtime.advance(0);
   await received('next', 2);
-  await eventually(() => expect(server.transit.heldBytes).toBe(0));
+  await eventually(() => expect(server.transit.used).toBe(0));
 });
 
 test.each([

@@ -98,16 +98,22 @@ test('deleting a namespace ends its waiting claims and its events, with the reas
   expect((await events.next()).done).toBe(true);
 });
 
-test('at most 10,000 claims wait in a namespace, and one that is answered frees its place', async () => {
+test('at most 10,000 claims of one credential wait, and one that is answered frees its place', async () => {
   const { server, lease } = await serveWithLease();
-  const waiting = Array.from({ length: 10_000 }, () => server.store.claim('k', { leaseMs: 1000, waitMs: 20_000 }));
+  const sockets = await Promise.all(Array.from({ length: 10 }, () => openSignedInSocket(server)));
+  for (const [index, { start }] of sockets.entries()) {
+    for (let id = 0; id < 1000; id++) start(id, WAIT);
+    await untilClaims(server, 1 + 1000 * (index + 1));
+  }
   expect(codesOf(await server.send(WAIT))).toEqual(['TOO_LARGE']);
-  await server.send(`mutation { release(key: "k", lease: "${lease}") }`);
-  const { lease: next } = await waiting[0];
-  const last = server.send(WAIT);
+  const others = (await withApiKey(server, 'WRITE')).send(WAIT);
   await untilClaims(server, 10_003);
+  await server.send(`mutation { release(key: "k", lease: "${lease}") }`);
+  const next = (await sockets[0].received('next'))[0].payload.data.claim.lease;
+  const last = server.send(WAIT);
+  await untilClaims(server, 10_004);
   await server.send(`mutation { set(key: "k", value: "v", lease: "${next}") }`);
-  expect((await last).data.claim).toEqual({ value: 'v', lease: null });
+  for (const answer of [last, others]) expect((await answer).data.claim).toEqual({ value: 'v', lease: null });
 });
 
 test('expire and persist end a lease, and emit no key event', async () => {

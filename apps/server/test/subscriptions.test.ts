@@ -81,7 +81,7 @@ describe.each([
   });
 });
 
-/** Moves the clock until a subscription that is not being read has stopped asking for turns. */
+/** Moves the clock until a subscription that is not being read has stopped asking for readings. */
 async function advanceUntilStalled(server: InProcess, idleTimers: number) {
   await timersAre(server, idleTimers + 1);
   await eventually(async () => {

@@ -1,14 +1,13 @@
-export { type Context, createContext, type Services } from './context';
-export { findOverlongList, LIMITS, maxRequestBytes, tooLarge } from './limits/limits';
-export { Hold, Transit, transitFull } from './limits/transit';
-export type { CompiledOperation } from './operations/compile';
-export { Documents } from './operations/documents';
-export type { PreparedDocument } from './operations/prepare';
-export {
-  formatError,
-  formatResult,
-  type ReportFault,
-  serializeResult,
-} from './operations/results';
-export { subscribeSharing } from './operations/subscribe';
+export { Context } from './context';
+export { Documents } from './documents/documents';
+export type { PreparedDocument } from './documents/prepare';
+export { errorsAsJson, formatError, type ReportFault } from './errors';
+export { execute } from './execution/execute';
+export { byteLengthOf, type Json } from './execution/json-writer';
+export type { Operation } from './execution/operation';
+export { subscribe } from './execution/subscribe';
+export { BadVariables, type Variables } from './execution/variables';
+export { heapBytesOfJson } from './limits/json-shape';
+export { assertShortLists, LIMITS } from './limits/limits';
 export { schema } from './schema';
+export { createServices, type Services } from './services';

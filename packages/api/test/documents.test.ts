@@ -1,30 +1,37 @@
+import { runToEnd } from '@ebbcache/commands';
 import { expect, test } from 'vitest';
-import { Documents } from '../src';
+import { type Context, Documents, type PreparedDocument } from '../src';
 
 const MIB = 1024 * 1024;
+const CONTEXT = { credential: { facts: { kind: 'API_KEY' } }, holdHeap() {} } as unknown as Context;
 
-/** What one request does. True if it found the operation compiled. */
+const prepare = (documents: Documents, query: string) =>
+  runToEnd(documents.prepare(query, CONTEXT)) as PreparedDocument;
+
+/** What one request does. True if it found the document in the cache. */
 function request(documents: Documents, query: string): boolean {
-  if (documents.compiled(query, undefined)) return true;
-  documents.prepare(query);
+  if (documents.find(query, CONTEXT)) return true;
+  prepare(documents, query);
   return false;
 }
 
-const thrice = (documents: Documents, query: string) => [1, 2, 3].map(() => request(documents, query));
-
-test('a document is compiled only once it repeats, and only if it is small and valid', () => {
+test('a document is prepared once, and so is the plan of each of its operations', () => {
   const documents = new Documents();
-  const fields = (count: number) =>
-    `{ ${Array.from({ length: count }, (_, i) => `f${i}: get(key: "__k")`).join(' ')} }`;
-  expect(thrice(documents, fields(64))).toEqual([false, false, true]);
-  expect(thrice(documents, fields(65))).toEqual([false, false, false]);
-  expect(thrice(documents, '{ got }')).toEqual([false, false, false]);
+  const query = 'query A { get(key: "k") } mutation B { incr(key: "k") }';
+  const planOf = (name: string) => documents.find(query, CONTEXT)?.operation(name)?.rootFields({});
+  expect([request(documents, query), request(documents, query)]).toEqual([false, true]);
+  expect(planOf('A')).toBe(planOf('A'));
+  expect([planOf('A')?.[0].responseName, planOf('B')?.[0].responseName, planOf('C')]).toEqual([
+    'get',
+    'incr',
+    undefined,
+  ]);
 });
 
 test('clients that inline values fill the cache no further than its bound, and a busy document stays', () => {
   const documents = new Documents();
   const busy = 'query ($key: String!) { get(key: $key) }';
-  thrice(documents, busy);
+  request(documents, busy);
   for (let i = 0; i < 1000; i++) {
     request(documents, `mutation { set(key: "${i}", value: "${'x'.repeat(10_000)}") }`);
     expect(request(documents, busy)).toBe(true);
@@ -33,19 +40,19 @@ test('clients that inline values fill the cache no further than its bound, and a
   expect(documents.estimatedBytes).toBeLessThanOrEqual(32 * MIB);
 });
 
-test('long and invalid documents are not kept, and compiled forms count', () => {
+test('long and invalid documents are not kept, and the fields that fragments expand to count', () => {
   const documents = new Documents();
-  thrice(documents, `{ get(key: "${'x'.repeat(20_000)}") }`);
-  thrice(documents, '{ got }');
+  request(documents, `{ get(key: "${'x'.repeat(20_000)}") }`);
+  request(documents, '{ got }');
   expect(documents.estimatedBytes).toBe(0);
-  request(documents, '{ get(key: "k") }');
-  const parsedBytes = documents.estimatedBytes;
-  thrice(documents, '{ get(key: "k") }');
-  expect(documents.estimatedBytes).toBeGreaterThan(parsedBytes);
+  const fragments = `fragment Few on Entry { id } fragment Many on Entry { ${'id '.repeat(50)} }`;
+  const using = (most: string, other: string) =>
+    prepare(documents, `{ a: entry(key: "k") { ...${most} ...${most} ...${other} } } ${fragments}`).heapBytes;
+  expect(using('Many', 'Few')).toBeGreaterThan(using('Few', 'Many'));
 });
 
 test('errors are located, except in a document so long that locating them would stall the server', () => {
-  const locations = (length: number) => new Documents().prepare('{ got }'.padEnd(length)).errors[0].locations;
+  const locations = (length: number) => prepare(new Documents(), '{ got }'.padEnd(length)).errors[0].locations;
   expect(locations(100_000)).toEqual([{ line: 1, column: 3 }]);
   expect(locations(100_001)).toBeUndefined();
 });

@@ -47,21 +47,26 @@ export function assembleClient(options: ClientOptions, { webSocketImpl, maxWaiti
     ...commands,
     claim: (key, terms) => claims.claim(key, terms),
     getOrSet: (key, compute, terms) => refills.getOrSet(key, compute, terms),
-    stats: () => requests.read('stats', {}, STATS),
+    stats: () => requests.query(requests.field('stats', '', {}, STATS)),
     watch(listener, { onError, after, ...filter } = {}) {
       let cursor = after;
       const onBatch = (batch: KeyEventBatch) => {
         cursor = batch.cursor;
         return listener(batch);
       };
-      const nextField = () => requests.field('keyEvents', { ...filter, after: cursor }, EVENTS);
+      const nextField = () => requests.command('keyEvents', { ...filter, after: cursor }, EVENTS);
       return subscriptions.follow(nextField, onBatch, onError);
     },
     watchStats: (listener, { onError, ...args } = {}) =>
-      subscriptions.follow(() => requests.field('stats', args, STATS), listener, onError),
+      subscriptions.follow(() => requests.field('stats', 'intervalMs:Int', args, STATS), listener, onError),
     async createToken(grants, terms) {
       const placed = grants.map((grant) => ({ ...grant, namespace: grant.namespace ?? namespace }));
-      return requests.administer('createToken', { ...terms, grants: placed }, '{token expiresAt}');
+      return requests.administer(
+        'createToken',
+        'grants:[GrantInput!] ttl:Int',
+        { ...terms, grants: placed },
+        '{token expiresAt}',
+      );
     },
   };
 }

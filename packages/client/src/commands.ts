@@ -1,3 +1,4 @@
+import type { HashFieldInput } from './command-table.js';
 import type { Requests } from './requests/requests.js';
 import type { Client, PageInfo } from './types.js';
 
@@ -17,72 +18,70 @@ const listOf = <Item>(items: Item | readonly Item[]): readonly Item[] =>
 
 /** The commands on keys. */
 export function createCommands(requests: Requests): Commands {
-  const read = requests.read.bind(requests);
-  const write = requests.write.bind(requests);
+  const call = requests.call.bind(requests);
   return {
     get: (key) =>
       requests.isWriting(key)
         ? requests.entry<{ value: string | null }>(key, '{value}').then(({ value }) => value)
-        : read('get', { key }),
-    getMany: (keys) => read('getMany', { keys }),
+        : call('get', { key }),
+    getMany: (keys) => call('getMany', { keys }),
     entry: (key) => requests.entry(key, '{key value expiresAt}'),
-    exists: (key) => read('exists', { key }),
-    ttl: (key) => read('ttl', { key }),
-    pttl: (key) => read('pttl', { key }),
-    inspect: (key) => read('inspect', { key }, KEY_INFO),
+    exists: (key) => call('exists', { key }),
+    ttl: (key) => call('ttl', { key }),
+    pttl: (key) => call('pttl', { key }),
+    inspect: (key) => call('inspect', { key }, KEY_INFO),
     peek: (key, options) =>
-      read('peek', { ...options, key }, `{info${KEY_INFO}length value members{name value score}${PAGE_INFO}}`),
-    whyMissing: (key) => read('whyMissing', { key }, '{kind key at}'),
+      call('peek', { ...options, key }, `{info${KEY_INFO}length value members{name value score}${PAGE_INFO}}`),
+    whyMissing: (key) => call('whyMissing', { key }, '{kind key at}'),
     async *keys(pattern) {
       let page: KeyPage | undefined;
       do {
         const args = { pattern, first: KEYS_PER_PAGE, after: page?.pageInfo.endCursor };
-        page = await read<KeyPage>('keys', args, `{nodes{key}${PAGE_INFO}}`);
+        page = await call<'keys', KeyPage>('keys', args, `{nodes{key}${PAGE_INFO}}`);
         for (const { key } of page.nodes) yield key;
       } while (page.pageInfo.hasNextPage);
     },
-    set: (key, value, options) => write('set', { ...options, key, value }),
+    set: (key, value, options) => call('set', { ...options, key, value }),
     async setMany(entries) {
-      const reach = entries.map(({ key }) => key);
-      await write('setMany', { entries }, '', reach);
+      await call('setMany', { entries });
     },
-    del: (keys) => write('del', { keys: listOf(keys) }),
-    expire: (key, options) => write('expire', { ...options, key }),
-    persist: (key) => write('persist', { key }),
-    incr: (key, options) => write('incr', { ...options, key }),
-    invalidate: (tags) => write('invalidate', { tags: listOf(tags) }),
-    release: (key, lease) => write('release', { key, lease }),
+    del: (keys) => call('del', { keys: listOf(keys) }),
+    expire: (key, options) => call('expire', { ...options, key }),
+    persist: (key) => call('persist', { key }),
+    incr: (key, options) => call('incr', { ...options, key }),
+    invalidate: (tags) => call('invalidate', { tags: listOf(tags) }),
+    release: (key, lease) => call('release', { key, lease }),
 
-    hget: (key, field) => read('hget', { key, field }),
+    hget: (key, field) => call('hget', { key, field }),
     async hgetall(key) {
-      const fields = await read<{ field: string; value: string }[]>('hgetall', { key }, '{field value}');
+      const fields = await call<'hgetall', HashFieldInput[]>('hgetall', { key }, '{field value}');
       return Object.fromEntries(fields.map(({ field, value }) => [field, value]));
     },
-    hlen: (key) => read('hlen', { key }),
+    hlen: (key) => call('hlen', { key }),
     hset: async (key, fields) =>
-      write('hset', { key, fields: Object.entries(fields).map(([field, value]) => ({ field, value })) }),
-    hdel: (key, fields) => write('hdel', { key, fields: listOf(fields) }),
+      call('hset', { key, fields: Object.entries(fields).map(([field, value]) => ({ field, value })) }),
+    hdel: (key, fields) => call('hdel', { key, fields: listOf(fields) }),
 
-    lrange: (key, start, stop) => read('lrange', { key, start, stop }),
-    llen: (key) => read('llen', { key }),
-    lpush: (key, values) => write('lpush', { key, values: listOf(values) }),
-    rpush: (key, values) => write('rpush', { key, values: listOf(values) }),
-    lpop: (key) => write('lpop', { key }),
-    rpop: (key) => write('rpop', { key }),
+    lrange: (key, start, stop) => call('lrange', { key, start, stop }),
+    llen: (key) => call('llen', { key }),
+    lpush: (key, values) => call('lpush', { key, values: listOf(values) }),
+    rpush: (key, values) => call('rpush', { key, values: listOf(values) }),
+    lpop: (key) => call('lpop', { key }),
+    rpop: (key) => call('rpop', { key }),
     async ltrim(key, start, stop) {
-      await write('ltrim', { key, start, stop });
+      await call('ltrim', { key, start, stop });
     },
 
-    smembers: (key) => read('smembers', { key }),
-    sismember: (key, member) => read('sismember', { key, member }),
-    scard: (key) => read('scard', { key }),
-    sadd: (key, members) => write('sadd', { key, members: listOf(members) }),
-    srem: (key, members) => write('srem', { key, members: listOf(members) }),
+    smembers: (key) => call('smembers', { key }),
+    sismember: (key, member) => call('sismember', { key, member }),
+    scard: (key) => call('scard', { key }),
+    sadd: (key, members) => call('sadd', { key, members: listOf(members) }),
+    srem: (key, members) => call('srem', { key, members: listOf(members) }),
 
-    zrange: (key, start, stop, options) => read('zrange', { ...options, key, start, stop }, '{member score}'),
-    zscore: (key, member) => read('zscore', { key, member }),
-    zcard: (key) => read('zcard', { key }),
-    zadd: (key, members) => write('zadd', { key, members: listOf(members) }),
-    zrem: (key, members) => write('zrem', { key, members: listOf(members) }),
+    zrange: (key, start, stop, options) => call('zrange', { ...options, key, start, stop }, '{member score}'),
+    zscore: (key, member) => call('zscore', { key, member }),
+    zcard: (key) => call('zcard', { key }),
+    zadd: (key, members) => call('zadd', { key, members: listOf(members) }),
+    zrem: (key, members) => call('zrem', { key, members: listOf(members) }),
   };
 }

@@ -1,4 +1,13 @@
+import type { CommandArguments, EntryInput, ScoredMemberInput } from './command-table.js';
 import type { EbbcacheError } from './errors.js';
+
+export type { EntryInput };
+
+/** A command's arguments, but for those that its method takes by position. */
+type OptionsOf<Name extends keyof CommandArguments, Positional extends string = 'key'> = Omit<
+  CommandArguments[Name],
+  Positional
+>;
 
 export interface ClientOptions {
   /** The GraphQL endpoint, such as `https://cache.example.com/graphql`. */
@@ -13,40 +22,12 @@ export interface ClientOptions {
   onError?(error: unknown): void;
 }
 
-/** At most one of these. */
-export interface Expiry {
-  /** Whole seconds. */
-  ttl?: number;
-  ttlMs?: number;
-  /** As text, ISO 8601 with an offset. */
-  expiresAt?: Date | string;
-}
+/** At most one of these. As text, `expiresAt` is ISO 8601 with an offset. */
+export interface Expiry extends OptionsOf<'expire', 'key' | 'when'> {}
 
-export interface SetOptions extends Expiry {
-  keepTtl?: boolean;
-  /** No expiry, whatever the namespace's `defaultTtl`. */
-  persist?: boolean;
-  /** Adds a random 0 to `jitter` seconds to `ttl` or `ttlMs`. */
-  jitter?: number;
-  /** `NX`: only if the key is missing. `XX`: only if it exists. */
-  when?: 'NX' | 'XX';
-  /** Only if the key holds this value now. */
-  ifValue?: string;
-  tags?: readonly string[];
-  /** Seconds after which `claim` asks one caller to recompute the value. */
-  refreshAfter?: number;
-  /** From `claim`. */
-  lease?: string;
-}
+export interface SetOptions extends OptionsOf<'set', 'key' | 'value'> {}
 
-export interface ExpireOptions extends Expiry {
-  when?: readonly ('NX' | 'XX' | 'GT' | 'LT')[];
-}
-
-export interface EntryInput extends Pick<SetOptions, 'ttl' | 'ttlMs' | 'tags'> {
-  key: string;
-  value: string;
-}
+export interface ExpireOptions extends OptionsOf<'expire'> {}
 
 export interface Entry {
   key: string;
@@ -69,9 +50,7 @@ export interface PageInfo {
   endCursor: string | null;
 }
 
-export interface PeekOptions {
-  /** How many members of a container. The default is 100. */
-  first?: number;
+export interface PeekOptions extends OptionsOf<'peek', 'key' | 'after'> {
   /** The `endCursor` of the page before. */
   after?: string | null;
 }
@@ -87,19 +66,10 @@ export interface KeyContent {
   pageInfo: PageInfo;
 }
 
-export interface ScoredMember {
-  member: string;
-  score: number;
-}
+export interface ScoredMember extends ScoredMemberInput {}
 
-export interface ClaimOptions {
-  /** How long the caller may compute before another takes over. The default is 10,000. */
-  leaseMs?: number;
-  /** How long to wait while another caller computes. The default is 0. */
-  waitMs?: number;
-  /** Those that the value will carry. */
-  tags?: readonly string[];
-}
+/** `leaseMs` is how long the caller may compute, and `waitMs` how long it waits while another does. */
+export interface ClaimOptions extends OptionsOf<'claim'> {}
 
 /** With a lease: compute, then `set` with it. With neither field: another caller is computing. */
 export interface Claim {
@@ -161,13 +131,8 @@ export interface LiveOptions {
   onError?(error: EbbcacheError, willRetry: boolean): void;
 }
 
-export interface WatchOptions extends LiveOptions {
-  /** A glob. The default is `*`. */
-  pattern?: string;
-  kinds?: readonly KeyEvent['kind'][];
-  /** The cursor of an earlier batch. */
-  after?: string;
-}
+/** `pattern` is a glob, and `after` the cursor of an earlier batch. */
+export interface WatchOptions extends LiveOptions, OptionsOf<'keyEvents'> {}
 
 export interface WatchStatsOptions extends LiveOptions {
   /** 100 or more. The default is 1000. */
@@ -206,7 +171,7 @@ export interface Client {
   /** True when an expiry was removed. */
   persist(key: string): Promise<boolean>;
   /** The new count. `ttl` applies only when this call creates the key. */
-  incr(key: string, options?: { by?: number; ttl?: number }): Promise<number>;
+  incr(key: string, options?: OptionsOf<'incr'>): Promise<number>;
   /** Removes every key with one of the tags, and says how many. */
   invalidate(tags: string | readonly string[]): Promise<number>;
 
@@ -236,7 +201,12 @@ export interface Client {
   srem(key: string, members: string | readonly string[]): Promise<number>;
 
   /** By rank, as `lrange`. */
-  zrange(key: string, start?: number, stop?: number, options?: { rev?: boolean }): Promise<ScoredMember[]>;
+  zrange(
+    key: string,
+    start?: number,
+    stop?: number,
+    options?: OptionsOf<'zrange', 'key' | 'start' | 'stop'>,
+  ): Promise<ScoredMember[]>;
   zscore(key: string, member: string): Promise<number | null>;
   zcard(key: string): Promise<number>;
   /** How many of the members are new. */

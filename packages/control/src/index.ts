@@ -1,7 +1,7 @@
 export type { ApiKey } from './access/api-keys';
 export { ACCESS_LEVELS, type Access, type Credential, type Grant, type Lifetime } from './access/credential';
 export { Credentials } from './access/credentials';
-export { Ending } from './access/ending';
+export { EndSignal } from './access/end-signal';
 export { BURST_KEYS } from './access/rate-limit';
 export type { NewToken } from './access/tokens';
 export { type CopyProgress, copyKeys } from './copy-keys';
@@ -15,6 +15,7 @@ export {
   type Rates,
 } from './database';
 export { Follower } from './follower';
+export { HEAP_LIMIT_BYTES, heapCacheBytes } from './heap';
 export { MAX_CHANGES } from './history/points';
 export { Recorder } from './history/recorder';
 export { Insights } from './insights';

@@ -14,8 +14,8 @@ import { fetched, saved } from './database/saved';
 import { markFlush, recallChanges, settingsChange, settleChange } from './history/changes';
 import { assertNamespaceName, quote } from './names';
 import { Namespace } from './namespace';
+import { SerialByName } from './serial-by-name';
 import type { Stores } from './stores';
-import { TurnsByName } from './turns-by-name';
 
 export const DEFAULT_NAMESPACE = 'default';
 export const MAX_NAMESPACES = 1000;
@@ -36,7 +36,7 @@ export interface LoadProgress {
 export interface Changer {
   /** For the list of changes. */
   name: string;
-  /** Sees the change when its turn comes, and may refuse it. */
+  /** Sees the change when it is about to be made, and may refuse it. */
   assertAllowed?(namespace: Namespace, next: NamespaceSettings): void;
 }
 
@@ -45,7 +45,7 @@ export class Namespaces {
   private readonly running = new Map<string, Namespace>();
   private readonly byId = new Map<string, Namespace>();
   /** Changes to one name run one at a time, so that none builds on settings that another is replacing. */
-  private readonly turns = new TurnsByName();
+  private readonly changes = new SerialByName();
   private creatingCount = 0;
 
   constructor(
@@ -114,7 +114,7 @@ export class Namespaces {
     preset?: PresetName | null,
     backend: string | null = null,
   ): Promise<Namespace> {
-    return this.inTurn(name, async () => {
+    return this.queueChange(name, async () => {
       assertNamespaceName(name);
       this.assertCanCreate(name, backend);
       this.creatingCount++;
@@ -137,8 +137,8 @@ export class Namespaces {
   async configure(name: string, patch: SettingsPatch, changer: Changer): Promise<Namespace> {
     for (let attempt = 1; ; attempt++) {
       try {
-        const namespace = await this.inTurn(name, () => this.applyPatch(this.get(name), patch, changer));
-        // Outside the turn: a long eviction must not hold up other changes, such as the one that undoes it.
+        const namespace = await this.queueChange(name, () => this.applyPatch(this.get(name), patch, changer));
+        // Outside the queue: a long eviction must not hold up other changes, such as the one that undoes it.
         await namespace.store.shrink();
         return namespace;
       } catch (error) {
@@ -155,7 +155,7 @@ export class Namespaces {
   }
 
   delete(name: string): Promise<void> {
-    return this.inTurn(name, async () => {
+    return this.queueChange(name, async () => {
       const namespace = this.get(name);
       await saved(this.database.deleteNamespace(namespace.id));
       await this.drop(namespace);
@@ -169,12 +169,12 @@ export class Namespaces {
       const [row, namespace] = [rows.get(name), this.find(name)];
       return row?.id !== namespace?.id || row?.version !== namespace?.version;
     });
-    await forEachOf(names, (name) => this.inTurn(name, async () => undefined));
+    await forEachOf(names, (name) => this.queueChange(name, async () => undefined));
   }
 
   /** Closes every namespace, and then throws if any could not save its keys. */
   async close(): Promise<void> {
-    await this.turns.idle();
+    await this.changes.idle();
     const all = this.list();
     this.running.clear();
     this.byId.clear();
@@ -182,8 +182,8 @@ export class Namespaces {
   }
 
   /** Where the database is shared, a change starts from what is stored. */
-  private inTurn<T>(name: string, change: () => Promise<T>): Promise<T> {
-    return this.turns.run(name, async () => {
+  private queueChange<T>(name: string, change: () => Promise<T>): Promise<T> {
+    return this.changes.run(name, async () => {
       // PostgreSQL refuses text with a NUL, which no name has.
       const mayBeStored = this.stores.nodeId !== null && !name.includes('\0');
       if (mayBeStored) await this.follow(name, await fetched(this.database.findNamespace(name)));
@@ -259,7 +259,7 @@ function assertUnused(name: string, backend: string | null, others: Pick<Namespa
   );
 }
 
-/** A few at a time, as each may hold a file and a buffer. One that fails does not keep the others from their turn. */
+/** A few at a time, as each may hold a file and a buffer. One that fails does not stop the others. */
 async function forEachOf<T>(items: T[], task: (item: T) => Promise<void>): Promise<void> {
   const waiting = items.values();
   const failures: Error[] = [];

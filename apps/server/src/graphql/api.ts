@@ -1,4 +1,4 @@
-import type { Documents, ReportFault, Services } from '@ebbcache/api';
+import type { Documents, Services } from '@ebbcache/api';
 import type { Admissions } from '../http/admissions';
 import type { Metrics } from '../http/metrics';
 
@@ -8,5 +8,4 @@ export interface Api {
   documents: Documents;
   admissions: Admissions;
   metrics: Metrics;
-  reportFault: ReportFault;
 }

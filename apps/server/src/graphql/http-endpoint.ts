@@ -1,115 +1,139 @@
-import { once } from 'node:events';
-import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
-import { type Context, createContext, maxRequestBytes } from '@ebbcache/api';
-import { type Params, paramsOfBody, paramsOfUrl, readJsonBody } from '../http/params';
-import { fail, Refusal, refuse, UNAUTHENTICATED } from '../http/responses';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import {
+  assertShortLists,
+  BadVariables,
+  Context,
+  errorsAsJson,
+  execute,
+  heapBytesOfJson,
+  type Json,
+  type PreparedDocument,
+  type Variables,
+} from '@ebbcache/api';
+import { CacheError, type Sliced } from '@ebbcache/commands';
+import { maxRequestBytes } from '@ebbcache/dispatch';
+import { GraphQLError } from 'graphql';
+import { sendWithOthers } from '../http/outbox';
+import { isRecord, type Params, paramsOfBody, paramsOfUrl, readJsonBody } from '../http/params';
+import { fail, HttpError, JSON_TYPE, refuse, sendJson, UNAUTHENTICATED } from '../http/responses';
 import type { Api } from './api';
-import { answerCompiled } from './compiled-lane';
 import { StreamLifetime } from './stream-lifetime';
-import { createGeneralLane, type Yoga } from './yoga';
+import { YogaEndpoint } from './yoga-endpoint';
 
-const WRONG_METHOD = new Refusal(405, 'BAD_REQUEST', 'GraphQL takes GET and POST.', { allow: 'GET, POST' });
-const NOT_ACCEPTABLE = new Refusal(
-  406,
-  'BAD_REQUEST',
-  'Accept must allow application/json or application/graphql-response+json, in UTF-8. ' +
-    'A subscription needs text/event-stream, or a WebSocket.',
-);
-/** One item of an Accept header that Yoga can satisfy. */
-const ANSWERABLE_TYPE =
-  /^(\*\/\*|application\/(\*|json|graphql-response\+json)|text\/(\*|event-stream)|multipart\/(\*|mixed))(;(?!.*charset=(?!utf-8(;|$)))|$)/;
+const WRONG_METHOD = new HttpError(405, 'BAD_REQUEST', 'GraphQL takes GET and POST.', { allow: 'GET, POST' });
+const GRAPHQL_RESPONSE_TYPE = 'application/graphql-response+json; charset=utf-8';
+/** Yoga answers in the first JSON type that the client lists. Any Accept that does not start with one is left to it. */
+const ACCEPTS_JSON_FIRST =
+  /^(?:application\/json|\*\/\*|(application\/graphql-response\+json))(?:; ?charset=utf-8)?(?:,|$)/;
+/** The most that variables in a URL take once they are parsed. */
+const HEAP_BYTES_PER_URL_CHARACTER = 32;
+const NO_VARIABLES: Variables = {};
 
-/** /graphql over HTTP and SSE: checks the credential, reads the request, and picks a lane. */
+/**
+ * /graphql over HTTP. It answers a well-formed query or mutation in JSON itself, as Yoga's Fetch adapter costs several
+ * times what the operation does. Yoga answers all else: errors in the request, other types, and subscriptions.
+ */
 export class HttpEndpoint {
-  private readonly yoga: Yoga;
-  private readonly subscriptions = new Set<AbortController>();
-  private isStopping = false;
+  private readonly yoga: YogaEndpoint;
 
   constructor(private readonly api: Api) {
-    this.yoga = createGeneralLane(api);
+    this.yoga = new YogaEndpoint(api);
   }
 
   handle(request: IncomingMessage, response: ServerResponse): void {
     const { services } = this.api;
     const credential = this.api.admissions.authenticate(request.socket, request.headers.authorization);
-    if (!credential) {
-      refuse(response, UNAUTHENTICATED);
+    if (!credential || credential instanceof CacheError) {
+      if (credential) response.setHeader('connection', 'close');
+      fail(response, credential ?? UNAUTHENTICATED, services.reportFault);
       return;
     }
-    const context = createContext(services, credential, new StreamLifetime(response));
-    if (request.method === 'GET') this.answer(context, response, undefined);
+    const context = new Context(services, credential, new StreamLifetime(response));
+    const { share, transit } = context.account;
+    if (request.method === 'GET') services.scheduler.run(share, this.answer(context, response, undefined));
     else if (request.method !== 'POST') refuse(response, WRONG_METHOD);
     else {
       readJsonBody(
         response,
         maxRequestBytes(credential),
-        services.transit,
-        (body) => this.answer(context, response, body),
-        (refusal) => refuse(response, refusal),
+        transit,
+        (chunks) => services.scheduler.run(share, this.answer(context, response, chunks)),
+        (refusal) => fail(response, refusal, services.reportFault),
       );
     }
   }
 
-  /** Ends the open subscriptions with no `complete` event, so that their clients reconnect. */
   stop(): void {
-    this.isStopping = true;
-    for (const subscription of this.subscriptions) subscription.abort();
+    this.yoga.stop();
   }
 
-  private answer(context: Context, response: ServerResponse, body: Buffer | undefined): void {
-    try {
-      const params = body ? paramsOfBody(body) : paramsOfUrl(response.req.url ?? '');
-      if (answerCompiled(this.api, context, response, params)) return;
-      this.answerWithYoga(context, response, params).catch((error) => fail(response, error, this.api.reportFault));
-    } catch (error) {
-      fail(response, error, this.api.reportFault);
-    }
-  }
-
-  private async answerWithYoga(context: Context, response: ServerResponse, sent: Params): Promise<void> {
+  private *answer(context: Context, response: ServerResponse, body: Buffer[] | undefined): Sliced<void> {
+    const { documents, metrics, services } = this.api;
     const request = response.req;
-    const accept = (request.headers.accept || '*/*').toLowerCase().replace(/\s/g, '');
-    // Yoga would run a mutation first, and only then find that it cannot answer.
-    if (!accept.split(',').some((type) => ANSWERABLE_TYPE.test(type))) throw NOT_ACCEPTABLE;
-    let isSubscription = false;
-    const onSubscription = (): void => {
-      isSubscription = true;
-    };
-    const init = { method: request.method, headers: { accept } };
-    const answer = await this.yoga.fetch('http://ebbcache/graphql', init, { sent, context, onSubscription });
-    if (answer.status === NOT_ACCEPTABLE.status) throw NOT_ACCEPTABLE;
-    const headers: OutgoingHttpHeaders = { 'cache-control': 'no-store' };
-    for (const name of ['content-type', 'allow']) {
-      const value = answer.headers.get(name);
-      if (value) headers[name] = value;
-    }
-    if (isSubscription && answer.body) await this.stream(answer.body, response.writeHead(answer.status, headers));
-    else {
-      const text = await answer.text();
-      this.api.metrics.observeRequest(context.startedAtMs);
-      const bytes = Buffer.from(text);
-      context.budget.settle(bytes.length);
-      response.writeHead(answer.status, { ...headers, 'content-length': bytes.length }).end(bytes);
-    }
-  }
-
-  /** Pulls only as fast as the client reads, and cancels the subscription however the response ends. */
-  private async stream(body: ReadableStream<Uint8Array>, response: ServerResponse): Promise<void> {
-    const subscription = new AbortController();
-    const { signal } = subscription;
-    const end = (): void => subscription.abort();
-    signal.onabort = () => body.cancel().catch(this.api.reportFault);
-    this.subscriptions.add(subscription);
-    if (response.once('close', end).destroyed || this.isStopping) end();
+    let isReplyHeld = true;
     try {
-      for await (const chunk of body) if (!response.write(chunk)) await once(response, 'drain', { signal });
+      const params = readParams(context, request, body);
+      if (body && body.length > 1) yield;
+      const { query, operationName } = params;
+      let document: PreparedDocument | Error | undefined;
+      try {
+        if (isRecord(params.variables)) assertShortLists(params.variables);
+        if (typeof query === 'string') {
+          document = documents.find(query, context) ?? (yield* documents.prepare(query, context));
+        }
+      } catch (error) {
+        document = asDocumentError(error);
+      }
+      const accepted = ACCEPTS_JSON_FIRST.exec(request.headers.accept ?? '*/*');
+      const isPlain = accepted && isWellFormed(params) && !(document instanceof Error);
+      const operation = isPlain && (document as PreparedDocument).operation((operationName as string) ?? undefined);
+      if (!operation || operation.kind === 'subscription' || (operation.kind === 'mutation' && !body)) {
+        yield this.yoga.answer(context, response, params, document);
+        return;
+      }
+      const type = accepted[1] ? GRAPHQL_RESPONSE_TYPE : JSON_TYPE;
+      try {
+        const json: Json = yield* execute(operation, (params.variables as Variables) ?? NO_VARIABLES, context);
+        isReplyHeld = typeof json !== 'string';
+        sendWithOthers(response, type, json);
+      } catch (error) {
+        if (!(error instanceof BadVariables)) throw error;
+        sendJson(response, 400, type, errorsAsJson(error.errors, services.reportFault));
+      }
+      metrics.observeRequest(context.startedAtMs);
     } catch (error) {
-      if (!signal.aborted) throw error;
+      fail(response, error, services.reportFault);
     } finally {
-      this.subscriptions.delete(subscription);
-      response.off('close', end);
+      context.releaseHeap();
+      if (!isReplyHeld || response.destroyed) context.reply.release();
+      else response.once('close', () => context.reply.release());
     }
-    if (signal.aborted && response.writableLength > 0) response.destroy();
-    else response.end();
   }
+}
+
+function readParams(context: Context, { url = '' }: IncomingMessage, chunks: Buffer[] | undefined): Params {
+  if (!chunks) {
+    context.holdHeap(url.length * HEAP_BYTES_PER_URL_CHARACTER);
+    return paramsOfUrl(url);
+  }
+  const body = chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
+  context.holdHeap(heapBytesOfJson(body, context.credential));
+  return paramsOfBody(body);
+}
+
+/** Yoga gives these the status that GraphQL over HTTP asks for. Any other error is thrown on. */
+function asDocumentError(error: unknown): Error {
+  if (error instanceof GraphQLError || (error instanceof CacheError && error.code === 'TOO_LARGE')) return error;
+  throw error;
+}
+
+function isWellFormed(params: Params): boolean {
+  for (const name in params) {
+    const value = params[name];
+    if (value == null) continue;
+    if (name === 'query' || name === 'operationName') {
+      if (typeof value !== 'string') return false;
+    } else if ((name !== 'variables' && name !== 'extensions') || !isRecord(value)) return false;
+  }
+  return params.query != null;
 }

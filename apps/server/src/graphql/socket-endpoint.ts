@@ -18,6 +18,8 @@ const UPGRADE_OPTIONS: ServerOptions & { closeTimeout: number } = {
   maxPayload: LIMITS.requestBytes,
   closeTimeout: CLOSE_TIMEOUT_MS,
   handleProtocols,
+  // The session answers only the last of the pings that came together.
+  autoPong: false,
 };
 
 /** /graphql over graphql-ws. */

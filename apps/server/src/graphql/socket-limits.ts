@@ -1,49 +1,75 @@
 import type { Duplex } from 'node:stream';
-import { Hold, LIMITS, maxRequestBytes, type Transit } from '@ebbcache/api';
+import { LIMITS } from '@ebbcache/api';
+import type { CacheError } from '@ebbcache/commands';
 import type { Credential } from '@ebbcache/control';
+import { type Account, maxRequestBytes, Reservation, transitBytesOf } from '@ebbcache/dispatch';
 import type { WebSocket } from 'ws';
 
 const MESSAGE_TOO_BIG = 1009;
 const TRY_AGAIN_LATER = 1013;
+const MAX_REASON_LENGTH = 123;
 const PONG_BYTES = 6;
 /** A chunk may hold the end of one message and the start of the next, and frames have headers. */
 const SLACK_BYTES = 256 * 1024;
 
+/** How to close a socket for a refusal that no operation's id can carry. */
+export function closingFor({ code, message }: CacheError): [code: number, reason: string] {
+  return [code === 'TOO_LARGE' ? MESSAGE_TOO_BIG : TRY_AGAIN_LATER, message.slice(0, MAX_REASON_LENGTH)];
+}
+
 /** ws fixes a socket's limit before the credential is known. This holds it to the lower ones, as the bytes arrive. */
-export function limitIncomingBytes(
-  socket: WebSocket,
-  connection: Duplex,
-  transit: Transit,
-  credential: () => Credential | undefined,
-): void {
-  let pendingBytes = 0;
-  const hold = new Hold(transit);
-  socket.once('close', hold.release);
-  const close = (reason: string, code = MESSAGE_TOO_BIG): void => {
-    socket.close(code, reason);
-    // Until the close timed out, ws would go on gathering the oversized message.
-    socket.pause();
-  };
-  const check = (messageBytes: number): void => {
-    const signedIn = credential();
-    if (signedIn && messageBytes > maxRequestBytes(signedIn))
-      close(`A message is over ${maxRequestBytes(signedIn)} bytes.`);
-  };
-  connection.prependListener('data', (chunk: Buffer) => {
-    pendingBytes += chunk.length;
-    if (!hold.resize(pendingBytes - SLACK_BYTES)) close('The server holds too many large messages.', TRY_AGAIN_LATER);
-    else if (credential()) check(pendingBytes - SLACK_BYTES);
-    else if (pendingBytes > LIMITS.requestBytesBeforeCredential) {
-      close(`Over ${LIMITS.requestBytesBeforeCredential} bytes before the credential.`);
+export class IncomingLimit {
+  /** Of the message that is arriving. */
+  private pendingBytes = 0;
+  /** Of those that have arrived, and are not handled yet. */
+  private unhandledBytes = 0;
+  private signedIn: { maxBytes: number; reservation: Reservation } | undefined;
+
+  constructor(
+    socket: WebSocket,
+    connection: Duplex,
+    private readonly onOverLimit: (code: number, reason: string) => void,
+  ) {
+    connection.prependListener('data', (chunk: Buffer) => this.countChunk(chunk.length));
+    socket.prependListener('message', ({ length }: Buffer) => {
+      if (this.signedIn) this.pendingBytes = 0;
+      this.unhandledBytes += length;
+      this.check(length);
+    });
+    // These would add up on a connection that only listens.
+    socket.on('pong', () => {
+      this.pendingBytes = Math.max(0, this.pendingBytes - PONG_BYTES);
+    });
+    socket.once('close', () => this.signedIn?.reservation.release());
+  }
+
+  signIn(credential: Credential, account: Account): void {
+    this.signedIn = { maxBytes: maxRequestBytes(credential), reservation: new Reservation(account.transit) };
+  }
+
+  /** Call when every message that has arrived is handled. */
+  noteHandled(): void {
+    this.unhandledBytes = 0;
+    const reservation = this.signedIn?.reservation;
+    reservation?.force(Math.min(reservation.amount, this.heldBytes));
+  }
+
+  private get heldBytes(): number {
+    return transitBytesOf(this.unhandledBytes + this.pendingBytes - SLACK_BYTES);
+  }
+
+  private countChunk(bytes: number): void {
+    this.pendingBytes += bytes;
+    const refusal = this.signedIn?.reservation.tryResize(this.heldBytes);
+    if (refusal) this.onOverLimit(...closingFor(refusal));
+    else if (this.signedIn) this.check(this.pendingBytes - SLACK_BYTES);
+    else if (this.pendingBytes > LIMITS.requestBytesBeforeCredential) {
+      this.onOverLimit(MESSAGE_TOO_BIG, `Over ${LIMITS.requestBytesBeforeCredential} bytes before the credential.`);
     }
-  });
-  socket.prependListener('message', (message: Buffer) => {
-    if (credential()) pendingBytes = 0;
-    hold.release();
-    check(message.length);
-  });
-  // These would add up on a connection that only listens.
-  socket.on('pong', () => {
-    pendingBytes = Math.max(0, pendingBytes - PONG_BYTES);
-  });
+  }
+
+  private check(messageBytes: number): void {
+    const maxBytes = this.signedIn?.maxBytes ?? Number.POSITIVE_INFINITY;
+    if (messageBytes > maxBytes) this.onOverLimit(MESSAGE_TOO_BIG, `A message is over ${maxBytes} bytes.`);
+  }
 }

@@ -1,40 +1,36 @@
 import {
-  type Context,
-  createContext,
-  findOverlongList,
-  formatError,
-  formatResult,
-  LIMITS,
-  schema,
-  serializeResult,
-  subscribeSharing,
-  tooLarge,
-} from '@ebbcache/api';
-import { CacheError } from '@ebbcache/commands';
-import { type Credential, Ending } from '@ebbcache/control';
-import {
-  type ExecutionArgs,
-  type ExecutionResult,
+  assertShortLists,
+  BadVariables,
+  Context,
+  errorsAsJson,
   execute,
-  GraphQLError,
-  getOperationAST,
-  OperationTypeNode,
-} from 'graphql';
+  formatError,
+  type Json,
+  LIMITS,
+  subscribe,
+} from '@ebbcache/api';
+import { CacheError, type Feed, type Sliced, tooLarge, untilWaiting } from '@ebbcache/commands';
+import { type Credential, EndSignal } from '@ebbcache/control';
+import { GraphQLError } from 'graphql';
 import type { SubscribePayload } from 'graphql-ws';
 import type { Api } from './api';
 import type { SocketWriter } from './socket-writer';
 
-type Outcome = ExecutionResult | Promise<ExecutionResult>;
+const NO_VARIABLES = {};
 
-/** Subscribers who share a result share its JSON. */
-const serialized = new WeakMap<ExecutionResult, string>();
+/** An operation, from its message until its answer, the client's `complete`, or the socket's end. */
+interface Running {
+  readonly id: string;
+  readonly lifetime: EndSignal;
+  readonly context: Context;
+}
 
 /** The operations of one signed-in WebSocket, over the shared documents, limits and error format. */
 export class SocketOperations {
-  /** Those that were not answered at once. Each ends with its answer, the client's `complete`, or the socket. */
-  private readonly running = new Map<string, Ending>();
+  private readonly running = new Map<string, EndSignal>();
   private subscriptionCount = 0;
   private readonly stalled = new Set<() => void>();
+  private isOver = false;
 
   constructor(
     private readonly api: Api,
@@ -52,20 +48,17 @@ export class SocketOperations {
     return this.running.has(id);
   }
 
-  start(id: string, payload: SubscribePayload): void {
-    const lifetime = new Ending();
-    const context = createContext(this.api.services, this.credential, lifetime);
-    try {
-      const outcome = this.run(id, payload, context, lifetime);
-      if (outcome instanceof Promise) {
-        this.running.set(id, lifetime);
-        this.writer.expect(context.budget.spentBytes);
-        outcome.then((result) => this.answer(id, result, context, lifetime)).catch(this.fail);
-      } else if (outcome) this.answer(id, outcome, context, lifetime);
-    } catch (error) {
-      if (!(error instanceof CacheError || error instanceof GraphQLError)) throw error;
-      this.refuse(id, [error]);
-    }
+  /** Runs the operation until it ends or first waits, so that operations take effect in the order of their messages. */
+  *start(id: string, payload: SubscribePayload, heapBytes: number): Sliced<void> {
+    const { services } = this.api;
+    const lifetime = new EndSignal();
+    const context = new Context(services, this.credential, lifetime);
+    // A write that came just before the client closed still runs.
+    if (this.isOver) lifetime.end();
+    else this.running.set(id, lifetime);
+    const work = this.run({ id, lifetime, context }, payload, heapBytes);
+    const step = yield* untilWaiting(work);
+    if (!step.done) services.scheduler.takeOver(context.account.share, work, step.value as Promise<unknown>);
   }
 
   end(id: string): void {
@@ -73,10 +66,11 @@ export class SocketOperations {
     this.running.delete(id);
     lifetime?.end();
     // So that a server which is stopping looks again at what is left.
-    this.writer.expect(0);
+    this.writer.flushSoon();
   }
 
   endAll(): void {
+    this.isOver = true;
     for (const id of this.running.keys()) this.end(id);
   }
 
@@ -89,57 +83,72 @@ export class SocketOperations {
     return this.writer.unsentBytes > LIMITS.smallMessageBytes;
   }
 
-  /** Undefined if it was refused, or is a subscription. */
-  private run(id: string, payload: SubscribePayload, context: Context, lifetime: Ending): Outcome | undefined {
-    const { query, operationName, variables } = payload;
-    const overlong = findOverlongList(variables);
-    if (overlong) throw overlong;
-    if (this.running.size >= LIMITS.operationsPerConnection) {
-      throw tooLarge(`A connection has at most ${LIMITS.operationsPerConnection} operations in flight.`);
-    }
-    const compiled = this.api.documents.compiled(query, operationName ?? undefined)?.run(context, variables);
-    if (compiled) return compiled;
-
-    const { ast, errors } = this.api.documents.prepare(query);
-    if (errors.length > 0) return void this.refuse(id, errors);
-    const operation = getOperationAST(ast, operationName);
-    if (!operation) {
-      const extensions = { code: 'OPERATION_RESOLUTION_FAILURE' };
-      throw new GraphQLError('Could not determine what operation to execute.', { extensions });
-    }
-    const args = { schema, document: ast, operationName, variableValues: variables, contextValue: context };
-    if (operation.operation !== OperationTypeNode.SUBSCRIPTION) return execute(args);
-    if (this.subscriptionCount >= LIMITS.subscriptionsPerConnection) {
-      throw tooLarge(`A connection has at most ${LIMITS.subscriptionsPerConnection} subscriptions.`);
-    }
-    this.running.set(id, lifetime);
-    this.subscriptionCount++;
-    lifetime.onEnd(() => this.subscriptionCount--);
-    this.stream(id, args, query, lifetime).catch(this.fail);
-    return undefined;
-  }
-
-  private async stream(id: string, args: ExecutionArgs, query: string, lifetime: Ending): Promise<void> {
-    const results = await subscribeSharing(args, query);
-    if (Symbol.asyncIterator in results) {
-      const close = (): void => void results.return?.().catch(this.fail);
-      if (lifetime.isOver) close();
-      else lifetime.onEnd(close);
-      for await (const result of results) {
-        if (lifetime.isOver) break;
-        const shared = serialized.get(result);
-        // Only the first to get a shared reading has made room for it. The others may skip it, as a slow reader does.
-        if (shared && shared.length > LIMITS.smallMessageBytes && this.api.services.transit.isFull) continue;
-        const json = shared ?? this.serialize(result);
-        serialized.set(result, json);
-        this.sendResult(id, json);
-        if (this.isStalled) await this.whenTaken(lifetime);
+  private *run(running: Running, payload: SubscribePayload, heapBytes: number): Sliced<void> {
+    const { documents, metrics, services } = this.api;
+    const { context, lifetime } = running;
+    const { query, operationName } = payload;
+    const variables = payload.variables ?? NO_VARIABLES;
+    let isStreaming = false;
+    try {
+      context.holdHeap(heapBytes);
+      assertShortLists(variables);
+      if (this.running.size > LIMITS.operationsPerConnection) {
+        throw tooLarge(`A connection has at most ${LIMITS.operationsPerConnection} operations in flight.`);
       }
-    } else if (!lifetime.isOver) this.sendResult(id, this.serialize(results));
-    if (!lifetime.isOver) this.complete(id, lifetime);
+      const document = documents.find(query, context) ?? (yield* documents.prepare(query, context));
+      if (document.errors.length > 0) return this.refuse(running, document.errors);
+      const operation = document.operation(operationName ?? undefined);
+      if (!operation) {
+        const extensions = { code: 'OPERATION_RESOLUTION_FAILURE' };
+        throw new GraphQLError('Could not determine what operation to execute.', { extensions });
+      }
+      if (operation.kind !== 'subscription') {
+        this.answer(running, yield* execute(operation, variables, context));
+        return metrics.observeRequest(context.startedAtMs);
+      }
+      if (this.subscriptionCount >= LIMITS.subscriptionsPerConnection) {
+        throw tooLarge(`A connection has at most ${LIMITS.subscriptionsPerConnection} subscriptions.`);
+      }
+      const feed = yield* subscribe(operation, variables, context);
+      if (typeof feed === 'string') return this.answer(running, feed);
+      if (lifetime.isOver) return;
+      this.subscriptionCount++;
+      lifetime.onEnd(() => this.subscriptionCount--);
+      isStreaming = true;
+      services.scheduler.run(context.account.share, this.stream(running, feed), true);
+    } catch (error) {
+      if (error instanceof BadVariables) this.answer(running, errorsAsJson(error.errors, services.reportFault));
+      else if (error instanceof CacheError || error instanceof GraphQLError) this.refuse(running, [error]);
+      else this.fail(error);
+    } finally {
+      if (!isStreaming) release(context);
+    }
   }
 
-  private whenTaken(lifetime: Ending): Promise<void> {
+  private *stream(running: Running, feed: Feed<Json>): Sliced<void> {
+    const { lifetime, context } = running;
+    try {
+      while (yield* this.sendNext(running, feed)) yield this.isStalled ? this.whenTaken(lifetime) : undefined;
+      this.finish(running, `"type":"complete"`);
+    } catch (fault) {
+      this.fail(fault);
+    } finally {
+      feed.close();
+      release(context);
+    }
+  }
+
+  /** False if there was no more. */
+  private *sendNext(running: Running, feed: Feed<Json>): Sliced<boolean> {
+    const json = yield* feed.next();
+    if (json === undefined || running.lifetime.isOver) return false;
+    this.sendResult(running, json);
+    // The writer counts it from here on.
+    running.context.reply.release();
+    return true;
+  }
+
+  private whenTaken(lifetime: EndSignal): Promise<void> {
     return new Promise((resolve) => {
       const resume = (): void => {
         this.stalled.delete(resume);
@@ -151,29 +160,33 @@ export class SocketOperations {
     });
   }
 
-  private answer(id: string, result: ExecutionResult, context: Context, lifetime: Ending): void {
+  private answer(running: Running, json: Json): void {
+    if (running.lifetime.isOver) return;
+    this.sendResult(running, json);
+    this.finish(running, `"type":"complete"`);
+  }
+
+  private refuse(running: Running, errors: readonly Error[]): void {
+    const payload = errors.map((error) => formatError(error, this.api.services.reportFault));
+    this.finish(running, `"type":"error","payload":${JSON.stringify(payload)}`);
+  }
+
+  private sendResult({ id }: Running, json: Json): void {
+    const opening = `{"id":${JSON.stringify(id)},"type":"next","payload":`;
+    if (typeof json === 'string') this.writer.send(`${opening}${json}}`);
+    else this.writer.sendLong([Buffer.from(opening), ...json, Buffer.from('}')]);
+  }
+
+  /** Sends the operation's last message, of which `members` are all but its id. */
+  private finish({ id, lifetime }: Running, members: string): void {
     if (lifetime.isOver) return;
-    this.sendResult(id, this.serialize(result));
-    this.api.metrics.observeRequest(context.startedAtMs);
-    this.complete(id, lifetime);
-  }
-
-  private serialize(result: ExecutionResult): string {
-    return serializeResult(formatResult(result, this.api.reportFault));
-  }
-
-  private sendResult(id: string, json: string): void {
-    this.writer.send(`{"id":${JSON.stringify(id)},"type":"next","payload":${json}}`);
-  }
-
-  private complete(id: string, lifetime: Ending): void {
     this.running.delete(id);
     lifetime.end();
-    this.writer.send(`{"id":${JSON.stringify(id)},"type":"complete"}`);
+    this.writer.send(`{"id":${JSON.stringify(id)},${members}}`);
   }
+}
 
-  private refuse(id: string, errors: readonly Error[]): void {
-    const payload = errors.map((error) => formatError(error, this.api.reportFault));
-    this.writer.send(JSON.stringify({ id, type: 'error', payload }));
-  }
+function release(context: Context): void {
+  context.releaseHeap();
+  context.reply.release();
 }

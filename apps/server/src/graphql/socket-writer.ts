@@ -1,88 +1,128 @@
 import type { Duplex } from 'node:stream';
-import { Hold, LIMITS, type Transit } from '@ebbcache/api';
+import { byteLengthOf, LIMITS } from '@ebbcache/api';
+import { type Quota, Reservation, transitBytesOf } from '@ebbcache/dispatch';
 import type { WebSocket } from 'ws';
 
 /** Past this many bytes that the client has not taken, it is behind, and nothing more is run for it. */
 const MAX_UNSENT_BYTES = 8 * 1024 * 1024;
 /** Replies that waited, as those of claims do, can come all at once. Past this many bytes the client is dropped. */
-const MAX_BUFFERED_BYTES = 4 * LIMITS.responseBytes;
+const MAX_BUFFERED_BYTES = 2 * LIMITS.responseBytes;
 
 const WHOLE_TEXT_FRAME = 0x81;
 const MAX_HEADER_BYTES = 10;
 
 /**
- * Sends the messages of one turn of the event loop as one buffer. It frames them itself, because two calls of ws's
+ * Sends the messages of one iteration of the event loop as one buffer. It frames them itself, because two calls of ws's
  * `send` cost more than the `get` that they answer. Nothing is compressed, so ws has no queue for them to overtake.
  */
 export class SocketWriter {
   private texts: string[] = [];
-  /** Of those, and of replies that are still being made. */
-  private pendingLength = 0;
+  private textLength = 0;
   private isFlushDue = false;
-  private readonly hold: Hold;
+  private unsent: Reservation;
 
   /** `onProgress` is called whenever the client may have stopped being behind. */
   constructor(
     private readonly socket: WebSocket,
     private readonly connection: Duplex,
-    private readonly transit: Transit,
+    private transit: Quota,
     private readonly onProgress: () => void,
   ) {
-    this.hold = new Hold(transit);
-    socket.once('close', this.hold.release);
+    this.unsent = new Reservation(transit);
+    socket.once('close', () => this.unsent.release());
   }
 
   get unsentBytes(): number {
-    return this.pendingLength + this.connection.writableLength;
+    return this.textLength + this.connection.writableLength;
   }
 
   get isBehind(): boolean {
-    return this.unsentBytes > (this.transit.isFull ? LIMITS.smallMessageBytes : MAX_UNSENT_BYTES);
+    const { unsentBytes } = this;
+    if (unsentBytes <= LIMITS.smallMessageBytes || !this.isOpen) return false;
+    return unsentBytes > MAX_UNSENT_BYTES || this.transit.isFull;
+  }
+
+  countAgainst(transit: Quota): void {
+    this.unsent.release();
+    this.transit = transit;
+    this.unsent = new Reservation(transit);
   }
 
   send(text: string): void {
+    if (!this.isOpen) return;
     this.texts.push(text);
-    this.expect(text.length);
-    if (this.unsentBytes > MAX_BUFFERED_BYTES) this.socket.terminate();
+    this.textLength += text.length;
+    this.flushSoon();
+    if (this.textLength > LIMITS.smallMessageBytes) this.writeTexts();
   }
 
-  /** Counts a reply that is not ready yet, until the end of this turn. */
-  expect(length: number): void {
-    this.pendingLength += length;
+  /** One message, which is written without a copy. */
+  sendLong(chunks: readonly Buffer[]): void {
+    const { connection } = this;
+    if (!this.isOpen) return;
+    const header = Buffer.allocUnsafe(MAX_HEADER_BYTES);
+    connection.cork();
+    this.writeTexts();
+    connection.write(header.subarray(0, writeHeader(header, 0, byteLengthOf(chunks))));
+    for (const chunk of chunks) connection.write(chunk, chunk === chunks.at(-1) ? this.afterWrite : undefined);
+    connection.uncork();
+    this.countUnsent();
+  }
+
+  flushSoon(): void {
     if (!this.isFlushDue) setImmediate(this.flush);
     this.isFlushDue = true;
   }
 
   readonly flush = (): void => {
-    const { texts, socket, connection } = this;
-    this.texts = [];
-    this.pendingLength = 0;
     this.isFlushDue = false;
-    if (socket.readyState !== socket.OPEN) return;
-    // A failed write needs no handling here: the connection closes after it.
-    if (texts.length > 0) connection.write(framed(texts), this.afterWrite);
+    this.writeTexts();
     this.afterWrite();
   };
 
+  private get isOpen(): boolean {
+    return this.socket.readyState === this.socket.OPEN;
+  }
+
+  private writeTexts(): void {
+    const { texts } = this;
+    if (texts.length === 0) return;
+    this.texts = [];
+    this.textLength = 0;
+    if (!this.isOpen) return;
+    // A failed write needs no handling here: the connection closes after it.
+    this.connection.write(framed(texts), this.afterWrite);
+    this.countUnsent();
+  }
+
+  private countUnsent(): void {
+    const { writableLength } = this.connection;
+    this.unsent.force(transitBytesOf(writableLength));
+    if (writableLength > MAX_BUFFERED_BYTES) this.socket.terminate();
+  }
+
   private readonly afterWrite = (): void => {
-    if (this.socket.readyState !== this.socket.OPEN) return;
-    this.hold.resize(this.connection.writableLength);
+    if (!this.isOpen) return;
+    this.countUnsent();
     this.onProgress();
   };
 }
 
-/** RFC 6455, section 5.2. A server masks nothing. */
 function framed(texts: string[]): Buffer {
   const lengths = texts.map((text) => Buffer.byteLength(text));
   const frames = Buffer.allocUnsafe(lengths.reduce((sum, length) => sum + MAX_HEADER_BYTES + length, 0));
   let end = 0;
   for (let index = 0; index < texts.length; index++) {
-    const length = lengths[index];
-    frames[end++] = WHOLE_TEXT_FRAME;
-    frames[end++] = length < 126 ? length : length < 65_536 ? 126 : 127;
-    if (length >= 65_536) end = frames.writeBigUInt64BE(BigInt(length), end);
-    else if (length >= 126) end = frames.writeUInt16BE(length, end);
+    end = writeHeader(frames, end, lengths[index]);
     end += frames.write(texts[index], end);
   }
   return frames.subarray(0, end);
+}
+
+/** RFC 6455, section 5.2. A server masks nothing. Returns where the header ends. */
+function writeHeader(target: Buffer, start: number, payloadBytes: number): number {
+  target[start] = WHOLE_TEXT_FRAME;
+  target[start + 1] = payloadBytes < 126 ? payloadBytes : payloadBytes < 65_536 ? 126 : 127;
+  if (payloadBytes >= 65_536) return target.writeBigUInt64BE(BigInt(payloadBytes), start + 2);
+  return payloadBytes >= 126 ? target.writeUInt16BE(payloadBytes, start + 2) : start + 2;
 }

@@ -1,37 +1,79 @@
+import type { ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { LIMITS } from '@ebbcache/api';
-import type { Credential, Credentials } from '@ebbcache/control';
+import { LIMITS, type Services } from '@ebbcache/api';
+import type { CacheError } from '@ebbcache/commands';
+import type { Credential } from '@ebbcache/control';
+import { Reservation } from '@ebbcache/dispatch';
 
-/** Knows which connections have shown a credential, and bounds those that have not. */
+// Rough heap costs, which err on the high side.
+const BYTES_PER_CONNECTION = 16 * 1024;
+const BYTES_PER_PIPELINED_REQUEST = 3 * 1024;
+const BYTES_PER_HEADER = 32;
+
+interface Admission {
+  /** The last header that was accepted, with its credential. */
+  shown?: { authorization: string; credential: Credential };
+  /** Of that credential's heap, or else of the strangers'. */
+  reservation: Reservation;
+}
+
+/** Knows which connections have shown a credential, and counts each against it. Those that have not share a bound. */
 export class Admissions {
   /** Oldest first. */
   private readonly strangers = new Set<Duplex>();
-  private readonly lastShown = new WeakMap<Duplex, { authorization: string; credential: Credential }>();
+  private readonly admissions = new WeakMap<Duplex, Admission>();
 
-  constructor(private readonly credentials: Credentials) {}
+  constructor(private readonly services: Services) {}
 
   /** In a flood the oldest stranger makes way, so a client that shows its credential promptly still gets in. */
   add(connection: Duplex): void {
+    const admission = { reservation: new Reservation(this.services.accounts.strangers.heap) };
+    this.admissions.set(connection, admission);
     this.strangers.add(connection);
-    connection.once('close', () => this.strangers.delete(connection));
+    connection.once('close', () => {
+      this.strangers.delete(connection);
+      this.admissions.delete(connection);
+      admission.reservation.release();
+    });
     if (this.strangers.size <= LIMITS.connectionsBeforeCredential) return;
     const [oldest] = this.strangers;
     this.strangers.delete(oldest);
     oldest.destroy();
   }
 
-  /** A connection mostly sends the same header each time, which then needs no hashing. */
-  authenticate(connection: Duplex, authorization: unknown): Credential | undefined {
-    if (typeof authorization !== 'string') return undefined;
-    const last = this.lastShown.get(connection);
-    if (last && isSameSecret(last.authorization, authorization) && !last.credential.facts.lifetime.isOver) {
-      return last.credential;
+  /** Undefined for a credential that is not accepted, and a refusal for one that has no room for the connection. */
+  authenticate(connection: Duplex, authorization: unknown): Credential | CacheError | undefined {
+    const admission = this.admissions.get(connection);
+    if (typeof authorization !== 'string' || !admission) return undefined;
+    const { shown } = admission;
+    // A connection mostly sends the same header each time, which then needs no hashing.
+    if (shown && isSameSecret(shown.authorization, authorization) && !shown.credential.facts.lifetime.isOver) {
+      return shown.credential;
     }
-    const credential = this.credentials.authenticate(authorization);
+    const credential = this.services.credentials.authenticate(authorization);
     if (!credential) return undefined;
-    this.lastShown.set(connection, { authorization, credential });
+    const reservation = new Reservation(this.services.accounts.of(credential).heap);
+    const refusal = reservation.tryResize(admission.reservation.amount + (shown ? 0 : BYTES_PER_CONNECTION), true);
+    if (refusal) return refusal;
+    admission.reservation.release();
+    admission.reservation = reservation;
+    admission.shown = { authorization, credential };
     this.strangers.delete(connection);
     return credential;
+  }
+
+  /** Counts a request until those before it on its connection are answered. False if there is no room for it. */
+  holdPipelined(response: ServerResponse): boolean {
+    const { socket, url = '', rawHeaders } = response.req;
+    const admission = this.admissions.get(socket);
+    const bytes = rawHeaders.reduce(
+      (sum, { length }) => sum + BYTES_PER_HEADER + length,
+      BYTES_PER_PIPELINED_REQUEST + url.length,
+    );
+    if (!admission || socket.destroyed) return false;
+    if (admission.reservation.tryResize(admission.reservation.amount + bytes)) return false;
+    response.once('socket', () => admission.reservation.force(Math.max(0, admission.reservation.amount - bytes)));
+    return true;
   }
 }
 

@@ -4,7 +4,7 @@ import type { Services } from '@ebbcache/api';
 import type { Credential } from '@ebbcache/control';
 import type { StoreStats } from '@ebbcache/store';
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
-import { Refusal, refuse, UNAUTHENTICATED } from './responses';
+import { HttpError, refuse, UNAUTHENTICATED } from './responses';
 
 const LATENCY_BUCKETS_SECONDS = [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5, 10];
 /** The monitor times a timer of this length, so what it records is this much too high. */
@@ -12,7 +12,7 @@ const LOOP_RESOLUTION_MS = 20;
 const LOOP_WINDOW_MS = 60_000;
 const LOOP_QUANTILES = [0.5, 0.99, 1];
 
-const NO_TOKENS = new Refusal(403, 'FORBIDDEN', 'Metrics take an API key or the admin token, not a browser token.');
+const NO_TOKENS = new HttpError(403, 'FORBIDDEN', 'Metrics take an API key or the admin token, not a browser token.');
 
 /** A name that ends in _total is a counter. */
 const NAMESPACE_METRICS: [name: string, stat: keyof StoreStats, help: string][] = [

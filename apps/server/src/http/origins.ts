@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { discardBody, Refusal, refuse } from './responses';
+import { discardBody, HttpError, refuse } from './responses';
 
 /** The longest that Chromium keeps a preflight's answer. */
 const PREFLIGHT_SECONDS = 7200;
@@ -21,7 +21,7 @@ export class Origins {
     if (isAllowed) response.setHeader('access-control-allow-origin', origin);
     if (request.method !== 'OPTIONS') return false;
     if (!isAllowed) {
-      refuse(response, new Refusal(403, 'FORBIDDEN', 'This origin is not in EBB_CORS_ORIGINS.'));
+      refuse(response, new HttpError(403, 'FORBIDDEN', 'This origin is not in EBB_CORS_ORIGINS.'));
       return true;
     }
     discardBody(request);

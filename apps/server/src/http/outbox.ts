@@ -1,7 +1,8 @@
 import type { ServerResponse } from 'node:http';
+import type { Json } from '@ebbcache/api';
 import { sendJson } from './responses';
 
-/** A longer reply leaves at once, so that one turn never holds much. */
+/** A longer reply leaves at once, so that few bytes ever wait here. */
 const MAX_HELD_LENGTH = 16 * 1024;
 
 interface Reply {
@@ -13,11 +14,11 @@ interface Reply {
 let replies: Reply[] = [];
 
 /**
- * Sends a reply with the others of this turn of the event loop, as Valkey does. Writing each as it is made switches
+ * Sends a reply with the others of this iteration of the event loop, as Valkey does. Writing each as it is made switches
  * between our code and the kernel's, and wakes the reader, once for every request, which can double its cost.
  */
-export function sendAtEndOfTurn(response: ServerResponse, contentType: string, json: string): void {
-  if (json.length > MAX_HELD_LENGTH) sendJson(response, 200, contentType, json);
+export function sendWithOthers(response: ServerResponse, contentType: string, json: Json): void {
+  if (typeof json !== 'string' || json.length > MAX_HELD_LENGTH) sendJson(response, 200, contentType, json);
   else if (replies.push({ response, contentType, json }) === 1) setImmediate(sendAll);
 }
 

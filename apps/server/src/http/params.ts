@@ -1,7 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import type { ServerResponse } from 'node:http';
-import { Hold, LIMITS, type Transit, transitFull } from '@ebbcache/api';
-import { Refusal } from './responses';
+import { LIMITS } from '@ebbcache/api';
+import { type Quota, Reservation, transitBytesOf } from '@ebbcache/dispatch';
+import { HttpError } from './responses';
 
 /** As the client sent them: no field's type is checked yet. */
 export type Params = Record<string, unknown>;
@@ -9,12 +10,10 @@ export type Params = Record<string, unknown>;
 /** Nothing else runs: a form's types need no preflight, so any page could send them. */
 const JSON_BODY = /^application\/(graphql\+)?json\s*(;\s*charset="?utf-?8"?\s*)?;?$/i;
 
-const badRequest = (message: string): Refusal => new Refusal(400, 'BAD_REQUEST', message);
+const badRequest = (message: string): HttpError => new HttpError(400, 'BAD_REQUEST', message);
 
-const bodyTooLarge = (maxBytes: number): Refusal =>
-  new Refusal(413, 'TOO_LARGE', `The request body is over ${maxBytes} bytes (${maxBytes / 2 ** 20} MiB).`);
-
-const TRANSIT_FULL = new Refusal(429, transitFull().code, transitFull().message, { 'retry-after': '1' });
+const bodyTooLarge = (maxBytes: number): HttpError =>
+  new HttpError(413, 'TOO_LARGE', `The request body is over ${maxBytes} bytes (${maxBytes / 2 ** 20} MiB).`);
 
 export function paramsOfUrl(url: string): Params {
   const start = url.indexOf('?');
@@ -39,13 +38,13 @@ export function paramsOfBody(body: Buffer): Params {
 export function readJsonBody(
   response: ServerResponse,
   maxBytes: number,
-  transit: Transit,
-  onBody: (body: Buffer) => void,
-  onRefusal: (refusal: Refusal) => void,
+  transit: Quota,
+  onBody: (chunks: Buffer[]) => void,
+  onRefusal: (refusal: Error) => void,
 ): void {
   const request = response.req;
   if (!JSON_BODY.test(request.headers['content-type'] ?? '')) {
-    onRefusal(new Refusal(415, 'BAD_REQUEST', 'A POST must have "Content-Type: application/json", in UTF-8.'));
+    onRefusal(new HttpError(415, 'BAD_REQUEST', 'A POST must have "Content-Type: application/json", in UTF-8.'));
     return;
   }
   if (Number(request.headers['content-length']) > maxBytes) {
@@ -54,20 +53,23 @@ export function readJsonBody(
   }
   const chunks: Buffer[] = [];
   let receivedBytes = 0;
-  let hold: Hold | undefined;
-  const finish = (): void => onBody(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks));
+  let reservation: Reservation | undefined;
+  const finish = (): void => onBody(chunks);
   const receive = (chunk: Buffer): void => {
     chunks.push(chunk);
     receivedBytes += chunk.length;
     if (receivedBytes <= LIMITS.smallMessageBytes) return;
-    if (!hold) {
-      hold = new Hold(transit);
-      response.once('close', hold.release);
+    if (!reservation) {
+      reservation = new Reservation(transit);
+      response.once('close', () => reservation?.release());
     }
-    if (receivedBytes <= maxBytes && hold.resize(receivedBytes)) return;
+    const refusal =
+      receivedBytes > maxBytes ? bodyTooLarge(maxBytes) : reservation.tryResize(transitBytesOf(receivedBytes));
+    if (!refusal) return;
     request.off('data', receive).off('end', finish);
-    hold.release();
-    onRefusal(receivedBytes > maxBytes ? bodyTooLarge(maxBytes) : TRANSIT_FULL);
+    chunks.length = 0;
+    reservation.release();
+    onRefusal(refusal);
   };
   request.on('data', receive).on('end', finish);
 }

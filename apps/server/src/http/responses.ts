@@ -1,5 +1,6 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
-import { LIMITS, type ReportFault } from '@ebbcache/api';
+import { byteLengthOf, type Json, LIMITS, type ReportFault } from '@ebbcache/api';
+import { CacheError } from '@ebbcache/commands';
 
 export const JSON_TYPE = 'application/json; charset=utf-8';
 
@@ -7,50 +8,63 @@ export const JSON_TYPE = 'application/json; charset=utf-8';
 const LINGER_MS = 2000;
 
 /** A request that is turned away before GraphQL sees it. */
-export class Refusal extends Error {
+export class HttpError extends Error {
   constructor(
     readonly status: number,
     readonly code: string,
     message: string,
     readonly headers: OutgoingHttpHeaders = {},
+    readonly details?: CacheError['details'],
   ) {
     super(message);
   }
 }
 
-export const UNAUTHENTICATED = new Refusal(
+export const UNAUTHENTICATED = new HttpError(
   401,
   'UNAUTHENTICATED',
   'The credential is missing, wrong, expired or revoked. Send the header "Authorization: Bearer TOKEN".',
   { 'www-authenticate': 'Bearer' },
 );
-const UNEXPECTED = new Refusal(500, 'INTERNAL_SERVER_ERROR', 'Unexpected error.');
+const UNEXPECTED = new HttpError(500, 'INTERNAL_SERVER_ERROR', 'Unexpected error.');
 
-export function sendJson(response: ServerResponse, status: number, contentType: string, json: string): void {
+export function sendJson(response: ServerResponse, status: number, contentType: string, json: Json): void {
   // Some clients send queries by GET, and a cache's answer must not be cached again.
   response.writeHead(status, [
     'content-type',
     contentType,
     'content-length',
-    Buffer.byteLength(json),
+    byteLengthOf(json),
     'cache-control',
     'no-store',
   ]);
-  // A slow reader must not keep a large string on the JavaScript heap.
-  response.end(json.length > LIMITS.smallMessageBytes ? Buffer.from(json) : json);
+  if (typeof json === 'string') response.end(json);
+  else {
+    response.cork();
+    for (const chunk of json) response.write(chunk);
+    response.end();
+  }
 }
 
-export function refuse(response: ServerResponse, { status, code, message, headers }: Refusal): void {
+/** For a request that is over a limit, or that its credential has no room for. */
+function httpErrorOf({ code, message, details }: CacheError): HttpError {
+  return code === 'RATE_LIMITED'
+    ? new HttpError(429, code, message, { 'retry-after': '1' }, details)
+    : new HttpError(413, code, message);
+}
+
+export function refuse(response: ServerResponse, { status, code, message, headers, details }: HttpError): void {
   for (const [name, value] of Object.entries(headers)) response.setHeader(name, value ?? '');
-  sendJson(response, status, JSON_TYPE, JSON.stringify({ errors: [{ message, extensions: { code } }] }));
+  sendJson(response, status, JSON_TYPE, JSON.stringify({ errors: [{ message, extensions: { code, ...details } }] }));
   discardBody(response.req);
 }
 
 /** Answers with a refusal as it is. Any other error is a fault: it is reported, and shown without its details. */
 export function fail(response: ServerResponse, error: unknown, reportFault: ReportFault): void {
-  if (!(error instanceof Refusal)) reportFault(error);
+  const refusal = error instanceof CacheError ? httpErrorOf(error) : error;
+  if (!(refusal instanceof HttpError)) reportFault(error);
   if (response.headersSent) response.destroy();
-  else refuse(response, error instanceof Refusal ? error : UNEXPECTED);
+  else refuse(response, refusal instanceof HttpError ? refusal : UNEXPECTED);
 }
 
 /** Throws away what is left of a body that will not be used: a small one whole, a larger one only for a moment. */

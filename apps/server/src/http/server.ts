@@ -12,7 +12,7 @@ import { sendGraphiql } from './graphiql';
 import { Metrics } from './metrics';
 import { Origins } from './origins';
 import type { Readiness } from './readiness';
-import { discardBody, fail, JSON_TYPE, Refusal, refuse, sendJson } from './responses';
+import { discardBody, fail, HttpError, JSON_TYPE, refuse, sendJson } from './responses';
 import { staticFiles } from './static-files';
 import { WebSocketOnlyUpgrade } from './upgrade';
 
@@ -42,7 +42,7 @@ const KEEP_ALIVE_MS = 65_000;
 const STALLED_MS = 30_000;
 const STOP_DEADLINE_MS = 10_000;
 
-const TOO_MANY_IN_FLIGHT = new Refusal(
+const TOO_MANY_IN_FLIGHT = new HttpError(
   429,
   'TOO_LARGE',
   `A connection has at most ${LIMITS.operationsPerConnection} requests in flight.`,
@@ -56,9 +56,10 @@ export async function listen(
 ): Promise<RunningServer> {
   const api = {
     ...given,
-    admissions: new Admissions(given.services.credentials),
+    admissions: new Admissions(given.services),
     metrics: new Metrics(given.services),
   };
+  const { reportFault } = api.services;
   const http = new HttpEndpoint(api);
   const origins = new Origins(options.corsOrigins ?? []);
   const sockets = new SocketEndpoint(api, origins);
@@ -79,18 +80,20 @@ export async function listen(
       else readiness.hold(request.socket, () => http.handle(request, response));
     } else {
       discardBody(request);
-      if (isGraphqlPath) sendGraphiql(response).catch((fault) => fail(response, fault, api.reportFault));
+      if (isGraphqlPath) sendGraphiql(response).catch((fault) => fail(response, fault, reportFault));
       else if (HEALTH_PATH.test(url)) sendJson(response, 200, JSON_TYPE, '{"status":"ok"}');
       else if (READY_PATH.test(url)) readiness.answer(response);
       else if (METRICS_PATH.test(url))
-        api.metrics.answer(request, response).catch((fault) => fail(response, fault, api.reportFault));
+        api.metrics.answer(request, response).catch((fault) => fail(response, fault, reportFault));
       else serveConsole(request, response);
     }
   }
 
   server.on('connection', (connection) => api.admissions.add(connection));
   server.on('request', (request, response) => {
-    if (connections.begin(response) > LIMITS.operationsPerConnection) refuse(response, TOO_MANY_IN_FLIGHT);
+    const isOneTooMany = connections.begin(response) > LIMITS.operationsPerConnection;
+    if (!response.socket && !api.admissions.holdPipelined(response)) request.socket.destroy();
+    else if (isOneTooMany) refuse(response, TOO_MANY_IN_FLIGHT);
     else if (response.socket) route(request, response);
     // A pipelined request waits until the replies before it have left. Node would run them all, and hold every reply.
     else response.once('socket', () => process.nextTick(route, request, response));
@@ -103,7 +106,7 @@ export async function listen(
     else readiness.hold(connection, () => sockets.upgrade(request, connection, head));
   });
   await bind(server, options);
-  server.on('error', api.reportFault);
+  server.on('error', reportFault);
 
   async function stop(): Promise<void> {
     // Only stops listening. The HTTP server's own `close` would also call `closeIdleConnections`.

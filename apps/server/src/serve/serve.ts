@@ -1,13 +1,11 @@
 import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { Documents, type Services, Transit } from '@ebbcache/api';
+import { createServices, Documents } from '@ebbcache/api';
 import {
   Credentials,
   type Database,
-  Ending,
   Follower,
-  Insights,
   type LoadProgress,
   Namespaces,
   openDatabase,
@@ -85,23 +83,18 @@ async function run(
   const namespaces = new Namespaces(database, new Stores(host, options.backends, nodeId), runtime);
   const credentials = await Credentials.load(database, runtime, token.value);
   const recorder = new Recorder(namespaces, database, runtime, log);
-  const services: Services = {
+  const services = createServices({
     namespaces,
     credentials,
-    insights: new Insights(database, runtime),
+    database,
     runtime,
-    transit: new Transit(),
-    serving: new Ending(),
     process: { version: options.version, ceiling, rssBytes: process.memoryUsage.rss },
-  };
+    reportFault: (fault) => log.error({ err: fault }, 'A request failed unexpectedly.'),
+  });
 
   // Before loading, so that a busy port leaves the warm snapshots where they are.
   const readiness = new Readiness();
-  const server = await listen(options, readiness, {
-    services,
-    documents: new Documents(),
-    reportFault: (fault) => log.error({ err: fault }, 'A request failed unexpectedly.'),
-  });
+  const server = await listen(options, readiness, { services, documents: new Documents() });
   const followers: Follower[] = [];
   try {
     await scheduler.hurry(() => namespaces.load(stopSignal, progressReporter(readiness, log)));

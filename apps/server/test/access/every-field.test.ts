@@ -152,8 +152,6 @@ test.each(CREDENTIALS)('%s reaches what it should, over every transport', async 
         : ((await server.post({ query }, { ...headers, accept: 'text/event-stream' })).json() as Answer),
     WebSocket: (query) => firstOf(socket.subscribe(query)).catch(refusedSocket),
   };
-  // By now each document has been seen often enough to run compiled.
-  transports['POST again'] = transports.POST;
 
   const [actual, expected]: string[][] = [[], []];
   for (const { name, document } of FIELDS) {

@@ -36,7 +36,6 @@ test.each([
   expect(preflight.status).toBe(isAllowed ? 204 : 403);
   const query = '{ get(key: "k") }';
   const responses = [preflight, await server.post({ query }, { origin, authorization: 'Bearer wrong' })];
-  // The later ones take the compiled lane.
   for (let use = 0; use < 4; use++) responses.push(await server.post({ query }, { origin }));
   responses.push(await server.post({ query }, { origin, accept: 'text/event-stream' }));
   for (const { headers } of responses) {

@@ -1,8 +1,8 @@
-import { Documents, Transit } from '@ebbcache/api';
-import { Credentials, Ending, Insights } from '@ebbcache/control';
-import { type EmbeddedStore, Scheduler } from '@ebbcache/store';
+import { createServices, Documents } from '@ebbcache/api';
+import { Credentials } from '@ebbcache/control';
+import { Scheduler } from '@ebbcache/store';
 import { expect, onTestFinished } from 'vitest';
-import { openNamespaces } from '../../../../packages/control/test/open-namespaces';
+import { openNamespaces, type TestStore } from '../../../../packages/control/test/open-namespaces';
 import { TestRuntime } from '../../../../packages/store/test/support/test-runtime';
 import { type Answer, TEST_TOKEN } from '../../../../test/support/server';
 import { Readiness } from '../../src/http/readiness';
@@ -15,11 +15,11 @@ export type InProcess = Awaited<ReturnType<typeof serveInProcess>>;
  * A fault that the test has not taken from `faults` fails it.
  */
 export async function serveInProcess({
-  documents = new Documents(),
+  heapLimitBytes = 4 * 2 ** 30,
   stalledMs,
   corsOrigins,
 }: {
-  documents?: Documents;
+  heapLimitBytes?: number;
   stalledMs?: number;
   corsOrigins?: string[];
 } = {}) {
@@ -30,23 +30,20 @@ export async function serveInProcess({
   readiness.becomeReady();
   const credentials = await Credentials.load(database, runtime, TEST_TOKEN);
   const faults: unknown[] = [];
-  const services = {
+  const services = createServices({
     namespaces,
     credentials,
+    database,
     runtime,
-    insights: new Insights(database, runtime),
-    transit: new Transit(),
-    serving: new Ending(),
+    heapLimitBytes,
     process: { version: '0.0.0', ceiling, rssBytes: () => 1 },
-  };
+    reportFault: (fault) => faults.push(fault),
+  });
+  const { transit, heap, waitingClaims } = services.accounts.server;
   const { port, stop, connectionCount } = await listen(
     { host: '127.0.0.1', port: 0, stalledMs, corsOrigins },
     readiness,
-    {
-      services,
-      documents,
-      reportFault: (fault) => faults.push(fault),
-    },
+    { services, documents: new Documents() },
   );
   let stopping: Promise<void> | undefined;
   const stopOnce = () => (stopping ??= stop());
@@ -54,7 +51,7 @@ export async function serveInProcess({
     await stopOnce();
     await namespaces.close();
     expect(faults).toEqual([]);
-    await expect.poll(() => services.transit.heldBytes).toBe(0);
+    await expect.poll(() => [transit.used, heap.used, waitingClaims.used]).toEqual([0, 0, 0]);
   });
 
   const url = `http://127.0.0.1:${port}`;
@@ -62,8 +59,8 @@ export async function serveInProcess({
   const post = (params: object, moreHeaders: Record<string, string> = {}) =>
     fetch(`${url}/graphql`, { method: 'POST', headers: { ...headers, ...moreHeaders }, body: JSON.stringify(params) });
   const send = async (query: string, variables?: object) => (await (await post({ query, variables })).json()) as Answer;
-  const store = namespaces.get('default').store as EmbeddedStore;
-  const inside = { runtime, database, namespaces, store, faults, transit: services.transit };
+  const store = namespaces.get('default').store as TestStore;
+  const inside = { runtime, database, namespaces, store, faults, services, transit };
   return { url, port, token: TEST_TOKEN, headers, post, send, stop: stopOnce, connectionCount, ...inside };
 }
 

@@ -1,9 +1,18 @@
+import { tooLarge } from '@ebbcache/commands';
 import { type DocumentNode, type FieldNode, type FragmentDefinitionNode, Kind, type SelectionSetNode } from 'graphql';
-import { LIMITS, tooLarge } from './limits';
+import { LIMITS } from './limits';
 
 /** Fragments add no depth to the answer, but each one nested costs stack. */
 const MAX_FRAGMENT_NESTING = 100;
 const MAX_NAME_LENGTH = 1000;
+
+export interface DocumentShape {
+  /** With fragments expanded. */
+  readonly fieldCount: number;
+  /** On a selection. */
+  readonly hasDirectives: boolean;
+  readonly fragments: ReadonlyMap<string, FragmentDefinitionNode>;
+}
 
 /** One place in the answer, where all selections of one name merge. */
 class Place {
@@ -18,21 +27,26 @@ class Place {
 
 /**
  * Expands a document's fragments and refuses it as soon as it passes a limit. This runs before validation, whose cost
- * it bounds, so it steps over what validation will refuse: unknown fragments and cycles. Returns the count of fields.
+ * it bounds, so it steps over what validation will refuse: unknown fragments and cycles.
  * `onMerge` is shown each field that lands in a place which another has taken.
  */
-export function measureDocument(document: DocumentNode, onMerge: (first: FieldNode, other: FieldNode) => void): number {
+export function measureDocument(
+  document: DocumentNode,
+  maxSelections: number,
+  onMerge: (first: FieldNode, other: FieldNode) => void,
+): DocumentShape {
   const allFragments = document.definitions.filter((node) => node.kind === Kind.FRAGMENT_DEFINITION);
   const fragments = new Map(allFragments.map((fragment) => [fragment.name.value, fragment]));
   const reached = new Set<FragmentDefinitionNode>();
   const expanding = new Set<FragmentDefinitionNode>();
   let selections = 0;
-  let fields = 0;
+  let fieldCount = 0;
+  let hasDirectives = false;
   let rootFields = 0;
   let introspectionFields = 0;
 
   function visitField(field: FieldNode, parent: Place, nesting: number): void {
-    fields++;
+    fieldCount++;
     if (parent.depth >= LIMITS.documentDepth)
       throw tooLarge(`The document is deeper than ${LIMITS.documentDepth} fields.`);
     if (parent.depth === 0 && ++rootFields > LIMITS.rootFields) {
@@ -64,9 +78,10 @@ export function measureDocument(document: DocumentNode, onMerge: (first: FieldNo
   function visit(selectionSet: SelectionSetNode, place: Place, nesting: number): void {
     if (nesting > MAX_FRAGMENT_NESTING) throw tooLarge(`Fragments are nested over ${MAX_FRAGMENT_NESTING} deep.`);
     for (const selection of selectionSet.selections) {
-      if (++selections > LIMITS.expandedFields) {
-        throw tooLarge(`The document has over ${LIMITS.expandedFields} selections once its fragments are expanded.`);
+      if (++selections > maxSelections) {
+        throw tooLarge(`The document has over ${maxSelections} selections once its fragments are expanded.`);
       }
+      if (selection.directives?.length) hasDirectives = true;
       if (selection.kind === Kind.FIELD) visitField(selection, place, nesting);
       else if (selection.kind === Kind.INLINE_FRAGMENT) visit(selection.selectionSet, place, nesting + 1);
       else visitFragment(fragments.get(selection.name.value), place, nesting);
@@ -81,5 +96,5 @@ export function measureDocument(document: DocumentNode, onMerge: (first: FieldNo
   for (const fragment of allFragments) {
     if (!reached.has(fragment)) visitFragment(fragment, new Place(1, false), 0);
   }
-  return fields;
+  return { fieldCount, hasDirectives, fragments };
 }

@@ -1,63 +1,51 @@
-import { badInput, CacheError } from '@ebbcache/commands';
+import { assertListLength, assertPageSize } from '@ebbcache/commands';
 import type { Credential } from '@ebbcache/control';
+import { MESSAGE_LIMITS } from '@ebbcache/dispatch';
 
 const KIB = 1024;
-const MIB = 1024 * KIB;
 
 export const LIMITS = {
-  requestBytes: 32 * MIB,
-  requestBytesWithToken: MIB,
+  ...MESSAGE_LIMITS,
   requestBytesBeforeCredential: 64 * KIB,
-  responseBytes: 64 * MIB,
-  /** Of all requests and replies together, past the small size that each may always have. */
-  transitBytes: 256 * MIB,
-  smallMessageBytes: 64 * KIB,
   connectionsBeforeCredential: 2048,
-  documentTokens: 50_000,
   documentDepth: 20,
   rootFields: 1000,
-  expandedFields: 50_000,
   introspectionFields: 1000,
   insightFields: 5000,
-  listItems: 10_000,
   subscriptionBytes: 64 * KIB,
   subscriptionsPerConnection: 100,
   operationsPerConnection: 1000,
-  waitMsPerRequest: 30_000,
   minStatsIntervalMs: 100,
 } as const;
 
-/** For a request's body, or a WebSocket message. */
-export function maxRequestBytes({ facts }: Credential): number {
-  return facts.kind === 'TOKEN' ? LIMITS.requestBytesWithToken : LIMITS.requestBytes;
+/** Parsing cannot be sliced, so these bound its time and its memory. */
+export interface ParsingLimits {
+  readonly jsonValues: number;
+  /** Of its tokens, of its comments, and of its selections once fragments are expanded. */
+  readonly documentSize: number;
 }
 
-export function tooLarge(message: string): CacheError {
-  return new CacheError('TOO_LARGE', message);
+const PARSING_LIMITS: ParsingLimits = { jsonValues: 2_000_000, documentSize: 50_000 };
+const PARSING_LIMITS_WITH_TOKEN: ParsingLimits = { jsonValues: 50_000, documentSize: 12_000 };
+
+export function parsingLimitsOf({ facts }: Credential): ParsingLimits {
+  return facts.kind === 'TOKEN' ? PARSING_LIMITS_WITH_TOKEN : PARSING_LIMITS;
 }
 
 export function withinListLimit<List extends readonly unknown[]>(list: List, name: string): List {
-  if (list.length > LIMITS.listItems) throw listTooLong(list, name);
+  assertListLength(list.length, name);
   return list;
 }
 
 export function pageSize(first: number): number {
-  if (first < 1) throw badInput(`first must be 1 or more, and is ${first}.`);
-  if (first > LIMITS.listItems) throw tooLarge(`first is ${first}; a page holds at most ${LIMITS.listItems} items.`);
+  assertPageSize(first);
   return first;
 }
 
-/** The refusal of a variable with too many items, found before GraphQL spends time on coercing each. */
-export function findOverlongList(
-  variables: Readonly<Record<string, unknown>> | null | undefined,
-): CacheError | undefined {
+/** Refuses a variable with too many items, before any time is spent on coercing each. */
+export function assertShortLists(variables: Readonly<Record<string, unknown>> | null | undefined): void {
   for (const name in variables) {
     const value = variables[name];
-    if (Array.isArray(value) && value.length > LIMITS.listItems) return listTooLong(value, `$${name.slice(0, 80)}`);
+    if (Array.isArray(value)) assertListLength(value.length, `$${name.slice(0, 80)}`);
   }
-  return undefined;
-}
-
-function listTooLong(list: readonly unknown[], name: string): CacheError {
-  return tooLarge(`${name} has ${list.length} items; the limit is ${LIMITS.listItems}.`);
 }

@@ -1,5 +1,5 @@
 import { ACCESS_LEVELS, type ApiKey, type Credential, type Grant, type NewToken } from '@ebbcache/control';
-import { requirePrefixes } from '../access/checks';
+import { requirePrefixes } from '@ebbcache/dispatch';
 import { type Context, namespaceOf } from '../context';
 import { withinListLimit } from '../limits/limits';
 import { builder, NAMESPACE_HELP } from './builder';
@@ -13,10 +13,8 @@ const CredentialKind = builder.enumType('CredentialKind', { values: ['ADMIN_TOKE
 
 const NAMESPACES_HELP = 'Null: all of them. A namespace that has been deleted is left out.';
 
-function namesOf(ids: readonly string[] | null, { services, budget }: Context): string[] | null {
-  const names = ids?.flatMap((id) => services.namespaces.findById(id)?.name ?? []) ?? null;
-  for (const name of names ?? []) budget.charge(name);
-  return names;
+function namesOf(ids: readonly string[] | null, { services }: Context): string[] | null {
+  return ids?.flatMap((id) => services.namespaces.findById(id)?.name ?? []) ?? null;
 }
 
 const Viewer = builder.objectRef<Credential>('Viewer').implement({
@@ -82,11 +80,7 @@ builder.queryFields((t) => ({
     description: 'Oldest first.',
     type: [ApiKeyType],
     nullable: true,
-    resolve(_root, _args, { services, budget }, info) {
-      const all = services.credentials.apiKeys.list();
-      budget.chargeObjects(info, all.length, { name: all.reduce((sum, { name }) => sum + name.length, 0) });
-      return all;
-    },
+    resolve: (_root, _args, { services }) => services.credentials.apiKeys.list(),
   }),
 }));
 
@@ -119,16 +113,14 @@ builder.mutationFields((t) => ({
       grants: t.arg({ type: [GrantInput], required: true }),
       ttl: t.arg.int({ required: true, defaultValue: 900, description: 'Seconds.' }),
     },
-    resolve(_root, args, context, info) {
+    resolve(_root, args, context) {
       const grants = withinListLimit(args.grants, 'grants').map(({ prefix, access, ...named }): Grant => {
         const namespace = namespaceOf(context, named);
         // Only a token has prefixes, and it cannot call this, so the level is all there is to check.
         requirePrefixes(context.credential, namespace, access);
         return { namespaceId: namespace.id, prefix, access };
       });
-      const created = context.services.credentials.tokens.create(context.credential, grants, args.ttl);
-      context.budget.chargeObjects(info, 1, { token: created.token.length });
-      return created;
+      return context.services.credentials.tokens.create(context.credential, grants, args.ttl);
     },
   }),
 }));

@@ -34,31 +34,18 @@ const WhatIfType = builder.objectRef<Prediction>('WhatIf').implement({
     sampledReads: t.expose('sampledReads', { type: 'SafeInt', description: 'Less those that have faded.' }),
     samplingRate: t.exposeFloat('samplingRate', { description: 'The share of the keys that is sampled.' }),
     actualHitRate: t.exposeFloat('actualHitRate', { description: 'The real hit rate on the same traffic.' }),
-    points: t.field({
-      type: [WhatIfPointType],
-      resolve({ points }, _args, { budget }, info) {
-        budget.chargeObjects(info, points.length);
-        return points;
-      },
-    }),
+    points: t.expose('points', { type: [WhatIfPointType] }),
   }),
 });
-
-const totalLength = (texts: string[]): number => texts.reduce((sum, { length }) => sum + length, 0);
 
 builder.objectFields(NamespaceType, (t) => ({
   advice: t.field({
     description: 'The most serious first. Empty for a healthy namespace.',
     type: [FindingType],
     nullable: true,
-    async resolve(namespace, _args, context, info) {
+    resolve(namespace, _args, context) {
       admitInsight(namespace, context);
-      const findings = await context.services.insights.advice(namespace);
-      context.budget.chargeObjects(info, findings.length, {
-        message: totalLength(findings.map(({ message }) => message)),
-        keys: totalLength(findings.flatMap(({ keys }) => keys ?? [])),
-      });
-      return findings;
+      return context.services.insights.advice(namespace);
     },
   }),
   whatIf: t.field({

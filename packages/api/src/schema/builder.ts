@@ -1,3 +1,4 @@
+import type { Feed, Sliced } from '@ebbcache/commands';
 import SchemaBuilder from '@pothos/core';
 import { GraphQLError, Kind, print } from 'graphql';
 import { GraphQLDateTimeISO, GraphQLSafeInt } from 'graphql-scalars';
@@ -67,4 +68,6 @@ export const namespaceArgs = builder.args((t) => ({
   namespace: t.string({ description: NAMESPACE_HELP }),
 }));
 
-export const keyArgs = builder.args((t) => ({ ...namespaceArgs, key: t.string({ required: true }) }));
+// Our executor also takes feeds and sliced work, which Pothos's types, being those of graphql-js, do not know.
+export const asSubscription = <T>(feed: Feed<T>): AsyncIterable<T> => feed as unknown as AsyncIterable<T>;
+export const asResult = <T>(work: Sliced<T>): T => work as T;

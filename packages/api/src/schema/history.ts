@@ -1,7 +1,4 @@
-import { type ChangeRow, type HistoryPoint, MAX_CHANGES, type Namespace, type Rates } from '@ebbcache/control';
-import { Serial } from '@ebbcache/store';
-import type { GraphQLResolveInfo } from 'graphql';
-import type { Context } from '../context';
+import { type ChangeRow, type HistoryPoint, MAX_CHANGES, type Rates } from '@ebbcache/control';
 import { pageSize } from '../limits/limits';
 import { builder } from './builder';
 import { admitInsight, NamespaceType } from './namespace-type';
@@ -57,18 +54,6 @@ const Flush = builder.objectRef<ChangeRow>('Flush').implement({
   fields: (t) => ({ at: t.expose('atMs', { type: 'DateTime' }), by: t.exposeString('by', { description: BY_HELP }) }),
 });
 
-/** One request's reads go one at a time, so that none starts once the reply is too large. */
-function readInTurn<T>(namespace: Namespace, context: Context, info: GraphQLResolveInfo, read: () => Promise<T[]>) {
-  admitInsight(namespace, context);
-  context.historyReads ??= new Serial();
-  return context.historyReads.run(async () => {
-    context.budget.assertRoom();
-    const items = await read();
-    context.budget.chargeObjects(info, items.length);
-    return items;
-  });
-}
-
 const firstArgs = builder.args((t) => ({ first: t.int({ required: true, defaultValue: 50 }) }));
 
 builder.objectFields(NamespaceType, (t) => ({
@@ -82,29 +67,29 @@ builder.objectFields(NamespaceType, (t) => ({
       to: t.arg({ type: 'DateTime' }),
       stepSeconds: t.arg.int(),
     },
-    resolve: (namespace, { from, to, stepSeconds }, context, info) =>
-      readInTurn(namespace, context, info, () =>
-        context.services.insights.history(namespace, { fromMs: from, toMs: to, stepSeconds }),
-      ),
+    resolve(namespace, { from, to, stepSeconds }, context) {
+      admitInsight(namespace, context);
+      return context.services.insights.history(namespace, { fromMs: from, toMs: to, stepSeconds });
+    },
   }),
   changes: t.field({
     description: 'Newest first.',
     type: [ConfigChange],
     nullable: true,
     args: firstArgs,
-    resolve: (namespace, { first }, context, info) =>
-      readInTurn(namespace, context, info, () =>
-        context.services.insights.changes(namespace, Math.min(pageSize(first), MAX_CHANGES)),
-      ),
+    resolve(namespace, { first }, context) {
+      admitInsight(namespace, context);
+      return context.services.insights.changes(namespace, Math.min(pageSize(first), MAX_CHANGES));
+    },
   }),
   flushes: t.field({
     description: 'Newest first, and at most one a second.',
     type: [Flush],
     nullable: true,
     args: firstArgs,
-    resolve: (namespace, { first }, context, info) =>
-      readInTurn(namespace, context, info, () =>
-        context.services.insights.flushes(namespace, Math.min(pageSize(first), MAX_CHANGES)),
-      ),
+    resolve(namespace, { first }, context) {
+      admitInsight(namespace, context);
+      return context.services.insights.flushes(namespace, Math.min(pageSize(first), MAX_CHANGES));
+    },
   }),
 }));

@@ -1,16 +1,6 @@
-import './key-reads';
-import './key-writes';
-import './entry';
-import './key-info';
-import './hashes';
-import './lists';
-import './sets';
-import './sorted-sets';
+import './commands';
 import './namespaces';
 import './access';
-import './refills';
-import './key-events';
-import './peek';
 import './history';
 import './survey';
 import './advice';

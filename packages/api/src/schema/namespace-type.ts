@@ -1,8 +1,9 @@
+import { tooLarge } from '@ebbcache/commands';
 import type { Namespace } from '@ebbcache/control';
+import { assertReachesAllOf } from '@ebbcache/dispatch';
 import { FEATURES, type Feature, type SettingLimit, type StoreStatus } from '@ebbcache/store';
-import { assertReachesAllOf } from '../access/checks';
 import type { Context } from '../context';
-import { LIMITS, tooLarge } from '../limits/limits';
+import { LIMITS } from '../limits/limits';
 import { builder } from './builder';
 import { NamespaceConfig } from './settings';
 import { StatsType, statsOf } from './stats';
@@ -50,14 +51,7 @@ export const NamespaceType = builder.objectRef<Namespace>('Namespace').implement
     name: t.exposeString('name'),
     backend: t.exposeString('backend', { nullable: true, description: 'Null for the embedded engine.' }),
     config: t.expose('settings', { type: NamespaceConfig }),
-    status: t.field({
-      type: NamespaceStatus,
-      resolve({ store }, _args, { budget }, info) {
-        const status = store.status();
-        budget.chargeObjects(info, 1 + status.settingLimits.length, { supports: 20 * status.supports.length });
-        return status;
-      },
-    }),
+    status: t.field({ type: NamespaceStatus, resolve: ({ store }) => store.status() }),
     stats: t.field({
       type: StatsType,
       nullable: true,
@@ -72,7 +66,6 @@ export const NamespaceType = builder.objectRef<Namespace>('Namespace').implement
 /** Stands before each of a namespace's Insight fields, which take ADMIN and far more work than a key command. */
 export function admitInsight(namespace: Namespace, context: Context): void {
   assertReachesAllOf(context.credential, namespace, 'ADMIN');
-  context.budget.assertRoom();
   if (++context.insightFields > LIMITS.insightFields) {
     throw tooLarge(`One request reads at most ${LIMITS.insightFields} Insight fields of namespaces.`);
   }

@@ -1,9 +1,9 @@
 import { type CopyProgress, copyKeys } from '@ebbcache/control';
+import { assertReachesAllOf, assertServerAdmin } from '@ebbcache/dispatch';
 import { PRESETS, type PresetName } from '@ebbcache/store';
-import { assertReachesAllOf, assertServerAdmin } from '../access/checks';
-import { namespaceOf, storeOf, visibleNamespaces } from '../context';
-import { builder, namespaceArgs } from './builder';
-import { PageInfoType } from './key-info';
+import { namespaceOf, visibleNamespaces } from '../context';
+import { asResult, builder, namespaceArgs } from './builder';
+import { PageInfoType } from './command-results';
 import { NamespaceType } from './namespace-type';
 import { NamespaceConfigInput } from './settings';
 
@@ -28,11 +28,7 @@ builder.queryFields((t) => ({
     description: 'Those that the credential may see, by name.',
     type: [NamespaceType],
     nullable: true,
-    resolve(_root, _args, context, info) {
-      const all = visibleNamespaces(context);
-      context.budget.chargeObjects(info, all.length);
-      return all;
-    },
+    resolve: (_root, _args, context) => visibleNamespaces(context),
   }),
   namespace: t.field({
     type: NamespaceType,
@@ -66,7 +62,7 @@ builder.mutationFields((t) => ({
       services.namespaces.configure(name, config, {
         name: credential.facts.name,
         assertAllowed(namespace, next) {
-          // By its turn, the name may be another namespace's.
+          // By now, the name may be another namespace's.
           assertReachesAllOf(credential, namespace, 'ADMIN');
           const isRaised =
             (next.maxmemory || Number.POSITIVE_INFINITY) > (namespace.settings.maxmemory || Number.POSITIVE_INFINITY);
@@ -86,8 +82,8 @@ builder.mutationFields((t) => ({
     nullable: true,
     args: namespaceArgs,
     resolve: (_root, args, context) =>
-      storeOf(context, args)
-        .save()
+      namespaceOf(context, args)
+        .store.save()
         .then(() => true),
   }),
   copyKeys: t.field({
@@ -96,7 +92,7 @@ builder.mutationFields((t) => ({
     nullable: true,
     args: { from: t.arg.string({ required: true }), to: t.arg.string({ required: true }), after: t.arg.string() },
     resolve: (_root, { from, to, after }, { services: { namespaces } }) =>
-      copyKeys(namespaces.get(from), namespaces.get(to), after),
+      asResult(copyKeys(namespaces.get(from), namespaces.get(to), after)),
   }),
   deleteNamespace: t.boolean({
     description: 'Removes the keys, the settings and the files. Keys on a backend stay there.',

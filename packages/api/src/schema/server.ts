@@ -1,4 +1,4 @@
-import type { Services } from '../context';
+import type { Services } from '../services';
 import { builder } from './builder';
 
 interface Backend {
@@ -43,9 +43,8 @@ const Server = builder.objectRef<Services>('Server').implement({
     }),
     backends: t.field({
       type: [BackendType],
-      resolve({ namespaces }, _args, { budget }, info) {
+      resolve({ namespaces }) {
         const users = new Map([...namespaces.all()].map(({ backend, name }) => [backend, name]));
-        budget.chargeObjects(info, users.size);
         return namespaces.stores.backendNames.map((name) => ({ name, namespace: users.get(name) }));
       },
     }),

@@ -102,9 +102,6 @@ builder.queryField('settingDefinitions', (t) =>
     description: 'Each setting of a namespace, with its help, range and default.',
     type: [SettingDefinitionType],
     nullable: true,
-    resolve(_root, _args, { budget }, info) {
-      budget.chargeObjects(info, definitions.length);
-      return definitions;
-    },
+    resolve: () => definitions,
   }),
 );

@@ -2,8 +2,8 @@ import { type Answer, mapAnswer } from '@ebbcache/commands';
 import type { Namespace } from '@ebbcache/control';
 import type { StoreStats } from '@ebbcache/store';
 import { namespaceOf } from '../context';
-import { builder, namespaceArgs } from './builder';
-import { Turns } from './turns';
+import { asSubscription, builder, namespaceArgs } from './builder';
+import { Readings } from './readings';
 
 type Stats = StoreStats & { namespace: string };
 
@@ -68,6 +68,16 @@ builder.queryField('stats', (t) =>
   }),
 );
 
+/** A namespace that is unavailable gives its error, which GraphQL turns into null for that item alone. */
+function statsOrError(namespace: Namespace): Answer<Stats> {
+  try {
+    const stats = statsOf(namespace);
+    return stats instanceof Promise ? stats.catch((error) => error) : stats;
+  } catch (error) {
+    return error as Stats;
+  }
+}
+
 const intervalArgs = builder.args((t) => ({ intervalMs: t.int({ required: true, defaultValue: 1000 }) }));
 
 builder.subscriptionFields((t) => ({
@@ -78,16 +88,18 @@ builder.subscriptionFields((t) => ({
     subscribe(_root, args, context) {
       const { runtime, namespaces } = context.services;
       const namespace = namespaceOf(context, args);
-      return new Turns(runtime, args.intervalMs, {
-        key: namespace,
-        isGone: () => !namespaces.isRunning(namespace),
-        read() {
-          namespaces.assertRunning(namespace);
-          return statsOf(namespace);
-        },
-      });
+      return asSubscription(
+        new Readings(runtime, args.intervalMs, {
+          key: namespace,
+          isGone: () => !namespaces.isRunning(namespace),
+          read() {
+            namespaces.assertRunning(namespace);
+            return statsOf(namespace);
+          },
+        }),
+      );
     },
-    resolve: (turn) => turn.value,
+    resolve: (reading) => reading.value,
   }),
   allStats: t.field({
     description: 'The same, for every namespace that the credential may see.',
@@ -95,14 +107,12 @@ builder.subscriptionFields((t) => ({
     nullable: { list: false, items: true },
     args: intervalArgs,
     subscribe: (_root, { intervalMs }, { services: { runtime, namespaces }, credential }) =>
-      new Turns(runtime, intervalMs, {
-        key: credential,
-        read: () => namespaces.list().filter(({ id }) => credential.reachesAllOf(id, 'READ')),
-      }),
-    resolve({ value: all }, _args, { budget }, info) {
-      budget.chargeObjects(info, all.length);
-      // As promises, so that a namespace that is unavailable costs only its own item.
-      return all.map(async (namespace) => statsOf(namespace));
-    },
+      asSubscription(
+        new Readings(runtime, intervalMs, {
+          key: credential,
+          read: () => namespaces.list().filter(({ id }) => credential.reachesAllOf(id, 'READ')),
+        }),
+      ),
+    resolve: (reading) => reading.value.map(statsOrError),
   }),
 }));

@@ -1,11 +1,10 @@
-import { badInput, type KeyInfo } from '@ebbcache/commands';
+import { badInput, type KeyInfo, tooLarge } from '@ebbcache/commands';
 import type { Namespace } from '@ebbcache/control';
 import { type ForecastStep, forecastExpiries, type KeySurvey, MAX_TOP_KEYS, type TtlBucket } from '@ebbcache/insight';
-import type { GraphQLResolveInfo } from 'graphql';
 import type { Context } from '../context';
-import { pageSize, tooLarge } from '../limits/limits';
+import { pageSize } from '../limits/limits';
 import { builder } from './builder';
-import { chargeKeyInfos, KeyInfoType } from './key-info';
+import { KeyInfoType } from './command-results';
 import { admitInsight, NamespaceType } from './namespace-type';
 
 const MAX_FORECAST_STEPS = 1000;
@@ -48,14 +47,9 @@ function surveyOf(namespace: Namespace, context: Context): Promise<KeySurvey> {
 
 const topKeys =
   (ranking: 'biggest' | 'hottest') =>
-  async (
-    namespace: Namespace,
-    args: { first: number },
-    context: Context,
-    info: GraphQLResolveInfo,
-  ): Promise<KeyInfo[]> => {
+  async (namespace: Namespace, args: { first: number }, context: Context): Promise<KeyInfo[]> => {
     const count = pageSize(args.first);
-    return chargeKeyInfos((await surveyOf(namespace, context))[ranking].slice(0, count), context, info);
+    return (await surveyOf(namespace, context))[ranking].slice(0, count);
   };
 
 const firstArgs = builder.args((t) => ({ first: t.int({ required: true, defaultValue: 20 }) }));
@@ -85,11 +79,7 @@ builder.objectFields(NamespaceType, (t) => ({
       'By the time left. Each bucket starts where the one before it ends, and keys with no expiry come last.',
     type: [TtlBucketType],
     nullable: true,
-    async resolve(namespace, _args, context, info) {
-      const { ttlBuckets } = await surveyOf(namespace, context);
-      context.budget.chargeObjects(info, ttlBuckets.length);
-      return ttlBuckets;
-    },
+    resolve: async (namespace, _args, context) => (await surveyOf(namespace, context)).ttlBuckets,
   }),
   expiryForecast: t.field({
     description: 'How many keys fall due in each coming step, unless they are written or evicted first.',
@@ -99,10 +89,9 @@ builder.objectFields(NamespaceType, (t) => ({
       stepSeconds: t.arg.int({ required: true, defaultValue: 5 }),
       steps: t.arg.int({ required: true, defaultValue: 180 }),
     },
-    async resolve(namespace, { stepSeconds, steps }, context, info) {
+    async resolve(namespace, { stepSeconds, steps }, context) {
       if (stepSeconds < 1 || steps < 1) throw badInput('stepSeconds and steps must be 1 or more.');
       if (steps > MAX_FORECAST_STEPS) throw tooLarge(`steps is ${steps}; the limit is ${MAX_FORECAST_STEPS}.`);
-      context.budget.chargeObjects(info, steps);
       const survey = await surveyOf(namespace, context);
       return forecastExpiries(survey, context.services.runtime.nowMs(), stepSeconds * 1000, steps);
     },

@@ -26,7 +26,7 @@ export class Claims {
   }
 
   attempt(key: string, terms: Terms): Promise<Claim> {
-    return this.requests.write('claim', { ...terms, key }, SELECTION);
+    return this.requests.call('claim', { ...terms, key }, SELECTION);
   }
 
   async wait(key: string, terms: Terms, waitMs: number): Promise<Claim> {
@@ -55,7 +55,7 @@ export class Claims {
 
   private waitOnServer(key: string, terms: Terms, waitMs: number): Promise<Claim> {
     const claim = this.requests
-      .writeAlone<Claim>('claim', { ...terms, key, waitMs }, SELECTION)
+      .callAlone<Claim>({ ...terms, key, waitMs }, SELECTION)
       .finally(() => this.waiting.delete(key));
     this.waiting.set(key, claim);
     return claim;

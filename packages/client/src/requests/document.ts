@@ -7,26 +7,6 @@ export interface Field {
   args: { name: string; type: string; json: string }[];
 }
 
-/** A name with its field before it takes precedence. */
-const NAMES_BY_TYPE = {
-  String: 'namespace key value field member ifValue lease pattern after',
-  Int: 'ttl jitter refreshAfter by start stop first leaseMs waitMs intervalMs',
-  SafeInt: 'ttlMs',
-  DateTime: 'expiresAt',
-  Boolean: 'keepTtl persist rev',
-  SetCondition: 'set.when',
-  '[ExpireCondition!]': 'expire.when',
-  '[String!]': 'keys tags values fields members',
-  '[EntryInput!]': 'entries',
-  '[HashFieldInput!]': 'hset.fields',
-  '[ScoredMemberInput!]': 'zadd.members',
-  '[KeyEventKind!]': 'kinds',
-  '[GrantInput!]': 'grants',
-};
-const TYPES = new Map(
-  Object.entries(NAMES_BY_TYPE).flatMap(([type, names]) => names.split(' ').map((name) => [name, type] as const)),
-);
-
 /** JSON turns NaN, Infinity and an invalid date into null, which the server would take for "no expiry". */
 function refuseNonFinite(this: Record<string, unknown>, name: string, value: unknown): unknown {
   const given = this[name];
@@ -36,12 +16,14 @@ function refuseNonFinite(this: Record<string, unknown>, name: string, value: unk
   return value;
 }
 
-export function createField(name: string, given: object, selection = ''): Field {
+/** `types` has a word for each argument that the field takes, as in `key:String ttl:Int`. */
+export function createField(name: string, types: string, given: object, selection = ''): Field {
+  const declared = types.split(' ');
   const args = Object.entries(given)
     .filter(([, value]) => value != null)
     .map(([arg, value]) => {
       try {
-        const type = TYPES.get(`${name}.${arg}`) ?? TYPES.get(arg);
+        const type = declared.find((word) => word.startsWith(`${arg}:`))?.slice(arg.length + 1);
         if (!type) throw new TypeError('there is no such option');
         const json = JSON.stringify(value, refuseNonFinite);
         if (!json) throw new TypeError(`it is a ${typeof value}`);

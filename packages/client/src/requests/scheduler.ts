@@ -1,19 +1,19 @@
 import { EbbcacheError } from '../errors.js';
 import { sendBatch } from './batch.js';
+import { CallQueue, type QueuedCall, type Reach } from './call-queue.js';
 import type { Field } from './document.js';
 import { type Http, timedOut } from './http.js';
-import { Lane, type QueuedCall, type Reach } from './lane.js';
 
 const MAX_QUEUED_CALLS = 50_000;
 
 /**
  * Batches calls without changing what they see. GraphQL cannot mix queries with mutations, so reads and writes each
- * have a lane, and a call waits for those in the other lane that came before it and share a key with it.
+ * have a queue, and a call waits for those in the other queue that came before it and share a key with it.
  */
 export class Scheduler {
-  private readonly reads = new Lane();
-  private readonly writes = new Lane();
-  private turns = 0;
+  private readonly reads = new CallQueue();
+  private readonly writes = new CallQueue();
+  private lastSequence = 0;
   private isFlushDue = false;
 
   constructor(
@@ -22,14 +22,14 @@ export class Scheduler {
   ) {}
 
   isWriting(key: string): boolean {
-    return this.writes.lastTurnTouching([key]) > 0;
+    return this.writes.lastSequenceTouching([key]) > 0;
   }
 
-  /** `isMutation` picks the lane. A read may travel as a mutation, and then `changesNothing`. */
+  /** `isMutation` picks the queue. A read may travel as a mutation, and then `changesNothing`. */
   enqueue<Result>(field: Field, reach: Reach, isMutation: boolean, changesNothing = !isMutation): Promise<Result> {
-    const [lane, other] = isMutation ? [this.writes, this.reads] : [this.reads, this.writes];
+    const [queue, other] = isMutation ? [this.writes, this.reads] : [this.reads, this.writes];
     return new Promise((resolve, reject) => {
-      if (lane.length >= MAX_QUEUED_CALLS) {
+      if (queue.length >= MAX_QUEUED_CALLS) {
         throw new EbbcacheError('QUEUE_FULL', `${MAX_QUEUED_CALLS} calls are already waiting to be sent.`);
       }
       const timer = setTimeout(() => call.reject(timedOut(this.timeoutMs, call.isSent === true)), this.timeoutMs);
@@ -40,12 +40,12 @@ export class Scheduler {
       const call: QueuedCall = {
         field,
         reach,
-        turn: ++this.turns,
-        follows: other.lastTurnTouching(reach),
+        sequence: ++this.lastSequence,
+        follows: other.lastSequenceTouching(reach),
         resolve(value) {
           settle();
           // The caller goes on before the batch is wound up, and must not find its own write still pending.
-          if (isMutation) lane.endedTurn = call.turn;
+          if (isMutation) queue.endedSequence = call.sequence;
           resolve(value as Result);
         },
         reject(error) {
@@ -53,12 +53,12 @@ export class Scheduler {
           reject(changesNothing ? asHarmless(error as EbbcacheError) : error);
         },
       };
-      lane.add(call);
+      queue.add(call);
       this.flushSoon();
     });
   }
 
-  /** For a mutation that waits on the server, and would hold up its lane. */
+  /** For a mutation that waits on the server, and would hold up its queue. */
   sendAlone<Result>(field: Field, waitMs: number): Promise<Result> {
     return new Promise((resolve, reject) => {
       const call = { field, resolve: (value: unknown) => resolve(value as Result), reject };
@@ -76,15 +76,15 @@ export class Scheduler {
     });
   }
 
-  private async flush(lane: Lane, other: Lane): Promise<void> {
-    const calls = lane.isBusy ? [] : lane.take(other);
+  private async flush(queue: CallQueue, other: CallQueue): Promise<void> {
+    const calls = queue.isBusy ? [] : queue.take(other);
     if (calls.length === 0) return;
-    const isWrite = lane === this.writes;
-    lane.isBusy = true;
+    const isWrite = queue === this.writes;
+    queue.isBusy = true;
     // Reads in any order give the same answers, and in one order they repeat more documents.
     await sendBatch(this.http, isWrite ? calls : [...calls].sort(byName), isWrite, this.timeoutMs);
-    lane.isBusy = false;
-    lane.end(calls);
+    queue.isBusy = false;
+    queue.end(calls);
     this.flushSoon();
   }
 }

@@ -4,7 +4,7 @@ import { type Runtime, Serial } from '@ebbcache/store';
 import type { ApiKeyRow, Database } from '../database';
 import { fetched, saved } from '../database/saved';
 import { type Access, Credential } from './credential';
-import { Ending } from './ending';
+import { EndSignal } from './end-signal';
 
 const MAX_API_KEYS = 10_000;
 const MAX_NAME_LENGTH = 100;
@@ -14,7 +14,7 @@ export type ApiKey = Omit<ApiKeyRow, 'secretHash'>;
 interface LiveKey {
   readonly row: ApiKeyRow;
   readonly credential: Credential;
-  readonly revocation: Ending;
+  readonly revocation: EndSignal;
 }
 
 /** A secret is 192 random bits, so a fast hash with no salt hides it as well as a slow one would. */
@@ -26,7 +26,7 @@ export class ApiKeys {
   private readonly byHash = new Map<string, Credential>();
   private creatingCount = 0;
   /** So that a list which was read before a change cannot undo it. */
-  private readonly turns = new Serial();
+  private readonly changes = new Serial();
 
   constructor(
     private readonly database: Database,
@@ -34,7 +34,7 @@ export class ApiKeys {
   ) {}
 
   /** Takes on the keys as they are stored, which other nodes may have changed. */
-  readonly sync = this.turns.shared(async () => {
+  readonly sync = this.changes.shared(async () => {
     const rows = await this.database.listApiKeys();
     const storedIds = new Set(rows.map(({ id }) => id));
     for (const id of this.byId.keys()) if (!storedIds.has(id)) this.remove(id);
@@ -73,7 +73,7 @@ export class ApiKeys {
       createdAtMs: this.runtime.nowMs(),
     };
     this.creatingCount++;
-    await this.turns
+    await this.changes
       .run(() => saved(this.database.insertApiKey(row)).then(() => this.add(row)))
       .finally(() => this.creatingCount--);
     return { apiKey: row, secret };
@@ -83,7 +83,7 @@ export class ApiKeys {
   async revoke(id: string): Promise<boolean> {
     if (!this.byId.has(id)) await fetched(this.sync());
     if (!this.byId.has(id)) return false;
-    await this.turns.run(() => saved(this.database.deleteApiKey(id)).then(() => this.remove(id)));
+    await this.changes.run(() => saved(this.database.deleteApiKey(id)).then(() => this.remove(id)));
     return true;
   }
 
@@ -97,7 +97,7 @@ export class ApiKeys {
 
   private add(row: ApiKeyRow): void {
     const { id, name, access, namespaceIds } = row;
-    const revocation = new Ending();
+    const revocation = new EndSignal();
     const grants = namespaceIds?.map((namespaceId) => ({ namespaceId, prefix: '', access })) ?? null;
     const credential = new Credential({ kind: 'API_KEY', id, name, access, grants, lifetime: revocation });
     this.byId.set(id, { row, credential, revocation });

@@ -39,6 +39,8 @@ export interface CredentialFacts {
   readonly lifetime: Lifetime;
   readonly expiresAtMs?: number;
   readonly allowance?: Allowance;
+  /** For a token, the credential that made it. */
+  readonly issuer?: Credential;
 }
 
 const NO_KEYS: Prefixes = [];

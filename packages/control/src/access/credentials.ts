@@ -3,7 +3,7 @@ import type { Runtime } from '@ebbcache/store';
 import type { Database } from '../database';
 import { ApiKeys, hashOfSecret } from './api-keys';
 import { Credential } from './credential';
-import { Ending } from './ending';
+import { EndSignal } from './end-signal';
 import { Tokens } from './tokens';
 
 const BEARER = /^\s*bearer\s+/i;
@@ -18,7 +18,7 @@ export class Credentials {
     name: 'admin token',
     access: 'ADMIN',
     grants: null,
-    lifetime: new Ending(),
+    lifetime: new EndSignal(),
   });
 
   static async load(database: Database, runtime: Runtime, adminToken: string): Promise<Credentials> {

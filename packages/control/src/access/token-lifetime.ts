@@ -1,11 +1,11 @@
 import type { Cancel } from '@ebbcache/commands';
 import type { Runtime } from '@ebbcache/store';
 import type { Lifetime } from './credential';
-import { Ending } from './ending';
+import { EndSignal } from './end-signal';
 
 /** Until the token expires or its issuer is revoked. It holds a timer only while someone listens. */
 export class TokenLifetime implements Lifetime {
-  private readonly ending = new Ending();
+  private readonly signal = new EndSignal();
   private listenerCount = 0;
   private watches: Cancel[] = [];
 
@@ -16,15 +16,15 @@ export class TokenLifetime implements Lifetime {
   ) {}
 
   get isOver(): boolean {
-    return this.ending.isOver || this.issuer.isOver || this.runtime.nowMs() >= this.expiresAtMs;
+    return this.signal.isOver || this.issuer.isOver || this.runtime.nowMs() >= this.expiresAtMs;
   }
 
   onEnd(listener: () => void): Cancel {
     if (this.listenerCount++ === 0) {
-      const end = (): void => this.ending.end();
+      const end = (): void => this.signal.end();
       this.watches = [this.issuer.onEnd(end), this.runtime.after(this.expiresAtMs - this.runtime.nowMs(), end)];
     }
-    let stopListening: Cancel | undefined = this.ending.onEnd(listener);
+    let stopListening: Cancel | undefined = this.signal.onEnd(listener);
     return () => {
       if (!stopListening) return;
       stopListening();

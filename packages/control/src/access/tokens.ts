@@ -3,6 +3,7 @@ import { assertName, badInput, CacheError } from '@ebbcache/commands';
 import type { Runtime } from '@ebbcache/store';
 import { createSigner, createVerifier } from 'fast-jwt';
 import { LRUCache } from 'lru-cache';
+import { heapCacheBytes } from '../heap';
 import { type Access, Credential, type Grant } from './credential';
 import { RateLimit } from './rate-limit';
 import { TokenLifetime } from './token-lifetime';
@@ -12,8 +13,8 @@ const MAX_TOKEN_SECONDS = 24 * 60 * 60;
 /** Proxies refuse a longer header. */
 const MAX_TOKEN_LENGTH = 8000;
 const TOKEN_PREFIX = 'ebt_';
-const CACHE_BYTES = 64 * 1024 * 1024;
-const CREDENTIAL_OVERHEAD_BYTES = 2000;
+const CACHE_BYTES = heapCacheBytes(64 * 1024 * 1024);
+const CREDENTIAL_OVERHEAD_BYTES = 3000;
 
 /** A token outlives the server that made it, so this shape must stay readable. */
 interface Claims {
@@ -91,8 +92,9 @@ export class Tokens {
       expiresAtMs: claims.expiresAtMs,
       lifetime: new TokenLifetime(issuer.facts.lifetime, claims.expiresAtMs, this.runtime),
       allowance: new RateLimit(this.runtime),
+      issuer,
     });
-    this.known.set(tokenHash, credential, { size: CREDENTIAL_OVERHEAD_BYTES + token.length });
+    this.known.set(tokenHash, credential, { size: CREDENTIAL_OVERHEAD_BYTES + 2 * token.length });
     return credential;
   }
 

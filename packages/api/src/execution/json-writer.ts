@@ -1,0 +1,82 @@
+import { StringDecoder } from 'node:string_decoder';
+import type { CacheError } from '@ebbcache/commands';
+import type { ReplyBudget } from '@ebbcache/dispatch';
+
+/** JSON text. When it is long it is in pieces off the heap, so that a slow reader keeps none of it there. */
+export type Json = string | readonly Buffer[];
+
+/** A place to rewind to. */
+export interface Mark {
+  readonly chunkCount: number;
+  readonly textLength: number;
+}
+
+const CHUNK_LENGTH = 64 * 1024;
+const BYTES_ESCAPED_AT_ONCE = 32 * 1024;
+
+export function byteLengthOf(json: Json): number {
+  return typeof json === 'string' ? Buffer.byteLength(json) : json.reduce((sum, { length }) => sum + length, 0);
+}
+
+/** Gathers JSON text, and counts its bytes against a reply's budget. */
+export class JsonWriter {
+  /** What is not in a chunk yet. */
+  text = '';
+  private readonly chunks: Buffer[] = [];
+
+  constructor(private readonly budget: ReplyBudget) {}
+
+  get isEmpty(): boolean {
+    return this.chunks.length === 0 && this.text === '';
+  }
+
+  get isChunkDue(): boolean {
+    return this.text.length >= CHUNK_LENGTH;
+  }
+
+  /** Moves the text off the heap. Returns a refusal if the reply has become too large. */
+  endChunk(): CacheError | undefined {
+    const chunk = Buffer.from(this.text);
+    this.chunks.push(chunk);
+    this.text = '';
+    return this.budget.countEncoded(chunk.length);
+  }
+
+  /** Writes UTF-8 as a string, and yields after each part. */
+  *writeUtf8(bytes: Buffer): Generator<undefined> {
+    const decoder = new StringDecoder();
+    this.text += '"';
+    for (let start = 0; start < bytes.length; start += BYTES_ESCAPED_AT_ONCE) {
+      this.text += JSON.stringify(decoder.write(bytes.subarray(start, start + BYTES_ESCAPED_AT_ONCE))).slice(1, -1);
+      yield;
+    }
+    this.text += `${decoder.end()}"`;
+  }
+
+  /** What is taken back is not decoded, but for the chunk in which the place lies. */
+  rewind({ chunkCount, textLength }: Mark): void {
+    if (chunkCount < this.chunks.length) {
+      const dropped = this.chunks.splice(chunkCount);
+      this.budget.countEncoded(-byteLengthOf(dropped));
+      this.text = dropped[0].toString();
+    }
+    this.text = this.text.slice(0, textLength);
+  }
+
+  mark(): Mark {
+    return { chunkCount: this.chunks.length, textLength: this.text.length };
+  }
+
+  /** Takes over all that the other has gathered. */
+  append(other: JsonWriter): void {
+    if (other.chunks.length > 0) this.endChunk();
+    this.chunks.push(...other.chunks);
+    this.text += other.text;
+  }
+
+  finish(): Json {
+    if (this.chunks.length === 0 && !this.isChunkDue) return this.text;
+    this.endChunk();
+    return this.chunks;
+  }
+}

@@ -1,0 +1,8 @@
+export { assertLive, assertReachesAllOf, assertServerAdmin, findNamespace, forbidden, requirePrefixes } from './access';
+export { type Account, Accounts } from './accounts';
+export { Dispatcher } from './dispatcher';
+export { FairScheduler } from './fair-scheduler';
+export { MESSAGE_LIMITS, maxRequestBytes, transitBytesOf } from './message-limits';
+export { type Quota, Reservation } from './quota';
+export type { ReplyBudget } from './reply-budget';
+export { Request } from './request';
