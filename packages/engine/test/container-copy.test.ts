@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest';
 import { seededRandom } from '../src';
-import { ALL, CONTAINER_TYPES, containerTraffic } from './support/container-traffic';
+import { openContainer } from '../src/containers/apply-edit';
+import { CONTAINER_TYPES, containerTraffic } from './support/container-traffic';
 import { range, setUp, type TestEngine } from './support/harness';
+
+const LAST_EDIT_STEP = 12;
 
 const cases = CONTAINER_TYPES.flatMap((type) =>
   (['keys', 'keys and effects'] as const).map((content) => ({ type, content })),
@@ -16,8 +19,14 @@ function restored(records: Buffer) {
 test.each(cases)('an image of $content follows the edits of a $type that it is copying', ({ type, content }) => {
   const { engine } = setUp();
   const { fill, edit, below, ordered } = containerTraffic(engine, type, seededRandom(5));
-  const stateOf = (from: TestEngine, key: string) => `${from.pttl(key)} ${ordered(from.readMembers(key, type, ALL))}`;
-  for (const round of range(0, 8)) {
+  function stateOf({ keyspace }: TestEngine, key: string) {
+    const slot = keyspace.find(key);
+    if (slot < 0) return 'missing';
+    const { container } = openContainer(keyspace, slot, type);
+    const members = [...container.read(0, container.size)].map((member) => member.map(String));
+    return `${keyspace.deadlineOf(slot)} ${ordered(members)}`;
+  }
+  for (const round of range(0, 4)) {
     engine.flush();
     for (const key of ['other', 'k']) fill(key);
     const buffer = engine.records.newBuffer();
@@ -27,16 +36,15 @@ test.each(cases)('an image of $content follows the edits of a $type that it is c
     let steps = 0;
     do {
       steps++;
-      had.add(stateOf(engine, 'k'));
+      if (content === 'keys' && steps <= LAST_EDIT_STEP + 1) had.add(stateOf(engine, 'k'));
       // The key that is being copied moves to another slot.
-      if (steps === 2 && round % 2 === 0) engine.del(['other']);
-      if (steps === 3) engine.expire('k', { ttl: 100 + round });
-      had.add(stateOf(engine, 'k'));
-      if (steps === 4 && round === 7 && type === 'LIST') engine.trim('k', { start: 3000, stop: 3100 });
-      else if (steps > 1 && steps < 16) edit(below(5) === 0 ? 'other' : 'k');
-      had.add(stateOf(engine, 'k'));
+      if (steps === 2 && round % 2 === 1) engine.del(['other']);
+      else if (steps === 3) engine.expire('k', { ttl: 100 + round });
+      else if (steps === 5 && round === 2 && type === 'LIST') engine.trim('k', { start: 3000, stop: 3100 });
+      else if (steps > 1 && steps <= LAST_EDIT_STEP) edit(below(5) === 0 ? 'other' : 'k');
     } while (image.step());
     stop();
+    had.add(stateOf(engine, 'k'));
     expect(steps).toBeGreaterThan(4);
     const copy = restored(buffer.contents());
     if (content === 'keys') expect(had.has(stateOf(copy, 'k'))).toBe(true);

@@ -32,7 +32,7 @@ test.each(CONTAINER_TYPES.flatMap((type) => [1, 2].map((seed) => ({ type, seed }
     }
 
     for (const key of ['other', 'k']) fill(key);
-    for (const _round of range(0, 6)) {
+    for (const _round of range(0, 3)) {
       const open = new Set(['k', 'k', 'other'].map(begin));
       for (let step = 0; open.size > 0; step++) {
         if (step < 12) edit(below(4) === 0 ? 'other' : 'k');

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, rmdirSync, statSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { type EmbeddedStore, type Member, MemoryAccount, Scheduler } from '../src';
+import { type EmbeddedStore, MemoryAccount, Scheduler } from '../src';
 import { RecordFile } from '../src/persistence/record-file';
 import { machine } from './support/embedded';
 
@@ -25,11 +25,11 @@ describe.each(KEEPING)('across a clean stop, %s', (persistence) => {
   test('keeps every type and deadline, and drops what expired meanwhile', async () => {
     const { open, runtime } = machine();
     const first = await open({ persistence });
-    const many = Array.from({ length: 20_000 }, (_, n): Member => [`m${n}`, n / 3]);
+    const many = Array.from({ length: 20_000 }, (_, n) => [`m${n}`, n / 3] as const);
     first.store.set('text', 'a\0😀', { ttl: 100, jitter: 50 });
     first.store.set('brief', 'v', { ttl: 1 });
     first.store.push('list', 'left', ['a', 'b']);
-    first.store.putMembers('sorted', 'ZSET', many);
+    for (const half of [many.slice(0, 10_000), many.slice(10_000)]) first.store.putMembers('sorted', 'ZSET', half);
     first.store.expire('sorted', { ttl: 200 });
     const before = ['text', 'list', 'sorted'].map((key) => first.store.inspect(key));
     await first.close();
