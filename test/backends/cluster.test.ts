@@ -1,6 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
-import { inspectBackend, type ValkeyStore } from '@ebbcache/store';
+import type { KeyPage } from '@ebbcache/commands';
+import { inspectBackend } from '@ebbcache/store';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import type { TestStore } from '../../packages/store/test/support/contract/driver';
 import { describeWith } from '../support/requirements';
 import { eventually, inStep, type TestValkey, VALKEY_MISSING, VALKEY_PROGRAM } from '../support/valkey';
 import { startValkeyCluster, type TestCluster } from '../support/valkey-cluster';
@@ -19,7 +21,7 @@ import {
 const KEYS = Array.from({ length: 30 }, (_, n) => `key:${n}`);
 
 /** Reads keys that never change, and adds items that never repeat. Anything but the truth or an outage is wrong. */
-function startTraffic(store: ValkeyStore) {
+function startTraffic(store: TestStore) {
   const wrong: unknown[] = [];
   let isOver = false;
   let itemCount = 0;
@@ -153,7 +155,7 @@ describeWith('a Cluster', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
   test('gives no wrong answer while the primary in the URL is killed, and recovers', async () => {
     const { store } = await openFilled();
     const [killed, other] = cluster.nodes;
-    const firstPage = await store.scan('key:*', 2);
+    const firstPage: KeyPage = await store.scan('key:*', 2);
     const finish = startTraffic(store);
     await setTimeout(200);
     await killed.kill();

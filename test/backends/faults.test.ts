@@ -10,6 +10,7 @@ import {
   NO_COMMIT,
   openStore,
   ownValkey,
+  PATIENT,
   ready,
   UNAVAILABLE,
 } from './support/stores';
@@ -20,7 +21,7 @@ describeWith('a backend in trouble', VALKEY_PROGRAM, VALKEY_MISSING, (program) =
     const { store, settings, logged } = await openStore(valkey.url);
     await store.get('k');
     await store.claim('k', { leaseMs: 60_000, waitMs: 0 });
-    const waiting = store.claim('k', { leaseMs: 60_000, waitMs: 20_000 }).catch((error) => error);
+    const waiting = store.claim('k', { leaseMs: 60_000, waitMs: 20_000 }, PATIENT).catch((error: Error) => error);
     const before = await store.stats();
     await valkey.kill();
     const commands = [
@@ -68,7 +69,7 @@ describeWith('a backend in trouble', VALKEY_PROGRAM, VALKEY_MISSING, (program) =
     const valkey = await ownValkey(program);
     const { store } = await openStore(valkey.url);
     valkey.hang();
-    const gets = Array.from({ length: 100_100 }, () => store.get('k').catch((error: Error) => error.message));
+    const gets = Array.from({ length: 105_000 }, () => store.get('k').catch((error: Error) => error.message));
     expect(await gets.at(-1)).toContain('too many commands');
     expect(await gets[0]).toContain('does not answer');
   });

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { describeWith } from '../support/requirements';
 import { startValkey, type TestValkey, VALKEY_MISSING, VALKEY_PROGRAM } from '../support/valkey';
-import { openStore } from './support/stores';
+import { openStore, PATIENT } from './support/stores';
 
 const WAITING = { leaseMs: 60_000, waitMs: 20_000 };
 
@@ -15,7 +15,7 @@ describeWith('a backend that is shared', VALKEY_PROGRAM, VALKEY_MISSING, (progra
 
   test('gives one lease among the claims of two API nodes, and then the value to all', async () => {
     const stores = [(await openStore(valkey.url)).store, (await openStore(valkey.url)).store];
-    const claims = Array.from({ length: 100 }, (_, n) => stores[n % 2].claim('k', WAITING));
+    const claims = Array.from({ length: 100 }, (_, n) => stores[n % 2].claim('k', WAITING, PATIENT));
     const { lease } = await Promise.race(claims);
     expect(await stores[1].set('k', 'v', { lease })).toBe(true);
     expect((await Promise.all(claims)).filter(({ value }) => value === 'v')).toHaveLength(99);
@@ -25,14 +25,14 @@ describeWith('a backend that is shared', VALKEY_PROGRAM, VALKEY_MISSING, (progra
     const [gone, other] = [await openStore(valkey.url), await openStore(valkey.url)];
     const first = await gone.store.claim('k', { leaseMs: 300, waitMs: 0 });
     await gone.store.close();
-    const second = await other.store.claim('k', WAITING);
+    const second = await other.store.claim('k', WAITING, PATIENT);
     expect([await other.store.set('k', 'a', first), await other.store.set('k', 'b', second)]).toEqual([false, true]);
   });
 
   test("answers a waiter with another client's value, which a slow refill does not replace", async () => {
     const { store } = await openStore(valkey.url);
-    const { lease } = await store.claim('k', WAITING);
-    const waiting = store.claim('k', WAITING);
+    const { lease } = await store.claim('k', WAITING, PATIENT);
+    const waiting = store.claim('k', WAITING, PATIENT);
     await store.exists('k');
     await valkey.client.set('k', 'theirs');
     expect([await waiting, await store.set('k', 'ours', { lease })]).toEqual([{ value: 'theirs', lease: null }, false]);
@@ -40,8 +40,8 @@ describeWith('a backend that is shared', VALKEY_PROGRAM, VALKEY_MISSING, (progra
 
   test('refuses its waiters when the store closes', async () => {
     const { store, pass } = await openStore(valkey.url);
-    await store.claim('k', WAITING);
-    const waiting = store.claim('k', WAITING);
+    await store.claim('k', WAITING, PATIENT);
+    const waiting = store.claim('k', WAITING, PATIENT);
     await store.exists('k');
     await pass(1);
     await store.close();
@@ -51,7 +51,7 @@ describeWith('a backend that is shared', VALKEY_PROGRAM, VALKEY_MISSING, (progra
   test('holds plain keys, in the database of the URL, and no others once the leases end', async () => {
     const { store } = await openStore(`${valkey.url}/2`);
     await valkey.client.set('elsewhere', 'v');
-    await store.set('k', 'v', await store.claim('k', WAITING));
+    await store.set('k', 'v', await store.claim('k', WAITING, PATIENT));
     await store.putMembers('hash', 'HASH', [['a', '1']]);
     const client = valkey.client.duplicate({ db: 2 });
     const seen = [(await client.keys('*')).sort(), await client.get('k'), await client.hgetall('hash')];
@@ -75,12 +75,14 @@ describeWith('a backend that is shared', VALKEY_PROGRAM, VALKEY_MISSING, (progra
       .xadd('log', '*', 'a', 'b')
       .exec();
     await valkey.client.zadd('sorted', '-inf', 'lowest');
-    expect((await store.scan('*', 100)).keys.map(({ key }) => key)).toEqual(['sorted']);
+    expect((await store.scan('*', 100)).keys.map(({ key }: { key: string }) => key)).toEqual(['sorted']);
     expect(await store.readMember('sorted', 'ZSET', 'lowest')).toBe(-Number.MAX_VALUE);
-    await expect(store.del(['ebbcache:lease:{a}k'])).rejects.toMatchObject({ code: 'BAD_USER_INPUT' });
+    await expect(async () => store.del(['ebbcache:lease:{a}k'])).rejects.toMatchObject({ code: 'BAD_USER_INPUT' });
+    const entries = ['ebbcache:lease:{a}k', 'k'].map((key) => ({ key, value: 'v' }));
+    expect(await store.setMany(entries)).toMatchObject([{ code: 'BAD_USER_INPUT' }, true]);
   });
 
-  test('gets the commands of one turn in one write, and reports their rate to every API node', async () => {
+  test('gets the commands of one iteration of the event loop in one write, and reports their rate to every API node', async () => {
     const [{ store }, other] = [await openStore(valkey.url), await openStore(valkey.url)];
     const readCount = async () => Number(/total_reads_processed:(\d+)/.exec(await valkey.client.info())?.[1]);
     const before = await readCount();

@@ -28,7 +28,7 @@ describeWith('TLS and passwords', findProgram('openssl') && VALKEY_PROGRAM, MISS
   async function refusalAt(url: string): Promise<string> {
     const { store, logged } = await openStore(url);
     const errors = await Promise.all(
-      [store.get('k'), inspectBackend(hostAt(url))].map((call) => call.catch((error) => error)),
+      [store.get('k'), inspectBackend(hostAt(url))].map((call) => call.catch((error: Error) => error)),
     );
     expect(errors).toMatchObject([UNAVAILABLE, UNAVAILABLE]);
     const said = inspect([errors, store.status(), logged], { depth: null, showHidden: true });

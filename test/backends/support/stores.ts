@@ -8,9 +8,12 @@ import {
   ValkeyStore,
 } from '@ebbcache/store';
 import { expect, onTestFinished } from 'vitest';
+import { withShorthand } from '../../../packages/commands/test/support/shorthand';
+import { patientCaller } from '../../../packages/store/test/support/contract/driver';
 import { eventually, startValkey, type TestValkey } from '../../support/valkey';
 
 export const NO_COMMIT = async () => {};
+export const PATIENT = patientCaller(systemRuntime);
 export const UNAVAILABLE = { code: 'BACKEND_UNAVAILABLE' };
 
 export function hostAt(url: string, logged: string[] = []): ValkeyHost {
@@ -23,11 +26,14 @@ export function hostAt(url: string, logged: string[] = []): ValkeyHost {
 export async function openStore(url: string, change: Partial<NamespaceSettings> = {}) {
   const settings: NamespaceSettings = { ...DEFAULT_SETTINGS, persistence: 'NONE', activeDefrag: false, ...change };
   const logged: string[] = [];
-  const store = new ValkeyStore({ id: '0123456789', name: 'test' }, settings, hostAt(url, logged));
+  const store = withShorthand(
+    new ValkeyStore({ id: '0123456789', name: 'test' }, settings, hostAt(url, logged)),
+    () => settings.maxEntrySize,
+  );
   onTestFinished(() => store.close());
   await store.load();
   await store.start();
-  return { store, settings, logged, pass: (ms: number) => setTimeout(ms) };
+  return { store, settings, logged, runtime: systemRuntime, pass: (ms: number) => setTimeout(ms) };
 }
 
 /** A server that is stopped when the test ends. */

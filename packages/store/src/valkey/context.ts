@@ -2,6 +2,7 @@ import { NEVER, type WriteExpiry, writeDeadline } from '@ebbcache/engine';
 import type { WaitingClaims } from '../claims/waiting-claims';
 import type { NamespaceSettings } from '../settings/definitions';
 import type { ValkeyHost } from './host';
+import type { GetBatcher } from './reads/get-batcher';
 import type { ValueSizes } from './reads/values';
 import type { Deployment } from './transport/deployment';
 import type { Router } from './transport/router';
@@ -14,6 +15,7 @@ export interface Context {
   settings: NamespaceSettings;
   /** To be woken after a command of this process that may have ended a key's lease. */
   readonly claims: WaitingClaims;
+  readonly gets: GetBatcher;
   readonly valueSizes: ValueSizes;
 }
 

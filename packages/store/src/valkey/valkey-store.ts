@@ -17,6 +17,7 @@ import type { Context } from './context';
 import { unsupported } from './errors';
 import type { ValkeyHost } from './host';
 import { withoutLeaseKeys } from './lease-keys';
+import { GetBatcher } from './reads/get-batcher';
 import { survey } from './reads/survey';
 import { ValueSizes } from './reads/values';
 import { Configurer } from './settings/configurer';
@@ -26,6 +27,7 @@ import { Deployment } from './transport/deployment';
 import { healthOf } from './transport/health';
 import { usedMemoryOf } from './transport/info';
 import { Router } from './transport/router';
+import { prepareTags } from './transport/slots';
 
 const SHRINK_POLL_MS = 50;
 const MAX_SHRINK_POLLS = 1200;
@@ -46,7 +48,15 @@ export class ValkeyStore implements Store {
       void this.configurer.sync();
     });
     const claims = new WaitingClaims(leaseSource(() => this.context));
-    this.context = { host, deployment, router: new Router(deployment), settings, claims, valueSizes: new ValueSizes() };
+    this.context = {
+      host,
+      deployment,
+      router: new Router(deployment),
+      settings,
+      claims,
+      gets: new GetBatcher(),
+      valueSizes: new ValueSizes(),
+    };
     this.configurer = new Configurer(this.context);
     this.tracker = new StatsTracker(deployment);
   }
@@ -55,6 +65,7 @@ export class ValkeyStore implements Store {
   async load(): Promise<void> {}
 
   start(): Promise<void> {
+    prepareTags();
     return this.context.deployment.start(async () => {
       this.tracker.record();
       await this.configurer.sync();

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { DEFAULT_SETTINGS, type NamespaceSettings } from '../../src';
 import { describeContainers } from './contract/containers';
-import { type DriverUnderTest, entries, refusal, type SetUp } from './contract/driver';
+import { type DriverUnderTest, entries, patientCaller, refusal, type SetUp } from './contract/driver';
 import { describeLeases } from './contract/leases';
 import { describeLooking } from './contract/looking';
 import { describeStrings } from './contract/strings';
@@ -97,7 +97,7 @@ export function describeStoreContract(
     test('refuses just the features that its status lacks', async () => {
       const { store } = await setUp();
       const { state, supports } = store.status();
-      const watch = () => store.keyEvents({ pattern: '*', prefixes: [''] }).return?.();
+      const watch = async () => (await store.run('keyEvents', {})).close();
       const uses = [
         ['TAGS', () => store.set('k', 'v', { tags: ['t'] })],
         ['TAGS', () => store.claim('none', { leaseMs: 1000, waitMs: 0, tags: ['t'] })],
@@ -120,16 +120,16 @@ export function describeStoreContract(
       await store.setMany(entries(5000, { tags: ['many'] }));
       await store.set('few', 'v', { tags: ['few'] });
       const counts = Promise.all([store.invalidate(['many']), store.invalidate(['many']), store.invalidate(['few'])]);
-      for (let turn = 0; turn < 10; turn++) await pass(10);
+      for (let step = 0; step < 10; step++) await pass(10);
       const [first, second, few] = await counts;
       expect([first + second, few, (await store.stats()).usedMemory]).toEqual([5000, 1, 0]);
     });
 
     test('hands a lease to one waiter at a time, and then the value to all', async () => {
-      const { store, pass } = await setUp();
+      const { store, pass, runtime } = await setUp();
       const request = { leaseMs: 10_000, waitMs: 20_000 };
       await store.claim('k', { leaseMs: 1000, waitMs: 0 });
-      const [second, third, ...others] = [1, 2, 3, 4].map(() => store.claim('k', request));
+      const [second, third, ...others] = [1, 2, 3, 4].map(() => store.claim('k', request, patientCaller(runtime)));
       await pass(1000);
       await store.release('k', (await second).lease as string);
       expect(await store.set('k', 'v', { lease: (await third).lease })).toBe(true);
@@ -137,9 +137,9 @@ export function describeStoreContract(
     });
 
     test('answers a waiter with neither value nor lease when its wait runs out', async () => {
-      const { store, pass } = await setUp();
+      const { store, pass, runtime } = await setUp();
       await store.claim('k', { leaseMs: 10_000, waitMs: 0 });
-      const waiting = store.claim('k', { leaseMs: 1000, waitMs: 500 });
+      const waiting = store.claim('k', { leaseMs: 1000, waitMs: 500 }, patientCaller(runtime));
       await pass(500);
       expect(await waiting).toEqual({ value: null, lease: null });
     });
@@ -148,7 +148,7 @@ export function describeStoreContract(
       const { store, pass } = await setUp();
       const before = await store.stats();
       await store.setMany(entries(1000, { ttlMs: 50 }));
-      for (let turn = 0; turn < 100 && (await store.stats()).keys > 0; turn++) await pass(100);
+      for (let step = 0; step < 100 && (await store.stats()).keys > 0; step++) await pass(100);
       expect(await store.stats()).toMatchObject({ keys: 0, expiredKeys: before.expiredKeys + 1000 });
     });
 

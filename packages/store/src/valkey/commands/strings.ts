@@ -13,7 +13,6 @@ import { tagsUnsupported, unsupported } from '../errors';
 import { leaseKeyOf, leaseMember } from '../lease-keys';
 import { BOUNDED_READ, LENGTH_OVER } from '../lua';
 import { BoundedReader, type Offer } from '../reads/bounded-reader';
-import { readValue } from '../reads/values';
 import { inRounds, keysInRounds } from '../rounds';
 import { type Argument, asBoolean, asList, type Reply, Script } from '../transport/call';
 
@@ -21,9 +20,6 @@ type WriteOutcome = boolean | CacheError;
 
 /** For the values of a `getMany` that its first guess did not hold. */
 const MORE_VALUES: Offer = { bytes: 256 * 1024, isGuess: false, isHeavy: true };
-
-const GET = new Script(`${BOUNDED_READ}${LENGTH_OVER}
-return lengthOver(KEYS[1], allowance) or redis.call('GET', KEYS[1])`);
 
 /** Gives the values of as many of the keys as fit, from the first. */
 const GET_MANY = new Script(`${BOUNDED_READ}${LENGTH_OVER}
@@ -87,7 +83,7 @@ redis.call('DEL', KEYS[2])
 return string.format('%.0f', count)`);
 
 export const STRINGS = {
-  get: (context, { key }, caller) => readValue(context, key, [GET, 1, key], caller),
+  get: (context, { key }, caller) => context.gets.get(context, key, caller),
 
   *getMany(context, { keys }, caller) {
     const found = new Map<string, Text | null>();

@@ -3,7 +3,7 @@ import type { Allowance, Decode, Reply, Words } from '../transport/call';
 import type { Route, Router } from '../transport/router';
 
 /** Below this, a second round trip costs more than the room that is saved. */
-const MIN_SHARE_BYTES = 256;
+export const MIN_SHARE_BYTES = 256;
 const MAX_LIGHT_BYTES = 16 * 1024;
 /** Data that outgrows this many exact allowances is being changed, and gets a generous one. */
 const EXACT_ATTEMPTS = 3;
@@ -36,8 +36,9 @@ export class BoundedReader {
     return this.creditBytes + this.caller.reply.roomBytes;
   }
 
-  read<T>(words: Words, offer: Offer, decode: Decode<T>): Promise<T> {
-    return this.attempt(words, offer, decode, 0, 1);
+  /** `knownBytes` is what the script is already known to need. */
+  read<T>(words: Words, offer: Offer, decode: Decode<T>, knownBytes = 0): Promise<T> {
+    return this.attempt(words, offer, decode, this.reserve(knownBytes), 1);
   }
 
   /** For a script that removes what it answers with. Its allowance is reserved first, so its answer is never refused. */

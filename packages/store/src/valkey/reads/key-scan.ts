@@ -22,8 +22,8 @@ const BATCH_BYTES = 256 * 1024;
 const PAGE_CHARACTERS = 1024 * 1024;
 const OFFER = { bytes: BATCH_BYTES, isGuess: true, isHeavy: true };
 /** In pattern characters × key characters: about a millisecond at worst. */
-const MATCH_WORK_PER_STEP = 200_000;
-const WORK_PER_KEY = 200;
+const MATCH_WORK_PER_STEP = 50_000;
+const WORK_PER_KEY = 100;
 
 /** ARGV: the cursor, the pattern and the count, which it lowers for long keys. Gives the next cursor and packed keys. */
 const SCAN = new Script(`${BOUNDED_READ}

@@ -32,10 +32,10 @@ end
 local function collect(length, textsPerMember, fetch, accept, nextPlace)
   local usage = redis.pcall('MEMORY', 'USAGE', key)
   local memberBytes = type(usage) == 'number' and usage / length or ${ASSUMED_MEMBER_BYTES}
-  local parts, bytes, members = {}, 0, 0
+  local parts, bytes, members, maxCount = {}, 0, 0, ${MAX_MEMBERS_PER_STEP}
   for _ = 1, ${MAX_STEPS} do
     local halfOfRoom = math.floor((allowance - bytes) / 2 / memberBytes)
-    local count = math.max(1, math.min(halfOfRoom, maxMembers - members, ${MAX_MEMBERS_PER_STEP}))
+    local count = math.max(1, math.min(halfOfRoom, maxMembers - members, maxCount))
     local texts = fetch(count)
     local part = #texts > 0 and cmsgpack.pack(texts) or ''
     if bytes + #part <= allowance then
@@ -46,7 +46,8 @@ local function collect(length, textsPerMember, fetch, accept, nextPlace)
     elseif members > 0 then
       break
     elseif count > 1 then
-      memberBytes = math.huge
+      -- A long member is near.
+      maxCount = 1
     else
       if isCounted then uncount(true) end
       return #part

@@ -12,7 +12,7 @@ const DECAY_PER_VALUE = 0.99;
 
 /** Follows the largest of the values that were read lately, so that one like them takes a single round trip. */
 export class ValueSizes {
-  private guessBytes = MIN_GUESS_BYTES;
+  guessBytes = MIN_GUESS_BYTES;
 
   offerFor(valueCount: number): Offer {
     return { bytes: Math.min(MAX_GUESS_BYTES, this.guessBytes * valueCount), isGuess: true, isHeavy: false };
@@ -29,10 +29,16 @@ export class ValueSizes {
 }
 
 /** Runs a bounded script that answers with one value or nil. */
-export function readValue(context: Context, key: string, words: Words, caller: Caller): Promise<Text | null> {
+export function readValue(
+  context: Context,
+  key: string,
+  words: Words,
+  caller: Caller,
+  knownBytes?: number,
+): Promise<Text | null> {
   const { router, valueSizes } = context;
   const reader = new BoundedReader(router, router.toReader(key), caller);
-  return reader.read(words, valueSizes.offerFor(1), valueSizes.asValue);
+  return reader.read(words, valueSizes.offerFor(1), valueSizes.asValue, knownBytes);
 }
 
 /** Long text is copied, as a slice would keep all of the parser's buffer in memory. */

@@ -23,6 +23,7 @@ export class Connection {
   private readonly client: Redis;
   private readonly sentScripts = new Set<Script>();
   private isCorked = false;
+  private deferredSend: (() => void) | undefined;
   private stopWatching: Cancel | undefined;
   private silentLooks = 0;
   private bytesReadAtLook = 0;
@@ -66,7 +67,15 @@ export class Connection {
     return call.promise;
   }
 
+  /** Keeps a place for a call that is still being put together. It must be sent when `send` is called back. */
+  sendLater(send: () => void): void {
+    this.sendDeferred();
+    this.deferredSend = send;
+    this.cork();
+  }
+
   send(call: PendingCall): void {
+    this.sendDeferred();
     if (!this.queue.isFull) this.queue.add(call);
     else call.fail(unavailable(this.host.name, 'too many commands are waiting for it, so this one was not sent'));
   }
@@ -79,12 +88,7 @@ export class Connection {
       call.fail(unavailable(this.host.name, this.failure ?? 'the connection was closed'));
       return;
     }
-    if (!this.isCorked) {
-      this.isCorked = true;
-      client.stream.cork();
-      setImmediate(this.uncork);
-      this.watch();
-    }
+    this.cork();
     const first = call.words[0];
     if (typeof first !== 'string' && !this.sentScripts.has(first)) {
       this.sentScripts.add(first);
@@ -109,7 +113,22 @@ export class Connection {
     else this.client.disconnect();
   }
 
+  private sendDeferred(): void {
+    const send = this.deferredSend;
+    this.deferredSend = undefined;
+    send?.();
+  }
+
+  private cork(): void {
+    if (this.isCorked) return;
+    this.isCorked = true;
+    this.client.stream.cork();
+    setImmediate(this.uncork);
+    this.watch();
+  }
+
   private readonly uncork = (): void => {
+    this.sendDeferred();
     this.isCorked = false;
     this.client.stream.uncork();
   };

@@ -19,8 +19,13 @@ export function slotOf(key: string): number {
 
 /** A short hash tag that puts a key in this slot. */
 export function tagOfSlot(slot: number): string {
+  return prepareTags()[slot].toString(TAG_DIGITS.length);
+}
+
+/** The first call takes milliseconds, so it is made before any command. */
+export function prepareTags(): Uint32Array {
   tagsBySlot ??= findTags();
-  return tagsBySlot[slot].toString(TAG_DIGITS.length);
+  return tagsBySlot;
 }
 
 function crc16(text: string): number {

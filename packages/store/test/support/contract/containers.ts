@@ -1,7 +1,6 @@
 import { CacheError } from '@ebbcache/commands';
 import { expect, test } from 'vitest';
-import type { Member } from '../../../src';
-import { ALL, refusal, roughTtl, type SetUp } from './driver';
+import { ALL, type Member, refusal, roughTtl, type SetUp } from './driver';
 
 export function describeContainers(setUp: SetUp): void {
   test('takes ten thousand members in one write, and reads ranges of them', async () => {
@@ -44,10 +43,18 @@ export function describeContainers(setUp: SetUp): void {
     ]);
   });
 
+  test('counts an empty member as one byte of maxEntrySize', async () => {
+    const { store } = await setUp({ maxEntrySize: 1024 });
+    const push = (count: number) => store.push('list', 'right', Array(count).fill(''));
+    expect([await refusal(() => push(1025)), await push(1000)]).toEqual(['TOO_LARGE', 1000]);
+    expect([await refusal(() => push(25)), await push(24)]).toEqual(['TOO_LARGE', 1024]);
+  });
+
   test('keeps an item that the reply has no room for', async () => {
     const { store } = await setUp();
     const full = {
-      charge() {
+      roomBytes: 0,
+      reserve() {
         throw new CacheError('TOO_LARGE', 'The reply is full.');
       },
     };

@@ -1,11 +1,10 @@
 import { expect, test } from 'vitest';
-import type { Store } from '../../../src';
-import { refusal, type SetUp } from './driver';
+import { patientCaller, refusal, type SetUp, type TestStore } from './driver';
 
 const AT_ONCE = { leaseMs: 60_000, waitMs: 0 };
 
 export function describeLeases(setUp: SetUp): void {
-  test.each<[string, (store: Store) => unknown]>([
+  test.each<[string, (store: TestStore) => unknown]>([
     ['a del of the missing key', (store) => store.del(['k'])],
     ['a set', (store) => store.set('k', 'newer', { ttlMs: 1 })],
     ['an incr', (store) => store.incr('k', 1)],
@@ -38,18 +37,18 @@ export function describeLeases(setUp: SetUp): void {
   });
 
   test('gives no lease to a waiter that has left', async () => {
-    const { store, pass } = await setUp();
+    const { store, pass, runtime } = await setUp();
     const { lease } = await store.claim('k', AT_ONCE);
     const listeners = new Set<() => void>();
-    const onAbandon = (listener: () => void) => {
+    const wait = (_waitMs: number, listener: () => void) => {
       listeners.add(listener);
       return () => void listeners.delete(listener);
     };
-    const leaving = store.claim('k', { leaseMs: 60_000, waitMs: 20_000, onAbandon });
+    const leaving = store.claim('k', { leaseMs: 60_000, waitMs: 20_000 }, { wait });
     await pass(20);
     for (const listener of listeners) listener();
     await store.release('k', lease as string);
     expect([await leaving, listeners.size]).toEqual([{ value: null, lease: null }, 0]);
-    expect((await store.claim('k', { ...AT_ONCE, waitMs: 5000 })).lease).not.toBeNull();
+    expect((await store.claim('k', { ...AT_ONCE, waitMs: 5000 }, patientCaller(runtime))).lease).not.toBeNull();
   });
 }

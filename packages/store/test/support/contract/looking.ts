@@ -1,12 +1,11 @@
-import type { ContentPage, Prefixes } from '@ebbcache/commands';
+import type { ContentPage, KeyPage, Prefixes } from '@ebbcache/commands';
 import { expect, test } from 'vitest';
-import type { Member, Store } from '../../../src';
-import { entries, type SetUp } from './driver';
+import { entries, type Member, patientCaller, type SetUp, type TestStore } from './driver';
 
-async function scanAll(store: Store, pattern: string, limit: number, prefixes?: Prefixes): Promise<string[]> {
+async function scanAll(store: TestStore, pattern: string, limit: number, prefixes?: Prefixes): Promise<string[]> {
   const keys: string[] = [];
   for (let cursor: string | undefined; ; ) {
-    const page = await store.scan(pattern, limit, cursor, prefixes);
+    const page: KeyPage = await store.scan(pattern, limit, cursor, prefixes);
     expect(page.keys.length).toBeLessThanOrEqual(limit);
     keys.push(...page.keys.map(({ key }) => key));
     if (!page.hasMore) return [...new Set(keys)].sort();
@@ -14,7 +13,7 @@ async function scanAll(store: Store, pattern: string, limit: number, prefixes?: 
   }
 }
 
-async function peekAll(store: Store, key: string, limit: number): Promise<ContentPage[]> {
+async function peekAll(store: TestStore, key: string, limit: number): Promise<ContentPage[]> {
   const pages = [(await store.peek(key, limit)) as ContentPage];
   for (let [last] = pages; last.hasMore; last = pages[pages.length - 1]) {
     pages.push((await store.peek(key, limit, last.cursor)) as ContentPage);
@@ -72,7 +71,7 @@ export function describeLooking(setUp: SetUp): void {
   });
 
   test('counts one hit or miss for each read, and none for writes, inspections and scans', async () => {
-    const { store, pass } = await setUp({ defaultTtl: 1000 });
+    const { store, pass, runtime } = await setUp({ defaultTtl: 1000 });
     const before = await store.stats();
     await store.set('k', 'v', { keepTtl: true });
     await store.incr('n', 1);
@@ -82,7 +81,7 @@ export function describeLooking(setUp: SetUp): void {
     await Promise.all([store.get('k'), store.entry('k'), store.ttl('k'), store.countMembers('list', 'LIST')]);
     await Promise.all([store.getMany(['n', 'none']), store.entry('none')]);
     const { lease } = await store.claim('refilled', { leaseMs: 10_000, waitMs: 0 });
-    const waiting = store.claim('refilled', { leaseMs: 10_000, waitMs: 50 });
+    const waiting = store.claim('refilled', { leaseMs: 10_000, waitMs: 50 }, patientCaller(runtime));
     await pass(50);
     await waiting;
     await store.set('refilled', 'v', { lease });
