@@ -18,7 +18,7 @@ test('tells each way of going, and when', () => {
   engine.set('expired', VALUE, { ttlMs: 10 });
   engine.set('evicted', VALUE);
   engine.del(['deleted']);
-  for (const invalidation = engine.invalidate(['tag']); invalidation.step(); );
+  engine.invalidate(['tag']);
   clock.advance(500);
   fill(engine, 0, 300);
   const causes = ['deleted', 'invalidated', 'expired', 'evicted', 'never', keyNumber(299)].map(causeOf);

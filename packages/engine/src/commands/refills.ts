@@ -19,6 +19,8 @@ import { readString } from './strings';
 
 /** Leases live on the JavaScript heap, which is far smaller than `maxmemory` may be. */
 const MAX_LEASE_BYTES = 32 * 1024 * 1024;
+/** Beyond an ordinary step, so that about 500 keys with one tag each go at once. */
+const FIRST_INVALIDATION_STEP_WORK = 4500;
 
 export const REFILL_COMMANDS = {
   /** One look, whatever `waitMs` is: the engine has no timers. */
@@ -31,6 +33,7 @@ export const REFILL_COMMANDS = {
   },
 
   *invalidate({ keyspace }, { tags }, { prefixes }) {
+    keyspace.budget.allow(FIRST_INVALIDATION_STEP_WORK);
     const progress = { removedCount: 0, hasYielded: false };
     for (const tag of new Set(tags)) {
       keyspace.budget.spend(WORK.member * prefixes.length + tag.length * WORK.perRemovedKeyByte);
