@@ -49,8 +49,10 @@ export async function addMembers(
   const bytes = members.reduce((sum, words) => sum + Math.max(1, textBytesOf(words)), 0);
   if (bytes > maxEntrySize)
     throw tooLarge(`The members would take ${bytes} bytes; maxEntrySize is ${maxEntrySize} bytes.`);
-  const head = [key, leaseKeyOf(key), commands.add, writeSpanMs(context, {}), maxEntrySize];
-  const count = await router.onPrimary(key, [ADD_MEMBERS, 2, ...head, ...members.flat()], asNumber);
+  const spanMs = writeSpanMs(context, {});
+  const words: [Script, ...Argument[]] = [ADD_MEMBERS, 2, key, leaseKeyOf(key), commands.add, spanMs, maxEntrySize];
+  for (const member of members) words.push(...member);
+  const count = await router.onPrimary(key, words, asNumber);
   if (count < 0) {
     throw tooLarge(
       `The list would have ${-count} items, of a byte or more each; maxEntrySize is ${maxEntrySize} bytes.`,
