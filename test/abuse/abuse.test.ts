@@ -13,7 +13,7 @@ const GET_MANY = 'query ($keys: [String!]!) { getMany(keys: $keys) }';
 let server: TestServer;
 beforeAll(async () => {
   server = await startServer({
-    env: { NODE_OPTIONS: '--max-old-space-size=512' },
+    env: { NODE_OPTIONS: '--max-old-space-size=256' },
     args: ['--memory-ceiling', '256mb'],
   });
   await server.data(
@@ -42,7 +42,9 @@ async function expectServed() {
 
 async function expectLargeReadRefused() {
   const { errors } = await server.send(GET_MANY, { keys: Array(60).fill('big') });
-  expect(errors).toMatchObject([{ message: expect.stringContaining('256 MiB'), extensions: { code: 'RATE_LIMITED' } }]);
+  expect(errors).toMatchObject([
+    { message: expect.stringContaining('MiB of large requests and replies'), extensions: { code: 'RATE_LIMITED' } },
+  ]);
   await expectServed();
 }
 
@@ -71,7 +73,8 @@ async function repeatDuring(work: Promise<unknown>, step: () => Promise<unknown>
 test('many small queries that each ask for gigabytes are all refused', async () => {
   const answers = Promise.all(times(30, () => server.send(GET_MANY, { keys: Array(10_000).fill('big') })));
   await repeatDuring(answers, expectServed);
-  expect(new Set((await answers).map(({ errors }) => errors?.[0].extensions?.code))).toEqual(new Set(['TOO_LARGE']));
+  // Those that find the others holding all that their credential may are told to try again.
+  for (const { errors } of await answers) expect(errors?.[0].extensions?.code).toMatch(/^(TOO_LARGE|RATE_LIMITED)$/);
 });
 
 test('readers that never read hold only so much, and then large reads are refused and small ones served', async () => {
@@ -105,7 +108,7 @@ test('huge bodies that never end hold only so much, and the rest are refused', a
     await new Promise((resolve) => socket.write(almostAll, resolve));
   }
   await eventually(() =>
-    expect(refusals.filter((text) => /^HTTP\/1.1 429 .*256 MiB/s.test(text)).length).toBeGreaterThan(60),
+    expect(refusals.filter((text) => /^HTTP\/1.1 429 .*large requests/s.test(text)).length).toBeGreaterThan(60),
   );
 });
 
@@ -146,11 +149,11 @@ test.each([
       server.data('mutation ($key: String!) { del(keys: [$key, "again"]) }', { key: 'a'.repeat(8192) }),
     );
     // The request reads another client's counter before and after its work.
-    const turns = 'entry(key: "turns") { value }';
+    const counter = 'entry(key: "counter") { value }';
     const work = times(count, (n) => `f${n}: ${field}`).join(' ');
-    const answer = server.data(`${opening} { first: ${turns} ${work} last: ${turns} }`, variables);
+    const answer = server.data(`${opening} { first: ${counter} ${work} last: ${counter} }`, variables);
     await Promise.all([
-      repeatDuring(answer, () => server.data('mutation { incr(key: "turns") }')),
+      repeatDuring(answer, () => server.data('mutation { incr(key: "counter") }')),
       repeatDuring(answer, expectServed),
     ]);
     const { first, last } = await answer;

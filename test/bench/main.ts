@@ -10,6 +10,7 @@ import { fragmentation } from './scenarios/fragmentation';
 import { httpGet } from './scenarios/http-get';
 import { idle } from './scenarios/idle';
 import { inline } from './scenarios/inline';
+import { isolation } from './scenarios/isolation';
 import { load } from './scenarios/load';
 import { memory } from './scenarios/memory';
 import { operations } from './scenarios/operations';
@@ -27,6 +28,7 @@ const SCENARIOS: Record<string, Scenario> = {
   inline,
   'what-if': whatIf,
   subscribers,
+  isolation,
   idle,
   memory,
   stalls,
@@ -57,6 +59,7 @@ const program = new Command('npm run bench --')
   .option('--runs <count>', 'measured runs of each server', wholeNumber(1, 100), 9)
   .option('--seconds <count>', 'the length of a run, and of the warm-up', wholeNumber(1, 600), 2)
   .option('--keys <count>', 'how many keys fill a cache', wholeNumber(1000, 50_000_000), 1_000_000)
+  .option('--callers <pattern>', 'which heavy callers isolation tries, by name', '.')
   .action(runScenarios);
 
 try {

@@ -6,6 +6,8 @@ export interface Plan {
   seconds: number;
   /** For the scenarios that fill a cache. */
   keys: number;
+  /** A regular expression for the names of the heavy callers that `isolation` tries. */
+  callers: string;
 }
 
 export interface Contender {
@@ -33,8 +35,8 @@ export async function measure(contenders: Contender[], { runs, seconds }: Plan):
   const measurements: Measurements = new Map(contenders.map((contender) => [contender, []]));
   for (let round = 0; round < runs; round++) {
     console.error(`Round ${round + 1} of ${runs}`);
-    for (let turn = 0; turn < contenders.length; turn++) {
-      const contender = contenders[(round + turn) % contenders.length];
+    for (let offset = 0; offset < contenders.length; offset++) {
+      const contender = contenders[(round + offset) % contenders.length];
       measurements.get(contender)?.push(await runOnce(contender, seconds));
     }
   }

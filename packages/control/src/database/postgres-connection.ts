@@ -14,7 +14,7 @@ const QUERY_TIMEOUT_MS = 5000;
 const CLOSE_TIMEOUT_MS = 1000;
 /** A node that freezes within a transaction must not keep the others from their changes. */
 const IDLE_TRANSACTION_TIMEOUT_MS = 10_000;
-/** One for the call whose turn it is, and the rest for watching other nodes. */
+/** One for the call that is running, and the rest for watching other nodes. */
 const POOL_SIZE = 3;
 
 const RECORD_MIGRATION = `INSERT INTO "_prisma_migrations"
