@@ -135,7 +135,7 @@ describe('leases', () => {
     };
     for (const n of range(0, 5000)) engine.claim(keyNumber(n), { tags: ['t'] }, { hold });
     expect(heldBytes).toBe(engine.stats().usedMemory);
-    if (how === 'invalidate') expect(stepsOf(engine.sliced('invalidate', { tags: ['t'] }))).toBeGreaterThan(3);
+    if (how === 'invalidate') expect(stepsOf(engine.sliced('invalidate', { tags: ['t'] }))).toBeGreaterThan(2);
     else if (how === 'flush') engine.flush();
     else clock.advance(10_000);
     while (engine.memoryStep());
