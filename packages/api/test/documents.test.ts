@@ -1,17 +1,13 @@
-import { runToEnd } from '@ebbcache/commands';
 import { expect, test } from 'vitest';
-import { type Context, Documents, type PreparedDocument } from '../src';
+import { Documents } from '../src';
+import { CONTEXT, prepare } from './support';
 
 const MIB = 1024 * 1024;
-const CONTEXT = { credential: { facts: { kind: 'API_KEY' } }, holdHeap() {} } as unknown as Context;
-
-const prepare = (documents: Documents, query: string) =>
-  runToEnd(documents.prepare(query, CONTEXT)) as PreparedDocument;
 
 /** What one request does. True if it found the document in the cache. */
 function request(documents: Documents, query: string): boolean {
   if (documents.find(query, CONTEXT)) return true;
-  prepare(documents, query);
+  prepare(query, documents);
   return false;
 }
 
@@ -47,12 +43,12 @@ test('long and invalid documents are not kept, and the fields that fragments exp
   expect(documents.estimatedBytes).toBe(0);
   const fragments = `fragment Few on Entry { id } fragment Many on Entry { ${'id '.repeat(50)} }`;
   const using = (most: string, other: string) =>
-    prepare(documents, `{ a: entry(key: "k") { ...${most} ...${most} ...${other} } } ${fragments}`).heapBytes;
+    prepare(`{ a: entry(key: "k") { ...${most} ...${most} ...${other} } } ${fragments}`).heapBytes;
   expect(using('Many', 'Few')).toBeGreaterThan(using('Few', 'Many'));
 });
 
 test('errors are located, except in a document so long that locating them would stall the server', () => {
-  const locations = (length: number) => prepare(new Documents(), '{ got }'.padEnd(length)).errors[0].locations;
+  const locations = (length: number) => prepare('{ got }'.padEnd(length)).errors[0].locations;
   expect(locations(100_000)).toEqual([{ line: 1, column: 3 }]);
   expect(locations(100_001)).toBeUndefined();
 });

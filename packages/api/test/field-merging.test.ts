@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { isAbstractType, OverlappingFieldsCanBeMergedRule, parse, validate } from 'graphql';
 import { expect, test } from 'vitest';
-import { prepareDocument } from '../src/operations/prepare';
+import { prepare } from './support';
 import { schema } from '../src/schema';
 
 test('the schema has no interface or union, whose fields may differ in one place', () => {
@@ -41,7 +41,7 @@ test("fields conflict exactly where graphql-js's rule says so", () => {
     const query = `mutation ($k: String!) { del(keys: [$k]) ${own} ...F } fragment F on Mutation { ${spread} }`;
     const conflicts = validate(schema, parse(query), [OverlappingFieldsCanBeMergedRule]).length > 0;
     const refusal = { message: expect.stringContaining('conflict'), extensions: { code: 'GRAPHQL_VALIDATION_FAILED' } };
-    expect(prepareDocument(query).errors, query).toMatchObject(conflicts ? [refusal] : []);
+    expect(prepare(query).errors, query).toMatchObject(conflicts ? [refusal] : []);
     return conflicts;
   });
   expect(new Set(verdicts)).toEqual(new Set([true, false]));
