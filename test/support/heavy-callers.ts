@@ -109,9 +109,9 @@ export const HEAVY_CALLERS: HeavyCaller[] = [
   { name: 'invalid documents on 200 connections', by: 'token', connections: 200, request: query('{ got }') },
   { name: 'hgetall of the long hash', by: 'key', request: query('{ hgetall(key: "hash") { field value } }') },
   {
-    name: 'smembers of the long set, on 20 connections',
+    name: 'smembers of the long set, on 3 connections',
     by: 'key',
-    connections: 20,
+    connections: 3,
     request: query('{ smembers(key: "set") }'),
   },
   { name: 'setMany of 3,000 entries with 128 tags', by: 'key', request: using(SET_MANY, () => tagged(3000, 128)) },

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { isAbstractType, OverlappingFieldsCanBeMergedRule, parse, validate } from 'graphql';
 import { expect, test } from 'vitest';
-import { prepare } from './support';
 import { schema } from '../src/schema';
+import { prepare } from './support';
 
 test('the schema has no interface or union, whose fields may differ in one place', () => {
   expect(Object.values(schema.getTypeMap()).filter(isAbstractType)).toEqual([]);

@@ -34,7 +34,11 @@ test('a command that does not say what it reaches, or that a driver lacks, does 
   const compilerOptions = { typeRoots: [join(REPOSITORY, 'node_modules/@types')] };
   const config = { extends: join(REPOSITORY, 'tsconfig.json'), compilerOptions, include: ['cases.ts'] };
   writeFileSync(join(scratch.path, 'tsconfig.json'), JSON.stringify(config));
-  const { stdout } = spawnSync(process.execPath, [join(REPOSITORY, 'node_modules/typescript/bin/tsc'), '-p', scratch.path]);
+  const { stdout } = spawnSync(process.execPath, [
+    join(REPOSITORY, 'node_modules/typescript/bin/tsc'),
+    '-p',
+    scratch.path,
+  ]);
   const failingLines = new Set([...String(stdout).matchAll(/cases\.ts\((\d+),/g)].map(([, line]) => Number(line)));
   expect(DECLARATIONS.map(([, code], index) => [!failingLines.has(index + 2), code])).toEqual(DECLARATIONS);
 });

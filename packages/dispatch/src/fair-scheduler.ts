@@ -6,6 +6,8 @@ import type { Share } from './share';
 const SLICE_MS = 2;
 /** About how soon a busy client that is near follows an answer with its next request. */
 const ANTICIPATION_MS = 0.5;
+/** More than fit in that time. So the backlog moves on even if the clock does not. */
+const MAX_ANTICIPATING_POLLS = 1000;
 
 /**
  * Divides the one thread between credentials by the time that their work takes, whatever that work is.
@@ -24,6 +26,7 @@ export class FairScheduler {
   /** Of those that ran a moment ago, the one that has used least. */
   private anticipated: Share | undefined;
   private anticipatedUntilMs = 0;
+  private anticipatingPolls = 0;
 
   constructor(
     private readonly runtime: Runtime,
@@ -107,6 +110,7 @@ export class FairScheduler {
     if (anticipated && nowMs < this.anticipatedUntilMs && anticipated.hasUsedLessThan(share)) return;
     this.anticipated = share;
     this.anticipatedUntilMs = nowMs + ANTICIPATION_MS;
+    this.anticipatingPolls = 0;
   }
 
   private backlogOf(share: Share): Backlog {
@@ -152,7 +156,8 @@ export class FairScheduler {
   private mustHoldBack(share: Share, nowMs: number): boolean {
     const { anticipated } = this;
     if (!anticipated || nowMs >= this.anticipatedUntilMs || !share.isOver(nowMs)) return false;
-    return anticipated.hasUsedLessThan(share) && !this.waiting.get(anticipated.group)?.has(anticipated);
+    const isWaiting = this.waiting.get(anticipated.group)?.has(anticipated);
+    return !isWaiting && anticipated.hasUsedLessThan(share) && ++this.anticipatingPolls <= MAX_ANTICIPATING_POLLS;
   }
 }
 

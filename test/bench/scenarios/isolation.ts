@@ -1,7 +1,6 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
-import { setTimeout } from 'node:timers/promises';
 import { HEAVY_CALLERS, prepareForHeavyCallers } from '../../support/heavy-callers';
 import { Ebbcache, TOKEN } from '../caches';
 import { type Exchange, graphqlPost, sendLoad } from '../load';
@@ -13,6 +12,8 @@ import { markdown, median, verdict, whole } from '../report';
 const MAX_WAIT_MS = { token: 50, key: 250 };
 const MIN_THROUGHPUT = 1 / 3;
 const BUSY_CONNECTIONS = 50;
+
+const percent = (share: number): string => `${whole(share * 100)}%`;
 
 /** The CPU time of the thread that serves. Only Linux tells it finely enough; elsewhere this is the time that passes. */
 function serverClockMs({ pid }: Server): () => number {
@@ -54,7 +55,6 @@ export async function isolation(processes: Processes, { seconds, keys: members, 
     await readFor(BUSY_CONNECTIONS, seconds);
     for (const [index, { name, by }] of HEAVY_CALLERS.entries()) {
       if (!new RegExp(callers).test(name)) continue;
-      console.error(name);
       await order({ target, index, members });
       const alone = [await readFor(1, seconds / 4), await readFor(BUSY_CONNECTIONS, seconds / 4)];
       let isDone = false;
@@ -68,13 +68,12 @@ export async function isolation(processes: Processes, { seconds, keys: members, 
       const waitMs = Math.max(beside[0].longestWaitMs, (await rest).longestWaitMs);
       const kept = beside.map(({ perSecond }, n) => perSecond / alone[n].perSecond);
       results.push({ name, by, waitMs, kept, outcomes: (await outcomes) as string[] });
-      await setTimeout(seconds * 100);
+      console.error(`${name}: ${whole(waitMs)} ms, ${kept.map(percent).join(', ')}`);
     }
   } finally {
     child.kill();
   }
 
-  const percent = (share: number): string => `${whole(share * 100)}%`;
   const kept = results.flatMap((result) => result.kept);
   return [
     `another tenant's get beside one heavy caller, with ${whole(members)} members in each long container`,
