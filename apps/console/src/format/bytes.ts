@@ -1,3 +1,5 @@
+import { readByteSize } from '@ebbcache/store/size-text';
+
 // Powers of 1024, as the server and redis.conf read these units.
 const UNITS = ['B', 'KB', 'MB', 'GB', 'TB'];
 
@@ -27,9 +29,8 @@ export function formatExactBytes(bytes: number): string {
   return String(bytes);
 }
 
-/** What the server will take a typed size for, to preview it. Undefined if it is not plainly a size. */
+/** What the server will take a typed size for, to preview it. Undefined if it would refuse it. */
 export function readBytes(text: string): number | undefined {
-  const [, amount, prefix = '', suffix] = /^(\d*\.?\d+)\s*(?:([kmgt])(i?b)?|b)?$/.exec(text.trim().toLowerCase()) ?? [];
-  if (amount === undefined) return undefined;
-  return Math.round(Number(amount) * (suffix ? 1024 : 1000) ** (prefix ? 'kmgt'.indexOf(prefix) + 1 : 0));
+  const reading = readByteSize(text);
+  return 'bytes' in reading ? reading.bytes : undefined;
 }

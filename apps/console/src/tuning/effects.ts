@@ -1,11 +1,9 @@
+import { MAX_SHARE_WITHOUT_EXPIRY, NOTABLE_HIT_RATE_GAP } from '@ebbcache/insight/thresholds';
 import { formatBytes } from '../format/bytes';
 import { counted, formatPercent } from '../format/numbers';
 import type { PredictionFragment, ReadingFragment, SurveyFragment } from '../generated/operations';
 import type { Config, Patch } from '../settings/patch';
 import { predictedHitRate } from './prediction';
-
-/** A predicted fall in the hit rate that is worth a warning. */
-const NOTABLE_FALL = 0.02;
 
 /** Where every key has an expiry, these evict alike. */
 const ALLKEYS_TWINS: Partial<Record<Config['policy'], Config['policy']>> = {
@@ -62,7 +60,7 @@ function ofPolicy({ policy }: Config, facts: Facts): Effect[] {
   if (share === undefined) return [{ text: `${policy} evicts only keys that have an expiry.` }];
   if (share === 1) return [{ text: `Every key has an expiry, so ${policy} can reach all of the memory.` }];
   const text = `${policy} can reach only ${formatPercent(share)} of the memory in use. The rest is in keys with no expiry.`;
-  return [{ text, isRisk: share < 0.5 }];
+  return [{ text, isRisk: 1 - share > MAX_SHARE_WITHOUT_EXPIRY }];
 }
 
 function ofHitRate({ policy, maxmemory }: Config, facts: Facts): Effect[] {
@@ -72,7 +70,7 @@ function ofHitRate({ policy, maxmemory }: Config, facts: Facts): Effect[] {
   const hitRate = predictedHitRate(prediction, policy, maxmemory) ?? predictedHitRate(prediction, twin, maxmemory);
   if (hitRate === undefined) return [{ text: 'The what-if has no hit rate for this policy and size.' }];
   const text = `Predicted hit rate: ${formatPercent(hitRate)}, against ${formatPercent(prediction.actualHitRate)} now.`;
-  return [{ text, isRisk: hitRate < prediction.actualHitRate - NOTABLE_FALL }];
+  return [{ text, isRisk: hitRate < prediction.actualHitRate - NOTABLE_HIT_RATE_GAP }];
 }
 
 /** What applying the patch would do. */

@@ -1,10 +1,9 @@
+import { NEGLIGIBLE_HIT_RATE_GAP } from '@ebbcache/insight/thresholds';
 import { formatCount, formatPercent } from '../format/numbers';
 import type { EvictionPolicy, PredictionFragment, ReadingFragment, SurveyFragment } from '../generated/operations';
 import type { Config } from '../settings/patch';
 import { predictedHitRate } from './prediction';
 
-/** A difference between two predicted hit rates that is more than noise. */
-const CLEAR_LEAD = 0.01;
 /** On the logarithmic LFU counter, a lead of this much stands for several times the reads. */
 const HOT_FREQUENCY_LEAD = 4;
 
@@ -57,7 +56,7 @@ function measureTtls({ reading }: Evidence): Measured | undefined {
 function measureHotSpots({ config, reading, prediction, hottestKeys }: Evidence): Measured | undefined {
   const lfu = prediction ? predictedHitRate(prediction, 'ALLKEYS_LFU', config.maxmemory) : undefined;
   const lru = prediction ? predictedHitRate(prediction, 'ALLKEYS_LRU', config.maxmemory) : undefined;
-  if (lfu !== undefined && lru !== undefined && Math.abs(lfu - lru) >= CLEAR_LEAD) {
+  if (lfu !== undefined && lru !== undefined && Math.abs(lfu - lru) >= NEGLIGIBLE_HIT_RATE_GAP) {
     return { answer: lfu > lru, basis: `LFU would hit ${formatPercent(lfu)} and LRU ${formatPercent(lru)}` };
   }
   const frequencies = hottestKeys?.flatMap(({ frequency }) => frequency ?? []) ?? [];

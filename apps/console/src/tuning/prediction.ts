@@ -1,9 +1,7 @@
+import { FINE_HIT_RATE } from '@ebbcache/insight/thresholds';
 import type { EvictionPolicy, PredictionFragment } from '../generated/operations';
 
 export type WhatIfPoint = PredictionFragment['points'][number];
-
-/** What the advice calls fine. */
-export const GOOD_HIT_RATE = 0.9;
 
 /** One policy's points, from the smallest size up. */
 export function curveOf({ points }: PredictionFragment, policy: EvictionPolicy): WhatIfPoint[] {
@@ -28,7 +26,7 @@ export function predictedHitRate(
 /** The smallest size with a good hit rate: under the present policy if it gets there, or else under any. */
 export function smallestGoodPoint(prediction: PredictionFragment, policy: EvictionPolicy): WhatIfPoint | undefined {
   const good = prediction.points
-    .filter(({ hitRate }) => hitRate >= GOOD_HIT_RATE)
+    .filter(({ hitRate }) => hitRate >= FINE_HIT_RATE)
     .toSorted((a, b) => a.maxmemory - b.maxmemory || b.hitRate - a.hitRate);
   return good.find((point) => point.policy === policy) ?? good[0];
 }

@@ -1,8 +1,8 @@
+import { FINE_HIT_RATE } from '@ebbcache/insight/thresholds';
 import type { ReactNode } from 'react';
 import { formatBytes } from '../format/bytes';
 import { formatPercent } from '../format/numbers';
 import type { CurvesProps } from './curves';
-import { GOOD_HIT_RATE } from './prediction';
 
 /** For the pointer. The table under it has the same points, for the keyboard and screen readers. */
 export function WhatIfChart({ curves, sizes, current, onPropose }: CurvesProps): ReactNode {
@@ -24,7 +24,7 @@ export function WhatIfChart({ curves, sizes, current, onPropose }: CurvesProps):
           <span className="absolute right-full mr-4 -translate-y-1/2">{formatPercent(tick)}</span>
         </div>
       ))}
-      <div className="absolute inset-x-0 border-muted border-t border-dashed" style={{ top: `${y(GOOD_HIT_RATE)}%` }} />
+      <div className="absolute inset-x-0 border-muted border-t border-dashed" style={{ top: `${y(FINE_HIT_RATE)}%` }} />
       {sizes.map((bytes) => (
         <span
           key={bytes}

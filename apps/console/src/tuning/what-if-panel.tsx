@@ -1,3 +1,4 @@
+import { FINE_HIT_RATE } from '@ebbcache/insight/thresholds';
 import type { ReactNode } from 'react';
 import { useWhatIf } from '../api/insight-queries';
 import { formatBytes } from '../format/bytes';
@@ -7,7 +8,7 @@ import type { Config, Patch } from '../settings/patch';
 import { Button } from '../ui/button';
 import { Loaded, Panel, PanelMessage } from '../ui/panel';
 import { curvesOf } from './curves';
-import { GOOD_HIT_RATE, smallestGoodPoint, type WhatIfPoint } from './prediction';
+import { smallestGoodPoint, type WhatIfPoint } from './prediction';
 import { WhatIfChart } from './what-if-chart';
 import { WhatIfTable } from './what-if-table';
 
@@ -58,10 +59,10 @@ function Content({ namespace: { name, config, status }, onPropose }: WhatIfPanel
 }
 
 function verdictOn(good: WhatIfPoint | undefined, current: WhatIfPoint | undefined): string {
-  const goal = formatPercent(GOOD_HIT_RATE);
+  const goal = formatPercent(FINE_HIT_RATE);
   if (!good) return `None of these sizes reaches ${goal}.`;
   if (good === current) return `The present limit is the smallest of these that reaches ${goal}.`;
-  const isEnough = current !== undefined && current.hitRate >= GOOD_HIT_RATE;
+  const isEnough = current !== undefined && current.hitRate >= FINE_HIT_RATE;
   return `${formatBytes(good.maxmemory)} ${isEnough ? 'would still reach' : 'reaches'} ${goal}: ${good.policy} would have ${formatPercent(good.hitRate)}.`;
 }
 

@@ -1,8 +1,8 @@
+import { FINE_HIT_RATE } from '@ebbcache/insight/thresholds';
 import type { ReactNode } from 'react';
 import { formatBytes } from '../format/bytes';
 import { formatPercent } from '../format/numbers';
 import type { CurvesProps } from './curves';
-import { GOOD_HIT_RATE } from './prediction';
 
 export function WhatIfTable({ curves, sizes, current, onPropose }: CurvesProps): ReactNode {
   return (
@@ -37,7 +37,7 @@ export function WhatIfTable({ curves, sizes, current, onPropose }: CurvesProps):
                     aria-current={point === current || undefined}
                     aria-disabled={point === current || undefined}
                     onClick={() => point !== current && onPropose(point)}
-                    className={`h-8 w-full max-w-20 cursor-pointer rounded-md px-1 not-aria-[current]:hover:bg-subtle aria-[current]:cursor-default aria-[current]:bg-ink aria-[current]:text-page ${point.hitRate >= GOOD_HIT_RATE ? 'font-semibold text-accent' : ''}`}
+                    className={`h-8 w-full max-w-20 cursor-pointer rounded-md px-1 not-aria-[current]:hover:bg-subtle aria-[current]:cursor-default aria-[current]:bg-ink aria-[current]:text-page ${point.hitRate >= FINE_HIT_RATE ? 'font-semibold text-accent' : ''}`}
                   >
                     {formatPercent(point.hitRate)}
                   </button>

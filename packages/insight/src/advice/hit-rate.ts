@@ -1,18 +1,16 @@
 import type { Check, Evidence, Finding } from './evidence';
 import { doubledTtl } from './expiry';
+import { FINE_HIT_RATE, NEGLIGIBLE_HIT_RATE_GAP, NOTABLE_HIT_RATE_GAP } from './thresholds';
 import { count, percent, size } from './wording';
 
 const FINE_EVICTIONS_PER_SECOND = 100;
 const CRITICAL_EVICTIONS_PER_SECOND = 1000;
-const FINE_HIT_RATE = 0.9;
 const CRITICAL_HIT_RATE = 0.8;
 const MIN_READS = 100;
 /** Below this share of the misses, a cause is not the one to mend. */
 const MIN_BLAME = 0.2;
-/** Both must hold, so that neither noise nor a trifle prompts a change. */
-const MIN_GAIN = 0.02;
+/** A gain must be this as well as notable, so that neither noise nor a trifle prompts a change. */
 const MIN_SHARE_OF_MISSES_SAVED = 0.05;
-const NEGLIGIBLE_GAIN = 0.01;
 const MAX_POLICY_CHANGES_PER_HOUR = 3;
 
 type Remedy = Pick<Finding, 'message' | 'suggested'>;
@@ -21,7 +19,7 @@ type Remedy = Pick<Finding, 'message' | 'suggested'>;
 function moreMemory({ settings: { policy, maxmemory }, prediction }: Evidence): Remedy {
   if (maxmemory === 0) return { message: 'The server has reached its memory ceiling.' };
   const larger = prediction?.points.filter((point) => point.policy === policy && point.maxmemory > maxmemory) ?? [];
-  const nearlyBest = Math.max(...larger.map(({ hitRate }) => hitRate)) - NEGLIGIBLE_GAIN;
+  const nearlyBest = Math.max(...larger.map(({ hitRate }) => hitRate)) - NEGLIGIBLE_HIT_RATE_GAP;
   const point =
     larger.find(({ hitRate }) => hitRate > FINE_HIT_RATE) ?? larger.find(({ hitRate }) => hitRate >= nearlyBest);
   if (!point) return { message: `Raise the limit of ${size(maxmemory)}.`, suggested: { maxmemory: 2 * maxmemory } };
@@ -87,7 +85,7 @@ export const betterPolicy: Check = ({ settings: { policy, maxmemory }, predictio
   if (!current) return undefined;
   const best = atThisSize.reduce((better, point) => (point.hitRate > better.hitRate ? point : better));
   const gain = best.hitRate - current.hitRate;
-  if (gain < Math.max(MIN_GAIN, MIN_SHARE_OF_MISSES_SAVED * (1 - current.hitRate))) return undefined;
+  if (gain < Math.max(NOTABLE_HIT_RATE_GAP, MIN_SHARE_OF_MISSES_SAVED * (1 - current.hitRate))) return undefined;
   const caveat = policy.startsWith('VOLATILE_') ? ' It may also evict keys that have no expiry.' : '';
   return {
     severity: 'INFO',

@@ -1,5 +1,6 @@
 import type { EngineSettings, EvictionPolicyName } from '@ebbcache/engine';
 import type { Check, Evidence } from './evidence';
+import { MAX_SHARE_WITHOUT_EXPIRY } from './thresholds';
 import { count, percent, quoted, size } from './wording';
 
 const MIB = 1024 * 1024;
@@ -72,7 +73,7 @@ export const volatilePolicyTrap: Check = (evidence) => {
   const { settings, usedBytes, recent, survey } = evidence;
   const surveyedBytes = survey.ttlBuckets.reduce((sum, { bytes }) => sum + bytes, 0);
   const stuckBytes = bytesWithoutExpiry(evidence);
-  if (!isVolatile(settings) || stuckBytes <= surveyedBytes / 2) return undefined;
+  if (!isVolatile(settings) || stuckBytes <= surveyedBytes * MAX_SHARE_WITHOUT_EXPIRY) return undefined;
   const isNearLimit = settings.maxmemory > 0 && usedBytes > settings.maxmemory / 2;
   const policy = allKeysTwin(settings.policy);
   return {
