@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { freePort, launch, printed, scratchDirectory } from '../support/process';
@@ -15,6 +15,9 @@ beforeAll(async () => {
   await commitAll(pristine);
 });
 afterAll(scratch.remove);
+
+const TEST_TOOLS = ['vitest', '@biomejs/biome', 'playwright-core', 'mercurius'];
+const isInstalled = (name: string) => existsSync(join(checkout, 'node_modules', name));
 
 async function startScript(script: string) {
   const port = await freePort();
@@ -38,6 +41,7 @@ test('npm start installs, builds and serves, and SIGTERM to npm stops the server
 
   expect(await server.stop()).toBe(0);
   await expect(fetch(server.url)).rejects.toThrow('fetch failed');
+  expect(TEST_TOOLS.filter(isInstalled)).toEqual([]);
 });
 
 test('a change in the engine reaches the server, with no new install', async () => {
@@ -64,6 +68,16 @@ test('npm run dev restarts the server on a change, proxies the console to it, an
 
   expect(await dev.stop()).toBe(0);
   for (const url of [dev.url, consoleUrl]) await expect(fetch(url)).rejects.toThrow('fetch failed');
+});
+
+test('npm test then adds the tools for tests, and keeps the packages that it finds', async () => {
+  const installedAt = () => statSync(join(checkout, 'node_modules/next/package.json')).ctimeMs;
+  const before = installedAt();
+
+  expect(await run(checkout, 'npm', 'test', '--', 'packages/engine/test/hash.test.ts')).toContain('passed');
+  expect(TEST_TOOLS.filter(isInstalled)).toEqual(TEST_TOOLS);
+  expect(installedAt()).toBe(before);
+  expect(existsSync(join(checkout, 'npm-shrinkwrap.json'))).toBe(false);
 });
 
 test('building and serving change no source file, and leave none that git would list', async () => {
