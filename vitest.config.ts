@@ -1,34 +1,35 @@
 import { createRequire } from 'node:module';
-import { defineConfig } from 'vitest/config';
+import { availableParallelism } from 'node:os';
+import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
 
 // Vite would load graphql's ES build while Node gives its dependants the CommonJS one, and the two do not mix.
 const alias = [{ find: /^graphql$/, replacement: createRequire(import.meta.url).resolve('graphql') }];
 
+const ENGINE = 'packages/engine/test/**';
+const WORKSPACES = '{apps,packages}/*/test/**';
+const API = 'test/api/**';
+const SLOW = '**/*.slow.test.ts';
+
+const CHECKING_INVARIANTS = { setupFiles: ['packages/engine/test/support/check-invariants.ts'] };
+
+function project(name: string, include: string[], exclude: string[], more = {}): TestProjectInlineConfiguration {
+  // Limits only end a test that hangs. None is a measure of speed, so each is far above what a busy machine needs.
+  const limits = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000 } } };
+  return { resolve: { alias }, test: { name, include, exclude, ...limits, ...more } };
+}
+
+// Each file is in one project. `npm test` leaves out those whose names start with "slow".
 export default defineConfig({
   test: {
+    // The default leaves a core free, which on two cores runs one file at a time.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     projects: [
-      {
-        resolve: { alias },
-        test: {
-          name: 'engine',
-          include: ['packages/engine/test/**/*.test.ts'],
-          setupFiles: ['packages/engine/test/support/check-invariants.ts'],
-          testTimeout: 60_000,
-        },
-      },
-      {
-        resolve: { alias },
-        test: {
-          name: 'unit',
-          include: ['{apps,packages}/*/test/**/*.test.ts'],
-          exclude: ['packages/engine/**'],
-          testTimeout: 60_000,
-        },
-      },
-      {
-        resolve: { alias },
-        test: { name: 'system', include: ['test/**/*.test.ts'], testTimeout: 120_000, hookTimeout: 120_000 },
-      },
+      project('engine', [`${ENGINE}/*.test.ts`], [SLOW], CHECKING_INVARIANTS),
+      project('unit', [`${WORKSPACES}/*.test.ts`], [SLOW, ENGINE]),
+      project('api', [`${API}/*.test.ts`], [SLOW]),
+      project('slow-engine', [`${ENGINE}/*.slow.test.ts`], [], CHECKING_INVARIANTS),
+      project('slow', [`${WORKSPACES}/*.slow.test.ts`, `${API}/*.slow.test.ts`], [ENGINE]),
+      project('slow-system', ['test/**/*.test.ts'], [API]),
     ],
   },
 });

@@ -2,6 +2,12 @@ import { BIN, launch, printed, scratchDirectory } from './process';
 
 export const TEST_TOKEN = 'a-token-for-tests-only';
 
+/**
+ * Optimising Prisma's WebAssembly takes over a second of CPU in each new server, and its exit waits for that. Tests start
+ * hundreds, so they go without. An installed command and the soak run as a user's does.
+ */
+const QUICK_START = process.env.VITEST ? ['--liftoff-only'] : [];
+
 export interface ServerOptions {
   /** Kept after `stop`. Without it the server gets a scratch directory that `stop` removes. */
   dataDir?: string;
@@ -23,9 +29,10 @@ export type TestServer = Awaited<ReturnType<typeof startServer>>;
 export async function startServer(options: ServerOptions = {}) {
   const scratch = options.dataDir ? undefined : scratchDirectory();
   const dataDir = options.dataDir ?? scratch?.path ?? '';
+  const command = options.bin ? [options.bin] : [...QUICK_START, BIN];
   const running = launch(
     process.execPath,
-    [options.bin ?? BIN, 'serve', '--port', String(options.port ?? 0), '--data-dir', dataDir, ...(options.args ?? [])],
+    [...command, 'serve', '--port', String(options.port ?? 0), '--data-dir', dataDir, ...(options.args ?? [])],
     { EBB_ADMIN_TOKEN: TEST_TOKEN, ...options.env },
   );
   const [, url, port] = await printed(running, /API +(http:\/\/\S+:(\d+))\/graphql[\s\S]*curl .*\n/);
