@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { buildSchema, findBreakingChanges, type GraphQLNamedType, isInputObjectType, isObjectType } from 'graphql';
 import { expect, test } from 'vitest';
-import { describeWith, findShared } from '../../../test/support/requirements';
 import { printedSchema, schema } from '../src/schema';
 
 test('the committed schema.graphql is current; if not, run `npm run schema`', () => {
@@ -20,12 +19,11 @@ function signatures(types: Record<string, GraphQLNamedType>): string[] {
   });
 }
 
-describeWith('the contract', findShared('api.graphql'), '../shared/api.graphql is missing.', (file) => {
-  const contract = buildSchema(readFileSync(file, 'utf8'));
-
-  test('is offered with the same types and defaults', () => {
-    expect(findBreakingChanges(contract, schema)).toEqual([]);
-    const offered = new Set(signatures(schema.getTypeMap()));
-    expect(signatures(contract.getTypeMap()).filter((signature) => !offered.has(signature))).toEqual([]);
-  });
+test('the released API is offered with the same types and defaults', () => {
+  const released = buildSchema(
+    readFileSync(new URL('../../../test/fixtures/api-0.1/schema.graphql', import.meta.url), 'utf8'),
+  );
+  expect(findBreakingChanges(released, schema)).toEqual([]);
+  const offered = new Set(signatures(schema.getTypeMap()));
+  expect(signatures(released.getTypeMap()).filter((signature) => !offered.has(signature))).toEqual([]);
 });
