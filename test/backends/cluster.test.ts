@@ -8,7 +8,7 @@ import { startProxy } from './support/proxy';
 import {
   callsOf,
   configOf,
-  expectUnavailableInTime,
+  expectUnavailable,
   hostAt,
   NO_COMMIT,
   openStore,
@@ -23,19 +23,25 @@ function startTraffic(store: ValkeyStore) {
   const wrong: unknown[] = [];
   let isOver = false;
   let itemCount = 0;
+  const written = new Set<string>();
   const workers = KEYS.map(async (key) => {
     while (!isOver) {
       try {
         const value = await store.get(key);
         if (value !== key) wrong.push({ key, value });
         await store.push(`{${key}}list`, 'right', [String(itemCount++)]);
+        written.add(key);
       } catch (error) {
         if ((error as { code?: string }).code !== UNAVAILABLE.code) wrong.push(error);
       }
       await setTimeout(10);
     }
   });
-  return async function finish() {
+  function flows(): Promise<void> {
+    written.clear();
+    return eventually('every list is written to', () => written.size === KEYS.length);
+  }
+  async function finish() {
     isOver = true;
     await Promise.all(workers);
     const lists = await Promise.all(
@@ -47,7 +53,8 @@ function startTraffic(store: ValkeyStore) {
       repeatedItems: items.length - new Set(items).size,
       isEveryListWritten: lists.every((list) => list.length > 0),
     };
-  };
+  }
+  return { flows, finish };
 }
 
 describeWith('a Cluster', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
@@ -154,13 +161,13 @@ describeWith('a Cluster', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
     const { store } = await openFilled();
     const [killed, other] = cluster.nodes;
     const firstPage = await store.scan('key:*', 2);
-    const finish = startTraffic(store);
-    await setTimeout(200);
+    const { flows, finish } = startTraffic(store);
+    await flows();
     await killed.kill();
     await eventually('it is noticed', () => store.status().state !== 'READY');
     await ready(store);
     await eventually('every key is served', () => store.getMany(KEYS));
-    await setTimeout(200);
+    await flows();
     expect(await finish()).toEqual({ wrong: [], repeatedItems: 0, isEveryListWritten: true });
 
     const seen = new Set(firstPage.keys.map(({ key }) => key));
@@ -184,7 +191,7 @@ describeWith('a Cluster', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
     const owners = await Promise.all(KEYS.map(cluster.primaryOf));
     const elsewhere = KEYS.filter((_, index) => owners[index] !== hung);
     hung.hang();
-    const refused = expectUnavailableInTime(() => store.get(KEYS[0]));
+    const refused = expectUnavailable(() => store.get(KEYS[0]));
     expect(await store.getMany(elsewhere)).toEqual(elsewhere);
     await refused;
     expect(store.status().state).not.toBe('READY');

@@ -1,11 +1,13 @@
+import { setImmediate } from 'node:timers/promises';
 import { inspectBackend } from '@ebbcache/store';
 import { expect, test } from 'vitest';
+import { TestRuntime } from '../../packages/store/test/support/test-runtime';
 import { describeWith } from '../support/requirements';
 import { eventually, VALKEY_MISSING, VALKEY_PROGRAM } from '../support/valkey';
 import { startProxy } from './support/proxy';
 import {
   configOf,
-  expectUnavailableInTime,
+  expectUnavailable,
   hostAt,
   NO_COMMIT,
   openStore,
@@ -15,7 +17,7 @@ import {
 } from './support/stores';
 
 describeWith('a backend in trouble', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
-  test('that is down refuses every command at once, and gets the latest settings when it is back', async () => {
+  test('that is down refuses every command, and gets the latest settings when it is back', async () => {
     const valkey = await ownValkey(program);
     const { store, settings, logged } = await openStore(valkey.url);
     await store.get('k');
@@ -32,7 +34,7 @@ describeWith('a backend in trouble', VALKEY_PROGRAM, VALKEY_MISSING, (program) =
       () => store.flush(),
       () => inspectBackend(hostAt(valkey.url)),
     ];
-    for (const command of commands) await expectUnavailableInTime(command);
+    for (const command of commands) await expectUnavailable(command);
     expect(await waiting).toMatchObject(UNAVAILABLE);
     expect(store.status()).toMatchObject({ state: 'UNAVAILABLE', message: expect.stringContaining('"big"') });
     await store.configure({ ...settings, samples: 9 }, NO_COMMIT);
@@ -45,23 +47,44 @@ describeWith('a backend in trouble', VALKEY_PROGRAM, VALKEY_MISSING, (program) =
     expect(logged.at(-1)).toContain('is connected again');
   });
 
-  test('that hangs is refused within 2 s, also at the start, and recovers', async () => {
+  test('that hangs is refused, also at the start, and recovers', async () => {
     const valkey = await ownValkey(program);
     const { store } = await openStore(valkey.url);
     await store.set('k', 'v');
     valkey.hang();
-    const startMs = performance.now();
     const [late] = await Promise.all([
       openStore(valkey.url),
-      expectUnavailableInTime(() => store.get('k')),
-      expectUnavailableInTime(() => inspectBackend(hostAt(valkey.url))),
+      expectUnavailable(() => store.get('k')),
+      expectUnavailable(() => inspectBackend(hostAt(valkey.url))),
     ]);
-    expect(performance.now() - startMs).toBeLessThan(2500);
     expect(store.status().message).toContain('does not answer');
     await expect(store.set('k', 'never sent')).rejects.toMatchObject(UNAVAILABLE);
     valkey.resume();
     await Promise.all([ready(store), ready(late.store)]);
     expect([await store.get('k'), await late.store.get('k')]).toEqual(['v', 'v']);
+  });
+
+  test('that is down is refused with no wait for a timer', async () => {
+    const valkey = await ownValkey(program);
+    const stoppedClock = new TestRuntime();
+    const { store } = await openStore(valkey.url, {}, stoppedClock);
+    await valkey.kill();
+    await expectUnavailable(() => store.get('k'));
+    await expectUnavailable(() => store.stats());
+    await expectUnavailable(() => inspectBackend(hostAt(valkey.url, [], stoppedClock)));
+  });
+
+  test("that hangs is refused within 2 s by the store's clock, also at the start", async () => {
+    const valkey = await ownValkey(program);
+    const clock = new TestRuntime();
+    const { store } = await openStore(valkey.url, {}, clock);
+    valkey.hang();
+    const refusals = [() => store.get('k'), () => inspectBackend(hostAt(valkey.url, [], clock))].map(expectUnavailable);
+    const late = openStore(valkey.url, {}, clock);
+    await setImmediate();
+    clock.advance(2000);
+    await Promise.all(refusals);
+    expect([store, (await late).store].map((each) => each.status().state)).toEqual(['UNAVAILABLE', 'UNAVAILABLE']);
   });
 
   test('that hangs is owed a bounded number of commands', async () => {

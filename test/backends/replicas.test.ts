@@ -9,18 +9,20 @@ const replicaOf = (port: number) => ['--replicaof', '127.0.0.1', String(port)];
 
 describeWith('replicas', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
   test("return no expired key while the primary's delete is held up", async () => {
-    const primary = await ownValkey(program, PRIMARY);
+    const primary = await ownValkey(program, [...PRIMARY, '--enable-debug-command', 'local']);
     const link = await startProxy(primary.port);
     const replica = await ownValkey(program, replicaOf(link.port));
     await inStep(replica);
     const { store } = await openStore(`${primary.url}?readFrom=replicas`);
-    await store.set('lasting', 'old');
-    await eventually('writes reach the replica', () => replica.client.get('lasting'));
-    await store.set('brief', 'v', { ttlMs: 1500 });
+    // The primary removes nothing until the link is held, however long that takes.
+    await primary.client.call('DEBUG', 'SET-ACTIVE-EXPIRE', 0);
+    await store.set('brief', 'v', { ttlMs: 100 });
     await store.push('list', 'left', ['a']);
-    await store.expire('list', { ttlMs: 1500 });
-    await eventually('the replica has the deadlines', async () => (await replica.client.pttl('list')) > 0);
+    await store.expire('list', { ttlMs: 100 });
+    await store.set('lasting', 'old');
+    await eventually('the replica has every write', () => replica.client.get('lasting'));
     link.hold();
+    await primary.client.call('DEBUG', 'SET-ACTIVE-EXPIRE', 1);
     await store.set('lasting', 'new');
     await eventually('the primary has removed both', async () => (await primary.client.dbsize()) === 1);
     const { misses } = await store.stats();

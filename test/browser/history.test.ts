@@ -16,7 +16,15 @@ describeInChromium('history in the console', (visit) => {
     await createNamespace(first, 'shop', { maxmemory: '64kb' });
     await writeKeys(first, 'shop', numbered('k', 1000));
     await first.data('mutation { flushNamespace(name: "shop") }');
-    await sleep(2000);
+    const recorded = async (): Promise<{ evictedKeys: number }[]> => {
+      const query =
+        'query ($from: DateTime!) { namespace(name: "shop") { history(from: $from, stepSeconds: 1) { evictedKeys } } }';
+      return (await first.data(query, { from: new Date(Date.now() - 600_000) })).namespace.history;
+    };
+    // The evictions are in the history, and so is a quiet second after them.
+    await expect
+      .poll(async () => (await recorded()).map(({ evictedKeys }) => Math.sign(evictedKeys)).join(''), PATIENTLY)
+      .toMatch(/10+$/);
     await first.stop();
     await sleep(DOWNTIME_MS);
     const server = await serverForTest({ dataDir: dataDir.path });

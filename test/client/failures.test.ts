@@ -1,4 +1,4 @@
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { TEST_TOKEN } from '../support/server';
 import { eventually } from '../support/websocket';
 import { layCable } from './support/cable';
@@ -22,11 +22,17 @@ test('a write whose reply is lost is not sent again', async () => {
 
 test('a write that times out is not sent again, and the client goes on', async () => {
   const cable = await layCable(server());
-  const cache = clientOf(cable, { timeoutMs: 2000 });
+  const cache = clientOf(cable, { timeoutMs: 60_000 });
   cable.setFault('mute');
-  await expect(cache.incr('count')).rejects.toMatchObject({ code: 'TIMEOUT', mayHaveApplied: true });
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const failure = cache.incr('count').catch((error: unknown) => error);
+  await eventually(async () => expect(await server().data('{ get(key: "count") }')).toEqual({ get: '1' }));
+  vi.advanceTimersByTime(60_000);
+  vi.useRealTimers();
+  expect(await failure).toMatchObject({ code: 'TIMEOUT', mayHaveApplied: true });
   cable.setFault(undefined);
-  await eventually(async () => expect(await cache.get('count')).toBe('1'));
+  expect(await cache.get('count')).toBe('1');
 });
 
 test('a wrong key is refused, with no second try', async () => {

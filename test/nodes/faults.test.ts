@@ -14,8 +14,8 @@ import {
   startSharedPair,
 } from './support/nodes';
 
-/** Far above what it takes, and far below what it would if each call waited out a timeout of its own. */
-const PROMPT_MS = 20_000;
+/** Of three changes each: so many that the test could not end if each waited out a timeout of its own. */
+const ROUNDS = 50;
 
 const roundTrip = (namespace: string) =>
   `mutation { set(namespace: "${namespace}", key: "k", value: "v") entry(namespace: "${namespace}", key: "k") { value } }`;
@@ -26,13 +26,12 @@ describeWithServers('faults', (servers) => {
     ['down', 'kill', 'restart'],
     ['hung', 'hang', 'resume'],
   ] as const)('with PostgreSQL %s, keys are served, changes fail, a node stops, and all recovers', async (...row) => {
-    const [state, fail, mend] = row;
+    const [, fail, mend] = row;
     const { a, b, env } = await startSharedPair(servers);
     const { secret } = await createApiKey(a);
     await servers.postgres[fail]();
     try {
-      const startMs = performance.now();
-      const changes = Array.from({ length: 15 }, (_, index) => [
+      const changes = Array.from({ length: ROUNDS }, (_, index) => [
         configure('shared', 'hz: 99'),
         `mutation { createNamespace(name: "new-${index}") { id } }`,
         'mutation { createApiKey(name: "new", access: READ) { secret } }',
@@ -40,17 +39,11 @@ describeWithServers('faults', (servers) => {
       const answers = Promise.all(changes.flat().map((change) => a.send(change)));
       for (const name of ['shared', 'default']) expect(await sendAs(a, secret, roundTrip(name))).toEqual(WORKED);
       expect(await b.send(roundTrip('shared'))).toEqual(WORKED);
-      const stopped = b.stop().then((code) => ({ code, afterMs: Math.round(performance.now() - startMs) }));
+      const stopped = b.stop();
       for (const answer of await answers) {
         expect(errorOf(answer)).toMatch(/^STORAGE_FAILED: .*Cannot use the database postgresql:\/\/127\S+: \S/);
       }
-      const failedMs = Math.round(performance.now() - startMs);
-      const { code, afterMs } = await stopped;
-      console.info(
-        `PostgreSQL ${state}: 45 changes failed within ${failedMs} ms, and a node stopped in ${afterMs} ms.`,
-      );
-      expect(code).toBe(0);
-      expect(Math.max(failedMs, afterMs)).toBeLessThan(PROMPT_MS);
+      expect(await stopped).toBe(0);
       expect((await fetch(`${a.url}/readyz`)).status).toBe(200);
     } finally {
       await servers.postgres[mend]();

@@ -13,17 +13,17 @@ import { eventually, startValkey, type TestValkey } from '../../support/valkey';
 export const NO_COMMIT = async () => {};
 export const UNAVAILABLE = { code: 'BACKEND_UNAVAILABLE' };
 
-export function hostAt(url: string, logged: string[] = []): ValkeyHost {
+export function hostAt(url: string, logged: string[] = [], runtime = systemRuntime): ValkeyHost {
   const note = (message: string) => void logged.push(message);
   const log = { warn: note, error: note };
-  return { name: 'big', address: parseBackendUrl(url), runtime: systemRuntime, random: Math.random, log };
+  return { name: 'big', address: parseBackendUrl(url), runtime, random: Math.random, log };
 }
 
 /** As one API node holds it. It is closed when the test ends. */
-export async function openStore(url: string, change: Partial<NamespaceSettings> = {}) {
+export async function openStore(url: string, change: Partial<NamespaceSettings> = {}, runtime = systemRuntime) {
   const settings: NamespaceSettings = { ...DEFAULT_SETTINGS, persistence: 'NONE', activeDefrag: false, ...change };
   const logged: string[] = [];
-  const store = new ValkeyStore({ id: '0123456789', name: 'test' }, settings, hostAt(url, logged));
+  const store = new ValkeyStore({ id: '0123456789', name: 'test' }, settings, hostAt(url, logged, runtime));
   onTestFinished(() => store.close());
   await store.load();
   await store.start();
@@ -41,10 +41,8 @@ export async function configOf({ client }: TestValkey, name: string): Promise<st
   return ((await client.config('GET', name)) as string[])[1];
 }
 
-export async function expectUnavailableInTime(command: () => unknown): Promise<void> {
-  const startMs = performance.now();
+export async function expectUnavailable(command: () => unknown): Promise<void> {
   await expect(async () => command()).rejects.toMatchObject(UNAVAILABLE);
-  expect(performance.now() - startMs).toBeLessThan(2000);
 }
 
 export function ready(store: ValkeyStore): Promise<void> {
