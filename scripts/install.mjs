@@ -15,7 +15,9 @@ const locked = Object.entries(lockfile.packages);
 
 // npm's own record of node_modules, so an install made by hand counts too.
 const RECORD = 'node_modules/.package-lock.json';
-const installed = existsSync(join(ROOT, RECORD)) ? readJson(RECORD).packages : {};
+const recorded = existsSync(join(ROOT, RECORD)) ? readJson(RECORD).packages : {};
+// After `npm install --package-lock-only` it lists packages that are not there.
+const installed = Object.fromEntries(Object.entries(recorded).filter(([path]) => existsSync(join(ROOT, path))));
 
 const namedByWorkspaces = new Set(
   locked
