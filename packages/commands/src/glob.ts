@@ -1,7 +1,7 @@
 import type { Sliced } from './sliced';
 
 /** In characters of the pattern that were read. */
-const WORK_PER_STEP = 50_000;
+const WORK_PER_STEP = 10_000;
 
 const [STAR, ANY, OPEN, CLOSE, NOT, DASH, ESCAPE] = Array.from('*?[]^-\\', (character) => character.charCodeAt(0));
 

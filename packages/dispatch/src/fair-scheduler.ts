@@ -67,7 +67,7 @@ export class FairScheduler {
     const endMs = this.runtime.monotonicMs();
     task.usedMs += endMs - startMs;
     task.share.charge(startMs, endMs);
-    this.noteRun(task.share, endMs);
+    this.noteRun(task.share, startMs, endMs);
     if (isInterrupted) this.backlogOf(task.share).addInterrupted(task, queue);
     else queue?.delete(task);
     return endMs;
@@ -105,11 +105,14 @@ export class FairScheduler {
     );
   }
 
-  private noteRun(share: Share, nowMs: number): void {
-    const { anticipated } = this;
-    if (anticipated && nowMs < this.anticipatedUntilMs && anticipated.hasUsedLessThan(share)) return;
+  private noteRun(share: Share, startMs: number, endMs: number): void {
+    if (startMs < this.anticipatedUntilMs && this.anticipated?.hasUsedLessThan(share)) {
+      // Its request could not be seen meanwhile.
+      this.anticipatedUntilMs += endMs - startMs;
+      return;
+    }
     this.anticipated = share;
-    this.anticipatedUntilMs = nowMs + ANTICIPATION_MS;
+    this.anticipatedUntilMs = endMs + ANTICIPATION_MS;
     this.anticipatingPolls = 0;
   }
 
@@ -132,7 +135,8 @@ export class FairScheduler {
     const untilMs = nowMs + SLICE_MS;
     while (this.waiting.size > 0 && nowMs < untilMs) {
       const shares = this.leastServedGroup();
-      const [[share, backlog]] = shares;
+      const share = this.nextShareOf(shares);
+      const backlog = shares.get(share) as Backlog;
       if (this.mustHoldBack(share, nowMs)) break;
       const queue = backlog.nextQueue();
       for (const task of queue) {
@@ -151,6 +155,12 @@ export class FairScheduler {
     let least: Share | undefined;
     for (const group of this.waiting.keys()) if (!least || group.hasUsedLessThan(least)) least = group;
     return this.waiting.get(least as Share) as Map<Share, Backlog>;
+  }
+
+  private nextShareOf(shares: Map<Share, Backlog>): Share {
+    const { anticipated } = this;
+    const [first] = shares.keys();
+    return anticipated && shares.has(anticipated) && anticipated.hasUsedLessThan(first) ? anticipated : first;
   }
 
   private mustHoldBack(share: Share, nowMs: number): boolean {

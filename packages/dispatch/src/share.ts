@@ -2,8 +2,10 @@
 const PART_OF_TIME = 0.35;
 /** How far ahead of its part it may run before it counts as over. */
 const BURST_MS = 4;
-/** Time that nobody else wanted is not held against it for longer than this. */
-const MAX_DEBT_MS = 3000;
+/** Debt piles up only in time that nobody else wanted, so little is carried: a newcomer must not shut out a busy one. */
+const MAX_CARRIED_DEBT_MS = 20;
+/** A long step is paid for in full, up to this. */
+const MAX_STEP_DEBT_MS = 3000;
 
 /** The time that one credential has used lately, kept as a virtual clock (Zhang, SIGCOMM 1990). */
 export class Share {
@@ -21,8 +23,9 @@ export class Share {
   }
 
   charge(startMs: number, endMs: number): void {
-    const paidAtMs = Math.max(this.paidAtMs, startMs) + (endMs - startMs) / PART_OF_TIME;
-    this.paidAtMs = Math.min(paidAtMs, endMs + MAX_DEBT_MS);
+    const carriedUntilMs = Math.min(Math.max(this.paidAtMs, startMs), endMs + MAX_CARRIED_DEBT_MS);
+    const debtMs = Math.min((endMs - startMs) / PART_OF_TIME, MAX_STEP_DEBT_MS);
+    this.paidAtMs = Math.max(this.paidAtMs, carriedUntilMs + debtMs);
     if (this.group !== this) this.group.charge(startMs, endMs);
   }
 

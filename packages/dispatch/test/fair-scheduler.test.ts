@@ -102,11 +102,19 @@ test('so does a token beside another of the same API key', async () => {
   expect(light.usedMs / 0.02).toBeGreaterThan((0.5 * 500) / (POLL_MS + 0.02));
 });
 
-test('two busy credentials get the same time, whatever their requests cost', async () => {
+test('two busy credentials get a third of the time or more each, whatever their requests cost', async () => {
   const { client, runFor } = setUp();
   const [many, few] = [client(always(new Share()), 500, 1, 0.1), client(always(new Share()), 2, 4, 5)];
   await runFor(2000, many, few);
-  expect(many.usedMs / few.usedMs).toBeCloseTo(1, 0);
+  expect(Math.min(many.usedMs, few.usedMs) / (many.usedMs + few.usedMs)).toBeGreaterThan(1 / 3);
+});
+
+test('a credential that had the server to itself is not shut out by a newcomer', async () => {
+  const { client, runFor } = setUp();
+  const busy = client(always(new Share()), 1, 1, 1);
+  await runFor(2000, busy);
+  await runFor(500, busy, client(always(new Share()), 1, 1000, 1));
+  expect(busy.longestWaitMs).toBeLessThan(20);
 });
 
 test("a credential's quick requests do not wait for its own long ones", async () => {

@@ -68,7 +68,10 @@ export function* prepareDocument(query: string, context: Context): Sliced<Prepar
   const { documentSize } = parsingLimitsOf(context.credential);
   assertFewComments(query, documentSize);
   try {
+    // Parsing cannot be sliced, so it shares its step with neither the request's JSON nor the checks.
+    yield;
     const ast = parse(query, { maxTokens: documentSize, noLocation: query.length > MAX_LOCATED_LENGTH });
+    yield;
     let conflict: GraphQLError | undefined;
     const shape = measureDocument(ast, documentSize, (first, other) => {
       conflict ??= findMergeConflict(first, other);
