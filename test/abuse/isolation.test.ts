@@ -37,7 +37,8 @@ async function tokenOf(key: string): Promise<string> {
 }
 
 const REFUSED: Record<string, string> = {
-  'a document with 1 MB of escapes': 'TOO_LARGE',
+  'a document with 100,000 escapes': 'TOO_LARGE',
+  'a document with 2,000,000 escapes': 'TOO_LARGE',
   'invalid documents on 200 connections': 'GRAPHQL_VALIDATION_FAILED',
   'setMany of 10,000 entries that fail': 'BAD_USER_INPUT',
   'setMany of 3,000 entries with 128 tags': 'TOO_LARGE',

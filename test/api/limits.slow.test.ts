@@ -98,6 +98,7 @@ const COSTLY: [string, Request][] = [
       `${joined(200, (i) => `query Q${i}($k: String!) { ...F }`)} fragment F on Query { getMany(keys: [${'$k '.repeat(5000)}]) }`,
     ],
   ],
+  ['three million escapes', [`{ get(key: "${'\\n'.repeat(3_000_000)}") }`]],
   ['a million comments', [`${'#\n'.repeat(1_000_000)}{ __typename }`]],
   ['gigabytes of values', [GET_MANY, { keys: Array(10_000).fill('big') }]],
   ['one value under many aliases', [`{ entry(key: "big") { ${joined(5000, (i) => `v${i}: value`)} } }`]],

@@ -90,9 +90,14 @@ export const HEAVY_CALLERS: HeavyCaller[] = [
     request: query(`{ entry(key: "none") { ${joined(3990, (n) => `v${n}: value`)} } }`),
   },
   {
-    name: 'a document with 1 MB of escapes',
+    name: 'a document with 100,000 escapes',
     by: 'token',
-    request: query(`{ get(key: "${'\\n'.repeat(330_000)}") }`),
+    request: query(`{ get(key: "${'escaped\\n'.repeat(100_000)}") }`),
+  },
+  {
+    name: 'a document with 2,000,000 escapes',
+    by: 'key',
+    request: query(`{ get(key: "${'\\n'.repeat(2_000_000)}") }`),
   },
   {
     name: '50,000 JSON values of distinct shapes',

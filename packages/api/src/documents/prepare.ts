@@ -28,6 +28,7 @@ const SIZE_VALIDATED_AT_ONCE = 1000;
 // Rough heap costs, which err on the high side.
 const BYTES_PER_DOCUMENT = 1024;
 const BYTES_PER_CHARACTER = 4;
+const BYTES_PER_CUT = 100;
 const BYTES_PER_TOKEN = 256;
 const BYTES_PER_PLANNED_FIELD = 384;
 
@@ -65,8 +66,9 @@ export class PreparedDocument {
 
 /** Throws for text that does not parse or is over a limit. The request holds the document from then on. */
 export function* prepareDocument(query: string, context: Context): Sliced<PreparedDocument> {
-  const { documentSize } = parsingLimitsOf(context.credential);
+  const { documentSize, documentCuts } = parsingLimitsOf(context.credential);
   assertFewComments(query, documentSize);
+  context.holdHeap(countCuts(query, documentCuts) * BYTES_PER_CUT);
   try {
     // Parsing cannot be sliced, so it shares its step with neither the request's JSON nor the checks.
     yield;
@@ -117,6 +119,15 @@ function assertFewComments(query: string, maxComments: number): void {
   for (const _comment of query.matchAll(/#[^\r\n]*/g)) {
     if (++comments > maxComments) throw tooLarge(`The document has over ${maxComments} lines with a #.`);
   }
+}
+
+function countCuts(query: string, maxCuts: number): number {
+  let cuts = 0;
+  for (const character of '\\\n\r') {
+    for (let at = query.indexOf(character); at >= 0 && cuts <= maxCuts; at = query.indexOf(character, at + 1)) cuts++;
+  }
+  if (cuts <= maxCuts) return cuts;
+  throw tooLarge(`The document has over ${maxCuts} backslashes and line ends. Send long values as variables.`);
 }
 
 /** A tree with locations keeps the comments too. */

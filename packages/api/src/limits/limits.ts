@@ -23,10 +23,12 @@ export interface ParsingLimits {
   readonly jsonValues: number;
   /** Of its tokens, of its comments, and of its selections once fragments are expanded. */
   readonly documentSize: number;
+  /** Of its backslashes and line ends together. The lexer cuts a string at each. */
+  readonly documentCuts: number;
 }
 
-const PARSING_LIMITS: ParsingLimits = { jsonValues: 2_000_000, documentSize: 50_000 };
-const PARSING_LIMITS_WITH_TOKEN: ParsingLimits = { jsonValues: 50_000, documentSize: 12_000 };
+const PARSING_LIMITS: ParsingLimits = { jsonValues: 2_000_000, documentSize: 50_000, documentCuts: 2_000_000 };
+const PARSING_LIMITS_WITH_TOKEN: ParsingLimits = { jsonValues: 50_000, documentSize: 12_000, documentCuts: 100_000 };
 
 export function parsingLimitsOf({ facts }: Credential): ParsingLimits {
   return facts.kind === 'TOKEN' ? PARSING_LIMITS_WITH_TOKEN : PARSING_LIMITS;
