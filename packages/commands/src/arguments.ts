@@ -1,5 +1,6 @@
 import { badInput, type CacheError, tooLarge } from './errors';
-import { assertName, assertUnicode, exceedsBytes } from './text';
+import type { Encoding } from './bytes';
+import { assertName, assertUnicode, exceedsBytes, type Text } from './text';
 
 // The kinds of argument that a command can declare. There is no plain string: each text says what it is, so one that
 // names a key cannot slip past the check of access.
@@ -27,6 +28,8 @@ export interface Argument<Value = unknown, Reaches extends Reach | undefined = R
   /** For a list or a record, one of the ways in which its parts do. */
   readonly reach: Reaches;
   readonly isRequired: boolean;
+  /** It is written in the command's `encoding`, and so may reach the driver as bytes. */
+  readonly isEncoded?: true;
   readonly defaultValue?: unknown;
   readonly description?: string;
   /** Throws for a value that is not allowed. The parts of a list or a record have checks of their own. */
@@ -75,17 +78,27 @@ export const key = reaching('key');
 export const tag = reaching('tag');
 export const pattern = reaching('pattern');
 
-/** A string's whole value. */
-export const value = scalar<string>('String', (text, _name, { maxEntrySize }) => {
-  if (exceedsBytes(text, maxEntrySize)) {
-    throw tooLarge(`The value is ${Buffer.byteLength(text)} bytes; maxEntrySize is ${maxEntrySize} bytes.`);
+/** A string's value, which a command compares with what is stored. */
+export const comparedValue: Argument<Text, undefined> = {
+  ...scalar<Text>('String', (given, name) => typeof given === 'string' && assertUnicode(given, name)),
+  isEncoded: true,
+};
+
+/** A string's value, which a command stores. */
+export const value = checked(comparedValue, (given, _name, { maxEntrySize }) => {
+  if (typeof given === 'string' ? exceedsBytes(given, maxEntrySize) : given.length > maxEntrySize) {
+    throw tooLarge(`The value is ${Buffer.byteLength(given)} bytes; maxEntrySize is ${maxEntrySize} bytes.`);
   }
-  assertUnicode(text, 'value');
 });
+
+export const encoding = optional(
+  choice<Encoding>('Encoding', { UTF8: 'As text. This is the default.', BASE64: 'Any bytes, as base64.' }),
+  "How a string's value is written in the request and the answer. It is stored as bytes either way.",
+);
 
 export const field = scalar<string>('String', (text) => assertName(text, 'field'));
 
-/** Text that goes into a container, or is compared with what is stored. Errors call it `what`. */
+/** Text that goes into a container, or is looked for in one. Errors call it `what`. */
 export const content = (what: string): Argument<string, undefined> =>
   scalar<string>('String', (text) => assertUnicode(text, what));
 

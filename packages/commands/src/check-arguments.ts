@@ -1,4 +1,5 @@
-import type { Argument, ArgumentSettings, Shape } from './arguments';
+import type { Argument, ArgumentSettings, Arguments, Shape } from './arguments';
+import { decodeBase64 } from './bytes';
 import type { Declaration } from './declaration';
 import { CacheError, tooLarge } from './errors';
 import type { Sliced } from './sliced';
@@ -25,87 +26,103 @@ export class ArgumentCheck {
   characterCount = 0;
   /** Where the text that `maxCharacters` bounds began. */
   private firstCharacter = 0;
+  /** Of the values that have been decoded, which are copies however often one variable is used. */
+  private decodedCharacters = 0;
+  private readonly isBase64: boolean;
 
+  /** Once the checks are done, `values` are those for the driver. What was given is never changed. */
   constructor(
     private readonly declaration: Declaration,
     private readonly rules: ArgumentRules,
-  ) {}
+    public values: Values,
+  ) {
+    this.isBase64 = values.encoding === 'BASE64';
+  }
 
   /** Checks all but the items of lists. True if there are any, and `checkItems` must follow. */
-  checkSingles(values: Values): boolean {
+  checkSingles(): boolean {
     const { args } = this.declaration;
     let hasItems = false;
     for (const name in args) {
-      const given = values[name];
+      const given = this.values[name];
       if (given == null) continue;
       const argument = args[name];
-      if (argument.shape.kind !== 'list') this.checkValue(argument, given, name);
-      else {
+      if (argument.shape.kind === 'list') {
         argument.check?.(given, name, this.rules.settings);
         hasItems = true;
-      }
+      } else this.values = withValue(this.values, name, this.checked(argument, given, name));
     }
-    this.declaration.check?.(values);
+    this.declaration.check?.(this.values);
     return hasItems;
   }
 
-  /** Returns the values for the driver. */
-  *checkItems(values: Values): Sliced<Values> {
-    let checked = values;
+  *checkItems(): Sliced<void> {
     for (const [name, { shape }] of Object.entries(this.declaration.args)) {
-      if (shape.kind !== 'list' || values[name] == null) continue;
-      const items = yield* this.checkList(shape, values[name] as readonly unknown[], name);
-      if (shape.itemsFailAlone) checked = { ...checked, [name]: items };
+      const given = this.values[name] as readonly unknown[] | null | undefined;
+      if (shape.kind !== 'list' || given == null) continue;
+      this.values = withValue(this.values, name, yield* this.checkedItems(shape, given, name));
     }
-    return checked;
   }
 
-  private *checkList({ item, itemsFailAlone }: ListShape, given: readonly unknown[], name: string): Sliced<unknown[]> {
-    const outcomes: unknown[] = [];
+  private *checkedItems({ item, itemsFailAlone }: ListShape, given: readonly unknown[], name: string): Sliced<unknown[]> {
+    const items: unknown[] = [];
     let pauseAtWork = this.work + CHARACTERS_PER_STEP;
     for (const value of given) {
       this.itemCount++;
-      if (itemsFailAlone) outcomes.push(this.checkAlone(item, value, name));
-      else this.checkValue(item, value, name);
+      items.push(itemsFailAlone ? this.checkedAlone(item, value, name) : this.checked(item, value, name));
       if (this.work < pauseAtWork) continue;
       pauseAtWork = this.work + CHARACTERS_PER_STEP;
       yield;
     }
-    return outcomes;
+    return items;
   }
 
   private get work(): number {
     return this.characterCount + this.itemCount * CHARACTERS_PER_ITEM;
   }
 
-  private checkAlone(item: Argument, value: unknown, name: string): unknown {
+  private checkedAlone(item: Argument, value: unknown, name: string): unknown {
     this.firstCharacter = this.characterCount;
     try {
-      this.checkValue(item, value, name);
-      return value;
+      return this.checked(item, value, name);
     } catch (error) {
       if (error instanceof CacheError && error.code !== 'FORBIDDEN') return error;
       throw error;
     }
   }
 
-  private checkValue(argument: Argument, value: unknown, name: string): void {
-    if (value == null) return;
-    const { shape, reach } = argument;
-    const { rules } = this;
-    if (typeof value === 'string') {
-      if (reach === 'key' || reach === 'tag') rules.assertReaches?.(reach, value);
-      this.characterCount += value.length;
-      if (this.characterCount - this.firstCharacter > rules.maxCharacters) {
-        throw tooLarge(`With its variables filled in, a command takes at most ${rules.maxCharacters} characters.`);
-      }
-    }
-    argument.check?.(value, name, rules.settings);
-    if (shape.kind === 'record') {
-      for (const part in shape.fields) this.checkValue(shape.fields[part], (value as Values)[part], part);
-    } else if (shape.kind === 'list') {
+  private checked(argument: Argument, given: unknown, name: string): unknown {
+    if (given == null) return given;
+    const { shape } = argument;
+    const value = typeof given === 'string' ? this.checkedText(argument, given, name) : given;
+    argument.check?.(value, name, this.rules.settings);
+    if (shape.kind === 'record') return this.checkedFields(shape.fields, value as Values);
+    if (shape.kind === 'list') {
       this.itemCount += (value as unknown[]).length;
-      for (const item of value as unknown[]) this.checkValue(shape.item, item, name);
+      for (const item of value as unknown[]) this.checked(shape.item, item, name);
     }
+    return value;
   }
+
+  private checkedFields(fields: Arguments, given: Values): Values {
+    let values = given;
+    for (const name in fields) values = withValue(values, name, this.checked(fields[name], given[name], name));
+    return values;
+  }
+
+  private checkedText({ reach, isEncoded }: Argument, text: string, name: string): string | Buffer {
+    const { assertReaches, maxCharacters } = this.rules;
+    if (reach === 'key' || reach === 'tag') assertReaches?.(reach, text);
+    const isDecoded = isEncoded && this.isBase64;
+    this.characterCount += text.length;
+    if (isDecoded) this.decodedCharacters += text.length;
+    if (Math.max(this.characterCount - this.firstCharacter, this.decodedCharacters) > maxCharacters) {
+      throw tooLarge(`With its variables filled in, a command takes at most ${maxCharacters} characters.`);
+    }
+    return isDecoded ? decodeBase64(text, name) : text;
+  }
+}
+
+function withValue(values: Values, name: string, value: unknown): Values {
+  return values[name] === value ? values : { ...values, [name]: value };
 }

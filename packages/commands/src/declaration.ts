@@ -30,6 +30,8 @@ export interface Declaration<Declared extends Arguments = Arguments, Result = un
   readonly writes: boolean;
   /** Its result is a Feed. */
   readonly isSubscription?: true;
+  /** Why it cannot be part of an atomic operation. */
+  readonly neverAtomic?: string;
   /** A read that is offered among the mutations too, with this description. */
   readonly asMutation?: string;
   /** What it adds to `opsPerSecond`. The default is 1. A look at a key that is no access adds nothing. */
@@ -67,6 +69,18 @@ export function countNamedKeys({ args }: Declaration, values: Readonly<Record<st
     if (reach && given != null) counts[reach] += Array.isArray(given) ? given.length : 1;
   }
   return counts.key || counts.tag || counts.pattern;
+}
+
+/** The keys that the arguments name, at any depth. */
+export function* namedKeysOf(args: Arguments, values: Readonly<Record<string, unknown>>): Iterable<string> {
+  for (const [name, argument] of Object.entries(args)) {
+    if (!argument.reach || values[name] == null) continue;
+    const { shape, reach } = argument.shape.kind === 'list' ? argument.shape.item : argument;
+    for (const item of [values[name]].flat()) {
+      if (shape.kind === 'record') yield* namedKeysOf(shape.fields, item as Record<string, unknown>);
+      else if (reach === 'key') yield item as string;
+    }
+  }
 }
 
 export function countOps(declaration: Declaration, values: Readonly<Record<string, unknown>>): number {

@@ -40,6 +40,10 @@ export function notAnInteger(): CacheError {
   return new CacheError('NOT_AN_INTEGER', 'The value is not a plain decimal integer within ±(2^53 − 1).');
 }
 
+export function scoreOutOfRange(): CacheError {
+  return badInput('The score would not be a finite number.');
+}
+
 export function countOutOfRange(): CacheError {
   return new CacheError('NOT_AN_INTEGER', 'The result would be outside ±(2^53 − 1).');
 }

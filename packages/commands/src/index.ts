@@ -8,19 +8,21 @@ export {
   MAX_TAGS_PER_KEY,
   type Shape,
 } from './arguments';
+export * from './atomic';
 export { Batches } from './batches';
+export * from './bytes';
 export * from './caller';
 export { ArgumentCheck, type ArgumentRules } from './check-arguments';
 export * from './commands';
-export { countNamedKeys, countOps, type Declaration } from './declaration';
+export { countNamedKeys, namedKeysOf, countOps, type Declaration } from './declaration';
 export * from './errors';
 export { matchGlob } from './glob';
 export * from './prefixes';
 export * from './results';
 export * from './sliced';
-export type { Expiry } from './table/expiry';
+export type { Expiry, Lifespan } from './table/expiry';
 export { keyEventKind } from './table/inspection';
 export type { Side } from './table/lists';
-export { positions, type Range, WHOLE_RANGE } from './table/ranges';
+export { positions, type Range, type ScoreRange, WHOLE_RANGE } from './table/ranges';
 export { MAX_WAIT_MS_PER_REQUEST } from './table/refills';
 export * from './text';

@@ -5,7 +5,7 @@ export const MAX_KEY_BYTES = 8192;
 /** Up to this size a driver decodes stored text. Past it, decoding could stall the server and fill its heap. */
 export const MAX_DECODED_BYTES = 1024;
 
-/** Stored text: a string or, if it is long, a copy of its UTF-8 bytes, which the transport encodes in slices. */
+/** What is stored: a string if it is short and is UTF-8, or else a copy of its bytes, which the transport encodes in slices. */
 export type Text = string | Buffer;
 
 /** Whether its UTF-8 form is longer. A UTF-16 unit takes at most 3 bytes, so short text needs no measuring. */

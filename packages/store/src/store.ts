@@ -1,4 +1,4 @@
-import type { Answer, CommandTarget } from '@ebbcache/commands';
+import type { Answer, AtomicTarget, CommandTarget } from '@ebbcache/commands';
 import type { EngineStats } from '@ebbcache/engine';
 import type { KeySurvey, Prediction } from '@ebbcache/insight';
 import type { LoadOptions } from './persistence/load-file';
@@ -18,7 +18,7 @@ export interface StoreIdentity {
 }
 
 /** One namespace's data, wherever it lives. */
-export interface Store extends CommandTarget {
+export interface Store extends CommandTarget, AtomicTarget {
   /** Reads what was saved, and changes none of it. A store whose data is unreadable refuses every command. */
   load(options?: LoadOptions): Promise<void>;
   /** After `load`, and before the first command. */

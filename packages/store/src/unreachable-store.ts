@@ -13,6 +13,7 @@ export class UnreachableStore implements Store {
   private readonly nothingToDo = (): Promise<void> => Promise.resolve();
 
   execute = this.refuse;
+  executeAtomically = this.refuse;
   stats = this.refuse;
   whatIf = this.refuse;
   survey = this.reject;

@@ -1,3 +1,4 @@
+import { badInput } from '../errors';
 import { instant, int, optional, positive, safeInt, type ValuesOf } from '../arguments';
 
 /** The ways to name a deadline, which may have passed. */
@@ -7,6 +8,18 @@ export const expiryArgs = { ttl: optional(int, 'Seconds.'), ttlMs: optional(safe
 export const lifespanArgs = { ttl: optional(positive(int), 'Seconds.'), ttlMs: optional(positive(safeInt)) };
 
 export type Expiry = ValuesOf<typeof expiryArgs>;
+
+/** For a write that may create its key. */
+export const newKeyArgs = {
+  ttl: optional(positive(int), 'Seconds. It applies only if this call creates the key.'),
+  ttlMs: optional(positive(safeInt), 'It applies only if this call creates the key.'),
+};
+
+export type Lifespan = ValuesOf<typeof lifespanArgs>;
+
+export function assertOneLifespan(lifespan: Lifespan): void {
+  if (countNamedExpiries(lifespan) > 1) throw badInput('Give at most one of ttl and ttlMs.');
+}
 
 export function countNamedExpiries({ ttl, ttlMs, expiresAt }: Expiry): number {
   return Number(ttl != null) + Number(ttlMs != null) + Number(expiresAt != null);

@@ -1,4 +1,6 @@
-import { content, field, key, list, record } from '../arguments';
+import { assertOneLifespan, newKeyArgs } from './expiry';
+import { setCondition } from './strings';
+import { content, field, key, list, optional, record, safeInt } from '../arguments';
 import { read, returns, write } from '../declaration';
 import type { StoredMember } from '../results';
 import type { Text } from '../text';
@@ -10,6 +12,12 @@ export const HASH_COMMANDS = {
     args: { key, field },
     returns: returns<Text | null>('String'),
   }),
+  hmget: read({
+    description: 'One item per field, in order. A field that is missing gives null.',
+    args: { key, fields: list(field) },
+    returns: returns<(Text | null)[]>('[String]'),
+  }),
+  hexists: read({ args: { key, field }, returns: returns<boolean>('Boolean') }),
   hgetall: read({
     description: 'All fields, in no set order.',
     args: { key },
@@ -17,8 +25,15 @@ export const HASH_COMMANDS = {
   }),
   hset: write({
     description: 'How many fields were new.',
-    args: { key, fields: list(record('HashFieldInput', { field, value: content('value') })) },
+    args: { key, fields: list(record('HashFieldInput', { field, value: content('value') })), when: optional(setCondition, 'It holds for each field by itself: NX sets only new fields, and XX only those that exist.'), ...newKeyArgs },
+    check: assertOneLifespan,
     returns: returns<number>('Int'),
+  }),
+  hincrby: write({
+    description: "The field's new count.",
+    args: { key, field, by: safeInt, ...newKeyArgs },
+    check: assertOneLifespan,
+    returns: returns<number>('SafeInt'),
   }),
   hdel: write({
     description: 'How many of the fields existed.',

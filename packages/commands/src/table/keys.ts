@@ -1,6 +1,7 @@
-import { choice, key, list, optional } from '../arguments';
+import { choice, comparedValue, encoding, key, list, optional } from '../arguments';
 import { read, returns, write } from '../declaration';
 import { badInput } from '../errors';
+import { assertConditionsAgree } from './conditions';
 import { countNamedExpiries, expiryArgs } from './expiry';
 
 const expireCondition = choice('ExpireCondition', {
@@ -25,12 +26,10 @@ export const KEY_COMMANDS = {
   }),
   expire: write({
     description: 'False when the key is missing or a condition fails. Takes exactly one of ttl, ttlMs, expiresAt.',
-    args: { key, ...expiryArgs, when: optional(list(expireCondition)) },
+    args: { key, ...expiryArgs, when: optional(list(expireCondition)), ifValue: optional(comparedValue, 'Only if the key holds this value now.'), encoding },
     check(args) {
-      const conditions = new Set(args.when);
       if (countNamedExpiries(args) !== 1) throw badInput('expire takes exactly one of ttl, ttlMs and expiresAt.');
-      if (conditions.has('NX') && conditions.size > 1) throw badInput('NX cannot go with XX, GT or LT.');
-      if (conditions.has('GT') && conditions.has('LT')) throw badInput('GT cannot go with LT.');
+      assertConditionsAgree(args.when);
     },
     returns: returns<boolean>('Boolean'),
   }),

@@ -1,4 +1,5 @@
-import { content, int, key, list } from '../arguments';
+import { assertOneLifespan, newKeyArgs } from './expiry';
+import { content, int, key, list, optional } from '../arguments';
 import { read, returns, write } from '../declaration';
 import type { Text } from '../text';
 import { rangeArgs } from './ranges';
@@ -8,7 +9,8 @@ export type Side = 'left' | 'right';
 const push = (side: Side) =>
   write({
     description: `Adds each value in turn at the ${side} end. Returns the new length.`,
-    args: { key, values: list(content('value')) },
+    args: { key, values: list(content('value')), ...newKeyArgs },
+    check: assertOneLifespan,
     returns: returns<number>('Int'),
   });
 
@@ -26,10 +28,24 @@ export const LIST_COMMANDS = {
     args: { key, ...rangeArgs },
     returns: returns<Iterable<Text>>('[String!]'),
   }),
+  lindex: read({
+    description: 'The item at `index`, or null. Negative counts from the end.',
+    args: { key, index: int },
+    returns: returns<Text | null>('String'),
+  }),
   lpush: push('left'),
   rpush: push('right'),
   lpop: pop('left'),
   rpop: pop('right'),
+  lrem: write({
+    description: 'Removes the items that equal `value`. Returns how many.',
+    args: {
+      key,
+      value: content('value'),
+      count: optional(int, 'At most this many, from the left; negative, from the right. Omitted or 0, all.'),
+    },
+    returns: returns<number>('Int'),
+  }),
   ltrim: write({
     description: 'Keeps only the items from `start` to `stop`.',
     args: { key, start: int, stop: int },

@@ -1,3 +1,4 @@
+import { assertOneLifespan, newKeyArgs } from './expiry';
 import { content, key, list } from '../arguments';
 import { read, returns, write } from '../declaration';
 import type { Text } from '../text';
@@ -18,9 +19,15 @@ export const SET_COMMANDS = {
     returns: returns<Iterable<Text>>('[String!]'),
   }),
   sismember: read({ args: { key, member }, returns: returns<boolean>('Boolean') }),
+  smismember: read({
+    description: 'One item per member, in order.',
+    args: { key, members: list(member) },
+    returns: returns<boolean[]>('[Boolean!]'),
+  }),
   sadd: write({
     description: 'How many members were new.',
-    args: { key, members: list(member) },
+    args: { key, members: list(member), ...newKeyArgs },
+    check: assertOneLifespan,
     returns: returns<number>('Int'),
   }),
   srem: removeMembers,

@@ -2,7 +2,9 @@ import {
   atLeast,
   checked,
   choice,
-  content,
+  comparedValue,
+  encoding,
+  safeInt,
   flag,
   handle,
   independentList,
@@ -20,9 +22,9 @@ import { read, returns, write } from '../declaration';
 import { badInput, type CacheError } from '../errors';
 import type { Entry } from '../results';
 import type { Text } from '../text';
-import { countNamedExpiries, type Expiry, expiryArgs, lifespanArgs } from './expiry';
+import { assertOneLifespan, newKeyArgs, countNamedExpiries, type Expiry, expiryArgs, lifespanArgs } from './expiry';
 
-const setCondition = choice('SetCondition', { NX: 'Only if the key is missing.', XX: 'Only if the key exists.' });
+export const setCondition = choice('SetCondition', { NX: 'Only if the key is missing.', XX: 'Only if the key exists.' });
 
 const entryInput = checked(
   record('EntryInput', { key, value, ...lifespanArgs, tags: optional(tagsOfKey) }),
@@ -38,12 +40,12 @@ function assertOneExpiry(options: Expiry & { keepTtl?: boolean | null; persist?:
 export const STRING_COMMANDS = {
   get: read({
     description: 'The value, or null on a miss.',
-    args: { key },
+    args: { key, encoding },
     returns: returns<Text | null>('String'),
   }),
   getMany: read({
     description: 'One item per key, in order. A key that is missing or not a string gives null.',
-    args: { keys: list(key) },
+    args: { keys: list(key), encoding },
     ops: 'one for each key',
     returns: returns<(Text | null)[]>('[String]'),
   }),
@@ -51,7 +53,7 @@ export const STRING_COMMANDS = {
     description: 'As `get`, in the form that normalised client caches keep up to date.',
     asMutation:
       "Reads a key after the writes before it in the same request: refreshes a client's cache, or slides a session.",
-    args: { key },
+    args: { key, encoding },
     returns: returns<Entry>('Entry'),
   }),
   set: write({
@@ -69,13 +71,14 @@ export const STRING_COMMANDS = {
         "Adds a random 0 to `jitter` seconds to ttl or ttlMs. Overrides the namespace's ttlJitter.",
       ),
       when: optional(setCondition),
-      ifValue: optional(content('ifValue'), 'Only if the key holds this value now.'),
+      ifValue: optional(comparedValue, 'Only if the key holds this value now.'),
       tags: optional(tagsOfKey, 'For `invalidate`.'),
       refreshAfter: optional(
         positive(int),
         'Seconds after which `claim` asks one caller to recompute the value, while all still read it.',
       ),
       lease: optional(handle, 'From `claim`.'),
+      encoding,
     },
     check(args) {
       assertOneExpiry(args);
@@ -87,13 +90,46 @@ export const STRING_COMMANDS = {
   }),
   setMany: write({
     description: 'Applied in order. An entry that fails gives null and an error at its index.',
-    args: { entries: independentList(entryInput) },
+    args: { entries: independentList(entryInput), encoding },
     ops: 'one for each key',
     returns: returns<(boolean | CacheError)[]>('[Boolean]'),
   }),
   incr: write({
-    description: 'The new count. `ttl` applies only when this call creates the key.',
-    args: { key, by: withDefault(int, 1), ttl: lifespanArgs.ttl },
+    description: 'The new count.',
+    args: { key, by: withDefault(int, 1), ...newKeyArgs },
+    check: assertOneLifespan,
     returns: returns<number>('SafeInt'),
+  }),
+  incrby: write({
+    description: 'As `incr`, by a step that may be past 32 bits.',
+    args: { key, by: safeInt, ...newKeyArgs },
+    check: assertOneLifespan,
+    returns: returns<number>('SafeInt'),
+  }),
+  getex: write({
+    description: 'As `get`, and gives the key a new expiry. Takes at most one of ttl, ttlMs, expiresAt, persist.',
+    args: {
+      key,
+      ...lifespanArgs,
+      expiresAt: expiryArgs.expiresAt,
+      persist: optional(flag, 'Removes the expiry.'),
+      encoding,
+    },
+    check(args) {
+      if (countNamedExpiries(args) + Number(args.persist === true) > 1) {
+        throw badInput('getex takes at most one of ttl, ttlMs, expiresAt and persist.');
+      }
+    },
+    returns: returns<Text | null>('String'),
+  }),
+  getdel: write({
+    description: 'As `get`, and deletes the key.',
+    args: { key, encoding },
+    returns: returns<Text | null>('String'),
+  }),
+  delIf: write({
+    description: 'Deletes the key only if it holds this value. True if it did.',
+    args: { key, value: comparedValue, encoding },
+    returns: returns<boolean>('Boolean'),
   }),
 };
