@@ -22,12 +22,18 @@ export interface ScoredMemberInput {
 export interface CommandArguments {
   get: {
     key: string;
+    /** How a string's value is written in the request and the answer. It is stored as bytes either way. `UTF8`: As text. This is the default. `BASE64`: Any bytes, as base64. */
+    encoding?: 'UTF8' | 'BASE64';
   };
   getMany: {
     keys: ReadonlyArray<string>;
+    /** How a string's value is written in the request and the answer. It is stored as bytes either way. `UTF8`: As text. This is the default. `BASE64`: Any bytes, as base64. */
+    encoding?: 'UTF8' | 'BASE64';
   };
   entry: {
     key: string;
+    /** How a string's value is written in the request and the answer. It is stored as bytes either way. `UTF8`: As text. This is the default. `BASE64`: Any bytes, as base64. */
+    encoding?: 'UTF8' | 'BASE64';
   };
   set: {
     key: string;
@@ -51,16 +57,52 @@ export interface CommandArguments {
     refreshAfter?: number;
     /** From `claim`. */
     lease?: string;
+    /** How a string's value is written in the request and the answer. It is stored as bytes either way. `UTF8`: As text. This is the default. `BASE64`: Any bytes, as base64. */
+    encoding?: 'UTF8' | 'BASE64';
   };
   setMany: {
     entries: ReadonlyArray<EntryInput>;
+    /** How a string's value is written in the request and the answer. It is stored as bytes either way. `UTF8`: As text. This is the default. `BASE64`: Any bytes, as base64. */
+    encoding?: 'UTF8' | 'BASE64';
   };
   incr: {
     key: string;
     /** The default is `1`. */
     by?: number;
+    /** Seconds. It applies only if this call creates the key. */
+    ttl?: number;
+    /** It applies only if this call creates the key. */
+    ttlMs?: number;
+  };
+  incrby: {
+    key: string;
+    by: number;
+    /** Seconds. It applies only if this call creates the key. */
+    ttl?: number;
+    /** It applies only if this call creates the key. */
+    ttlMs?: number;
+  };
+  getex: {
+    key: string;
     /** Seconds. */
     ttl?: number;
+    ttlMs?: number;
+    expiresAt?: Date | string;
+    /** Removes the expiry. */
+    persist?: boolean;
+    /** How a string's value is written in the request and the answer. It is stored as bytes either way. `UTF8`: As text. This is the default. `BASE64`: Any bytes, as base64. */
+    encoding?: 'UTF8' | 'BASE64';
+  };
+  getdel: {
+    key: string;
+    /** How a string's value is written in the request and the answer. It is stored as bytes either way. `UTF8`: As text. This is the default. `BASE64`: Any bytes, as base64. */
+    encoding?: 'UTF8' | 'BASE64';
+  };
+  delIf: {
+    key: string;
+    value: string;
+    /** How a string's value is written in the request and the answer. It is stored as bytes either way. `UTF8`: As text. This is the default. `BASE64`: Any bytes, as base64. */
+    encoding?: 'UTF8' | 'BASE64';
   };
   exists: {
     key: string;
@@ -82,6 +124,10 @@ export interface CommandArguments {
     expiresAt?: Date | string;
     /** `NX`: Only if the key has no expiry. `XX`: Only if the key has an expiry. `GT`: Only if the new expiry is later. `LT`: Only if the new expiry is sooner. */
     when?: ReadonlyArray<'NX' | 'XX' | 'GT' | 'LT'>;
+    /** Only if the key holds this value now. */
+    ifValue?: string;
+    /** How a string's value is written in the request and the answer. It is stored as bytes either way. `UTF8`: As text. This is the default. `BASE64`: Any bytes, as base64. */
+    encoding?: 'UTF8' | 'BASE64';
   };
   persist: {
     key: string;
@@ -93,12 +139,35 @@ export interface CommandArguments {
     key: string;
     field: string;
   };
+  hmget: {
+    key: string;
+    fields: ReadonlyArray<string>;
+  };
+  hexists: {
+    key: string;
+    field: string;
+  };
   hgetall: {
     key: string;
   };
   hset: {
     key: string;
     fields: ReadonlyArray<HashFieldInput>;
+    /** It holds for each field by itself: NX sets only new fields, and XX only those that exist. `NX`: Only if the key is missing. `XX`: Only if the key exists. */
+    when?: 'NX' | 'XX';
+    /** Seconds. It applies only if this call creates the key. */
+    ttl?: number;
+    /** It applies only if this call creates the key. */
+    ttlMs?: number;
+  };
+  hincrby: {
+    key: string;
+    field: string;
+    by: number;
+    /** Seconds. It applies only if this call creates the key. */
+    ttl?: number;
+    /** It applies only if this call creates the key. */
+    ttlMs?: number;
   };
   hdel: {
     key: string;
@@ -114,19 +183,37 @@ export interface CommandArguments {
     /** Included. Negative counts from the end. The default is `-1`. */
     stop?: number;
   };
+  lindex: {
+    key: string;
+    index: number;
+  };
   lpush: {
     key: string;
     values: ReadonlyArray<string>;
+    /** Seconds. It applies only if this call creates the key. */
+    ttl?: number;
+    /** It applies only if this call creates the key. */
+    ttlMs?: number;
   };
   rpush: {
     key: string;
     values: ReadonlyArray<string>;
+    /** Seconds. It applies only if this call creates the key. */
+    ttl?: number;
+    /** It applies only if this call creates the key. */
+    ttlMs?: number;
   };
   lpop: {
     key: string;
   };
   rpop: {
     key: string;
+  };
+  lrem: {
+    key: string;
+    value: string;
+    /** At most this many, from the left; negative, from the right. Omitted or 0, all. */
+    count?: number;
   };
   ltrim: {
     key: string;
@@ -143,9 +230,17 @@ export interface CommandArguments {
     key: string;
     member: string;
   };
+  smismember: {
+    key: string;
+    members: ReadonlyArray<string>;
+  };
   sadd: {
     key: string;
     members: ReadonlyArray<string>;
+    /** Seconds. It applies only if this call creates the key. */
+    ttl?: number;
+    /** It applies only if this call creates the key. */
+    ttlMs?: number;
   };
   srem: {
     key: string;
@@ -167,13 +262,81 @@ export interface CommandArguments {
     key: string;
     member: string;
   };
+  zmscore: {
+    key: string;
+    members: ReadonlyArray<string>;
+  };
+  zrank: {
+    key: string;
+    member: string;
+    rev?: boolean;
+  };
+  zrangebyscore: {
+    key: string;
+    /** Omitted, there is no lower bound. */
+    min?: number;
+    /** Omitted, there is no upper bound. */
+    max?: number;
+    /** Leaves out the members whose score is `min`. */
+    minExclusive?: boolean;
+    /** Leaves out the members whose score is `max`. */
+    maxExclusive?: boolean;
+    /** From the highest score down. `min` is still the lower bound. */
+    rev?: boolean;
+    /** How many to skip. */
+    offset?: number;
+    /** At most this many. Omitted, all. */
+    first?: number;
+  };
+  zcount: {
+    key: string;
+    /** Omitted, there is no lower bound. */
+    min?: number;
+    /** Omitted, there is no upper bound. */
+    max?: number;
+    /** Leaves out the members whose score is `min`. */
+    minExclusive?: boolean;
+    /** Leaves out the members whose score is `max`. */
+    maxExclusive?: boolean;
+  };
   zadd: {
     key: string;
     members: ReadonlyArray<ScoredMemberInput>;
+    /** `NX`: Only members that are new. `XX`: Only members that exist. `GT`: An existing member only if its new score is greater. `LT`: An existing member only if its new score is less. */
+    when?: ReadonlyArray<'NX' | 'XX' | 'GT' | 'LT'>;
+    /** Seconds. It applies only if this call creates the key. */
+    ttl?: number;
+    /** It applies only if this call creates the key. */
+    ttlMs?: number;
+  };
+  zincrby: {
+    key: string;
+    member: string;
+    by: number;
+    /** Seconds. It applies only if this call creates the key. */
+    ttl?: number;
+    /** It applies only if this call creates the key. */
+    ttlMs?: number;
   };
   zrem: {
     key: string;
     members: ReadonlyArray<string>;
+  };
+  zremrangebyscore: {
+    key: string;
+    /** Omitted, there is no lower bound. */
+    min?: number;
+    /** Omitted, there is no upper bound. */
+    max?: number;
+    /** Leaves out the members whose score is `min`. */
+    minExclusive?: boolean;
+    /** Leaves out the members whose score is `max`. */
+    maxExclusive?: boolean;
+  };
+  zremrangebyrank: {
+    key: string;
+    start: number;
+    stop: number;
   };
   claim: {
     key: string;
@@ -182,6 +345,8 @@ export interface CommandArguments {
     /** The default is `0`. */
     waitMs?: number;
     tags?: ReadonlyArray<string>;
+    /** How a string's value is written in the request and the answer. It is stored as bytes either way. `UTF8`: As text. This is the default. `BASE64`: Any bytes, as base64. */
+    encoding?: 'UTF8' | 'BASE64';
   };
   release: {
     key: string;
@@ -205,9 +370,16 @@ export interface CommandArguments {
     /** The default is `100`. */
     first?: number;
     after?: string;
+    /** How a string's value is written in the request and the answer. It is stored as bytes either way. `UTF8`: As text. This is the default. `BASE64`: Any bytes, as base64. */
+    encoding?: 'UTF8' | 'BASE64';
   };
   whyMissing: {
     key: string;
+  };
+  entries: {
+    keys: ReadonlyArray<string>;
+    /** How a string's value is written in the request and the answer. It is stored as bytes either way. `UTF8`: As text. This is the default. `BASE64`: Any bytes, as base64. */
+    encoding?: 'UTF8' | 'BASE64';
   };
   keyEvents: {
     /** The default is `*`. */
@@ -221,46 +393,64 @@ export interface CommandArguments {
 export type Signature = [operation: 'query' | 'mutation' | 'subscription', types: string, keyPaths: string];
 
 export const SIGNATURES: Record<keyof CommandArguments, Signature> = {
-  get: ['query', 'key:String', 'key'],
-  getMany: ['query', 'keys:[String!]', 'keys'],
-  entry: ['query', 'key:String', 'key'],
-  set: ['mutation', 'key:String value:String ttl:Int ttlMs:SafeInt expiresAt:DateTime keepTtl:Boolean persist:Boolean jitter:Int when:SetCondition ifValue:String tags:[String!] refreshAfter:Int lease:String', 'key'],
-  setMany: ['mutation', 'entries:[EntryInput!]', 'entries.key'],
-  incr: ['mutation', 'key:String by:Int ttl:Int', 'key'],
+  get: ['query', 'key:String encoding:Encoding', 'key'],
+  getMany: ['query', 'keys:[String!] encoding:Encoding', 'keys'],
+  entry: ['query', 'key:String encoding:Encoding', 'key'],
+  set: ['mutation', 'key:String value:String ttl:Int ttlMs:SafeInt expiresAt:DateTime keepTtl:Boolean persist:Boolean jitter:Int when:SetCondition ifValue:String tags:[String!] refreshAfter:Int lease:String encoding:Encoding', 'key'],
+  setMany: ['mutation', 'entries:[EntryInput!] encoding:Encoding', 'entries.key'],
+  incr: ['mutation', 'key:String by:Int ttl:Int ttlMs:SafeInt', 'key'],
+  incrby: ['mutation', 'key:String by:SafeInt ttl:Int ttlMs:SafeInt', 'key'],
+  getex: ['mutation', 'key:String ttl:Int ttlMs:SafeInt expiresAt:DateTime persist:Boolean encoding:Encoding', 'key'],
+  getdel: ['mutation', 'key:String encoding:Encoding', 'key'],
+  delIf: ['mutation', 'key:String value:String encoding:Encoding', 'key'],
   exists: ['query', 'key:String', 'key'],
   ttl: ['query', 'key:String', 'key'],
   pttl: ['query', 'key:String', 'key'],
   del: ['mutation', 'keys:[String!]', 'keys'],
-  expire: ['mutation', 'key:String ttl:Int ttlMs:SafeInt expiresAt:DateTime when:[ExpireCondition!]', 'key'],
+  expire: ['mutation', 'key:String ttl:Int ttlMs:SafeInt expiresAt:DateTime when:[ExpireCondition!] ifValue:String encoding:Encoding', 'key'],
   persist: ['mutation', 'key:String', 'key'],
   hlen: ['query', 'key:String', 'key'],
   hget: ['query', 'key:String field:String', 'key'],
+  hmget: ['query', 'key:String fields:[String!]', 'key'],
+  hexists: ['query', 'key:String field:String', 'key'],
   hgetall: ['query', 'key:String', 'key'],
-  hset: ['mutation', 'key:String fields:[HashFieldInput!]', 'key'],
+  hset: ['mutation', 'key:String fields:[HashFieldInput!] when:SetCondition ttl:Int ttlMs:SafeInt', 'key'],
+  hincrby: ['mutation', 'key:String field:String by:SafeInt ttl:Int ttlMs:SafeInt', 'key'],
   hdel: ['mutation', 'key:String fields:[String!]', 'key'],
   llen: ['query', 'key:String', 'key'],
   lrange: ['query', 'key:String start:Int stop:Int', 'key'],
-  lpush: ['mutation', 'key:String values:[String!]', 'key'],
-  rpush: ['mutation', 'key:String values:[String!]', 'key'],
+  lindex: ['query', 'key:String index:Int', 'key'],
+  lpush: ['mutation', 'key:String values:[String!] ttl:Int ttlMs:SafeInt', 'key'],
+  rpush: ['mutation', 'key:String values:[String!] ttl:Int ttlMs:SafeInt', 'key'],
   lpop: ['mutation', 'key:String', 'key'],
   rpop: ['mutation', 'key:String', 'key'],
+  lrem: ['mutation', 'key:String value:String count:Int', 'key'],
   ltrim: ['mutation', 'key:String start:Int stop:Int', 'key'],
   scard: ['query', 'key:String', 'key'],
   smembers: ['query', 'key:String', 'key'],
   sismember: ['query', 'key:String member:String', 'key'],
-  sadd: ['mutation', 'key:String members:[String!]', 'key'],
+  smismember: ['query', 'key:String members:[String!]', 'key'],
+  sadd: ['mutation', 'key:String members:[String!] ttl:Int ttlMs:SafeInt', 'key'],
   srem: ['mutation', 'key:String members:[String!]', 'key'],
   zcard: ['query', 'key:String', 'key'],
   zrange: ['query', 'key:String start:Int stop:Int rev:Boolean', 'key'],
   zscore: ['query', 'key:String member:String', 'key'],
-  zadd: ['mutation', 'key:String members:[ScoredMemberInput!]', 'key'],
+  zmscore: ['query', 'key:String members:[String!]', 'key'],
+  zrank: ['query', 'key:String member:String rev:Boolean', 'key'],
+  zrangebyscore: ['query', 'key:String min:Float max:Float minExclusive:Boolean maxExclusive:Boolean rev:Boolean offset:Int first:Int', 'key'],
+  zcount: ['query', 'key:String min:Float max:Float minExclusive:Boolean maxExclusive:Boolean', 'key'],
+  zadd: ['mutation', 'key:String members:[ScoredMemberInput!] when:[ScoreCondition!] ttl:Int ttlMs:SafeInt', 'key'],
+  zincrby: ['mutation', 'key:String member:String by:Float ttl:Int ttlMs:SafeInt', 'key'],
   zrem: ['mutation', 'key:String members:[String!]', 'key'],
-  claim: ['mutation', 'key:String leaseMs:Int waitMs:Int tags:[String!]', 'key'],
+  zremrangebyscore: ['mutation', 'key:String min:Float max:Float minExclusive:Boolean maxExclusive:Boolean', 'key'],
+  zremrangebyrank: ['mutation', 'key:String start:Int stop:Int', 'key'],
+  claim: ['mutation', 'key:String leaseMs:Int waitMs:Int tags:[String!] encoding:Encoding', 'key'],
   release: ['mutation', 'key:String lease:String', 'key'],
   invalidate: ['mutation', 'tags:[String!]', ''],
   inspect: ['query', 'key:String', 'key'],
   keys: ['query', 'pattern:String first:Int after:String', ''],
-  peek: ['query', 'key:String first:Int after:String', 'key'],
+  peek: ['query', 'key:String first:Int after:String encoding:Encoding', 'key'],
   whyMissing: ['query', 'key:String', 'key'],
+  entries: ['subscription', 'keys:[String!] encoding:Encoding', 'keys'],
   keyEvents: ['subscription', 'pattern:String kinds:[KeyEventKind!] after:String', ''],
 };

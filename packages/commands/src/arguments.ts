@@ -1,5 +1,5 @@
-import { badInput, type CacheError, tooLarge } from './errors';
 import type { Encoding } from './bytes';
+import { badInput, type CacheError, tooLarge } from './errors';
 import { assertName, assertUnicode, exceedsBytes, type Text } from './text';
 
 // The kinds of argument that a command can declare. There is no plain string: each text says what it is, so one that

@@ -12,7 +12,9 @@ export function decodeBase64(text: string, what: string): Buffer {
   const bytes = BASE64.test(text) ? Buffer.from(text, 'base64') : undefined;
   // Six bits left over make no byte, so something was cut off.
   if (bytes && text.replace(/[=\s]+/g, '').length % 4 !== 1) return bytes;
-  throw badInput(`The ${what} is not base64, as encoding: BASE64 says that it is. Nothing may come before it, such as "data:".`);
+  throw badInput(
+    `The ${what} is not base64, as encoding: BASE64 says that it is. Nothing may come before it, such as "data:".`,
+  );
 }
 
 export function notText(): CacheError {

@@ -8,6 +8,8 @@ export interface ReplyMeter {
   readonly roomBytes: number;
   /** Call before copying or fetching this much. It throws if the reply, or the server, has no room. */
   reserve(bytes: number): void;
+  /** For a feed that has dropped what it read. */
+  release(): void;
 }
 
 /** What a driver knows of whoever sent a command. Access, limits and cost have been seen to. */
@@ -29,7 +31,7 @@ export interface Caller {
 /** The server itself, which no bound applies to, and which never waits. */
 export const INTERNAL_CALLER: Caller = {
   prefixes: ALL_KEYS,
-  reply: { roomBytes: Number.POSITIVE_INFINITY, reserve: () => undefined },
+  reply: { roomBytes: Number.POSITIVE_INFINITY, reserve: () => undefined, release: () => undefined },
   hasLeft: false,
   hold: () => () => undefined,
   wait: () => undefined,

@@ -64,7 +64,11 @@ export class ArgumentCheck {
     }
   }
 
-  private *checkedItems({ item, itemsFailAlone }: ListShape, given: readonly unknown[], name: string): Sliced<unknown[]> {
+  private *checkedItems(
+    { item, itemsFailAlone }: ListShape,
+    given: readonly unknown[],
+    name: string,
+  ): Sliced<unknown[]> {
     const items: unknown[] = [];
     let pauseAtWork = this.work + CHARACTERS_PER_STEP;
     for (const value of given) {

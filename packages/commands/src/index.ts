@@ -14,7 +14,7 @@ export * from './bytes';
 export * from './caller';
 export { ArgumentCheck, type ArgumentRules } from './check-arguments';
 export * from './commands';
-export { countNamedKeys, namedKeysOf, countOps, type Declaration } from './declaration';
+export { countNamedKeys, countOps, type Declaration, namedKeysOf } from './declaration';
 export * from './errors';
 export { matchGlob } from './glob';
 export * from './prefixes';

@@ -53,9 +53,13 @@ test('every key and tag is checked and counted, whatever its name and however de
   const assertReaches = (what: string, text: string) => {
     if (reached.push(`${what} ${text}`) === 4) throw new CacheError('FORBIDDEN', 'No.');
   };
-  const check = new ArgumentCheck(declaration, { settings: { maxEntrySize: 10 }, maxCharacters: 100, assertReaches });
-  expect(check.checkSingles(args)).toBe(true);
-  expect(() => runToEnd(check.checkItems(args))).toThrow('No.');
+  const check = new ArgumentCheck(
+    declaration,
+    { settings: { maxEntrySize: 10 }, maxCharacters: 100, assertReaches },
+    args,
+  );
+  expect(check.checkSingles()).toBe(true);
+  expect(() => runToEnd(check.checkItems())).toThrow('No.');
   expect([reached, countNamedKeys(declaration, args)]).toEqual([['key a', 'key b', 'tag t', 'key c'], 3]);
 });
 

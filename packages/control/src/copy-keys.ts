@@ -63,8 +63,8 @@ function* copyKey(from: Namespace, to: Namespace, key: string): Sliced<boolean> 
     if (!info) return false;
     const { type, expiresAtMs: expiresAt } = info;
     if (type === 'STRING') {
-      const value = (yield* run(from.store, 'get', { key }))?.toString();
-      if (value === undefined) return false;
+      const value = yield* run(from.store, 'get', { key });
+      if (value === null) return false;
       return yield* checked(to, 'set', { key, value, ...(expiresAt === null ? { persist: true } : { expiresAt }) });
     }
     const members = yield* readMembers(from.store, key, type);
@@ -117,7 +117,7 @@ function addMembers(to: Namespace, key: string, type: ContainerType, batch: Stor
 /** The target may have a lower maxEntrySize. What was stored has passed every other check. */
 function checked<Name extends CommandName>(to: Namespace, name: Name, args: ArgsOf<Name>): Sliced<ResultOf<Name>> {
   const rules = { settings: to.settings, maxCharacters: Number.POSITIVE_INFINITY };
-  new ArgumentCheck(COMMANDS[name], rules).checkSingles(args);
+  new ArgumentCheck(COMMANDS[name], rules, args).checkSingles();
   return run(to.store, name, args);
 }
 

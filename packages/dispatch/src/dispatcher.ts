@@ -20,8 +20,6 @@ import { maxRequestBytes } from './message-limits';
 import type { Request } from './request';
 import { type CallerHost, RequestCaller } from './request-caller';
 
-type Values = Readonly<Record<string, unknown>>;
-
 /** A command whose caller may use it, on its way to the driver. */
 interface Invocation {
   readonly request: Request;
@@ -64,9 +62,9 @@ export class Dispatcher {
         ? undefined
         : (what, text) => assertWithin(prefixes, what, text, declaration.access),
     };
-    const check = new ArgumentCheck(declaration, rules);
+    const check = new ArgumentCheck(declaration, rules, args);
     const invocation = { request, name, declaration, namespace, prefixes, check };
-    const outcome = check.checkSingles(args) ? this.runWithLists(invocation, args) : this.run(invocation, args);
+    const outcome = check.checkSingles() ? this.runWithLists(invocation) : this.run(invocation);
     return outcome as Outcome<ResultOf<Name>>;
   }
 
@@ -75,17 +73,17 @@ export class Dispatcher {
     credential.facts.allowance?.owe(costOfReply(reply.spentBytes));
   }
 
-  private *runWithLists(invocation: Invocation, given: Values): Sliced<unknown> {
-    const args = yield* invocation.check.checkItems(given);
+  private *runWithLists(invocation: Invocation): Sliced<unknown> {
+    yield* invocation.check.checkItems();
     assertLive(invocation.request.credential);
     this.namespaces.assertRunning(invocation.namespace);
-    return yield* settle(this.run(invocation, args));
+    return yield* settle(this.run(invocation));
   }
 
-  private run({ request, name, declaration, namespace, prefixes, check }: Invocation, given: Values): Outcome<unknown> {
+  private run({ request, name, declaration, namespace, prefixes, check }: Invocation): Outcome<unknown> {
     const { allowance } = request.credential.facts;
     const { cost, returns } = declaration;
-    let args = given;
+    let args = check.values;
     if (allowance) {
       const namedKeys = countNamedKeys(declaration, args) || 1;
       allowance.spend(namedKeys);

@@ -1,5 +1,5 @@
-import { badInput } from '../errors';
 import { instant, int, optional, positive, safeInt, type ValuesOf } from '../arguments';
+import { badInput } from '../errors';
 
 /** The ways to name a deadline, which may have passed. */
 export const expiryArgs = { ttl: optional(int, 'Seconds.'), ttlMs: optional(safeInt), expiresAt: optional(instant) };

@@ -1,9 +1,9 @@
-import { assertOneLifespan, newKeyArgs } from './expiry';
-import { setCondition } from './strings';
 import { content, field, key, list, optional, record, safeInt } from '../arguments';
 import { read, returns, write } from '../declaration';
 import type { StoredMember } from '../results';
 import type { Text } from '../text';
+import { assertOneLifespan, newKeyArgs } from './expiry';
+import { setCondition } from './strings';
 
 export const HASH_COMMANDS = {
   hlen: read({ description: 'How many fields the hash has.', args: { key }, returns: returns<number>('Int') }),
@@ -25,7 +25,15 @@ export const HASH_COMMANDS = {
   }),
   hset: write({
     description: 'How many fields were new.',
-    args: { key, fields: list(record('HashFieldInput', { field, value: content('value') })), when: optional(setCondition, 'It holds for each field by itself: NX sets only new fields, and XX only those that exist.'), ...newKeyArgs },
+    args: {
+      key,
+      fields: list(record('HashFieldInput', { field, value: content('value') })),
+      when: optional(
+        setCondition,
+        'It holds for each field by itself: NX sets only new fields, and XX only those that exist.',
+      ),
+      ...newKeyArgs,
+    },
     check: assertOneLifespan,
     returns: returns<number>('Int'),
   }),

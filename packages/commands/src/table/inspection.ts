@@ -21,7 +21,8 @@ const MAX_LIVE_KEYS = 1000;
 
 const liveKeys = checked(list(key), ({ length }) => {
   if (length === 0) throw badInput('keys is empty. Name at least one.');
-  if (length > MAX_LIVE_KEYS) throw tooLarge(`keys has ${length} items; a subscription follows at most ${MAX_LIVE_KEYS}.`);
+  if (length > MAX_LIVE_KEYS)
+    throw tooLarge(`keys has ${length} items; a subscription follows at most ${MAX_LIVE_KEYS}.`);
 });
 
 export const keyEventKind = choice(

@@ -26,7 +26,13 @@ export const KEY_COMMANDS = {
   }),
   expire: write({
     description: 'False when the key is missing or a condition fails. Takes exactly one of ttl, ttlMs, expiresAt.',
-    args: { key, ...expiryArgs, when: optional(list(expireCondition)), ifValue: optional(comparedValue, 'Only if the key holds this value now.'), encoding },
+    args: {
+      key,
+      ...expiryArgs,
+      when: optional(list(expireCondition)),
+      ifValue: optional(comparedValue, 'Only if the key holds this value now.'),
+      encoding,
+    },
     check(args) {
       if (countNamedExpiries(args) !== 1) throw badInput('expire takes exactly one of ttl, ttlMs and expiresAt.');
       assertConditionsAgree(args.when);

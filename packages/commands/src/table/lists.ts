@@ -1,7 +1,7 @@
-import { assertOneLifespan, newKeyArgs } from './expiry';
 import { content, int, key, list, optional } from '../arguments';
 import { read, returns, write } from '../declaration';
 import type { Text } from '../text';
+import { assertOneLifespan, newKeyArgs } from './expiry';
 import { rangeArgs } from './ranges';
 
 export type Side = 'left' | 'right';

@@ -1,4 +1,16 @@
-import { atLeast, checked, encoding, handle, int, key, list, optional, tag, tagsOfKey, withDefault } from '../arguments';
+import {
+  atLeast,
+  checked,
+  encoding,
+  handle,
+  int,
+  key,
+  list,
+  optional,
+  tag,
+  tagsOfKey,
+  withDefault,
+} from '../arguments';
 import { leasing, returns, write } from '../declaration';
 import { tooLarge } from '../errors';
 import type { Claim } from '../results';
@@ -20,7 +32,13 @@ export const REFILL_COMMANDS = {
   claim: leasing({
     description:
       'Reads a key and, where it needs computing, picks one caller to do it. `tags` are those its value will carry.',
-    args: { key, leaseMs: withDefault(leaseMs, 10_000), waitMs: withDefault(waitMs, 0), tags: optional(tagsOfKey), encoding },
+    args: {
+      key,
+      leaseMs: withDefault(leaseMs, 10_000),
+      waitMs: withDefault(waitMs, 0),
+      tags: optional(tagsOfKey),
+      encoding,
+    },
     returns: returns<Claim>('Claim'),
   }),
   release: leasing({

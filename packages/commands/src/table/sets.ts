@@ -1,7 +1,7 @@
-import { assertOneLifespan, newKeyArgs } from './expiry';
 import { content, key, list } from '../arguments';
 import { read, returns, write } from '../declaration';
 import type { Text } from '../text';
+import { assertOneLifespan, newKeyArgs } from './expiry';
 
 export const member = content('member');
 

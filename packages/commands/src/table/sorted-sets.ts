@@ -1,8 +1,8 @@
-import { assertOneLifespan, newKeyArgs } from './expiry';
-import { assertConditionsAgree } from './conditions';
 import { atLeast, choice, flag, int, key, list, optional, record, score, withDefault } from '../arguments';
 import { read, returns, write } from '../declaration';
 import type { StoredMember } from '../results';
+import { assertConditionsAgree } from './conditions';
+import { assertOneLifespan, newKeyArgs } from './expiry';
 import { rangeArgs, scoreRangeArgs } from './ranges';
 import { member, removeMembers } from './sets';
 
@@ -54,7 +54,12 @@ export const SORTED_SET_COMMANDS = {
   }),
   zadd: write({
     description: 'How many members were new. One that is there takes the new score.',
-    args: { key, members: list(record('ScoredMemberInput', { member, score })), when: optional(list(scoreCondition)), ...newKeyArgs },
+    args: {
+      key,
+      members: list(record('ScoredMemberInput', { member, score })),
+      when: optional(list(scoreCondition)),
+      ...newKeyArgs,
+    },
     check(args) {
       assertConditionsAgree(args.when);
       assertOneLifespan(args);

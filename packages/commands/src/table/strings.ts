@@ -4,7 +4,6 @@ import {
   choice,
   comparedValue,
   encoding,
-  safeInt,
   flag,
   handle,
   independentList,
@@ -14,6 +13,7 @@ import {
   optional,
   positive,
   record,
+  safeInt,
   tagsOfKey,
   value,
   withDefault,
@@ -22,9 +22,12 @@ import { read, returns, write } from '../declaration';
 import { badInput, type CacheError } from '../errors';
 import type { Entry } from '../results';
 import type { Text } from '../text';
-import { assertOneLifespan, newKeyArgs, countNamedExpiries, type Expiry, expiryArgs, lifespanArgs } from './expiry';
+import { assertOneLifespan, countNamedExpiries, type Expiry, expiryArgs, lifespanArgs, newKeyArgs } from './expiry';
 
-export const setCondition = choice('SetCondition', { NX: 'Only if the key is missing.', XX: 'Only if the key exists.' });
+export const setCondition = choice('SetCondition', {
+  NX: 'Only if the key is missing.',
+  XX: 'Only if the key exists.',
+});
 
 const entryInput = checked(
   record('EntryInput', { key, value, ...lifespanArgs, tags: optional(tagsOfKey) }),

@@ -40,10 +40,10 @@ export function* command(
   caller: Partial<Caller> = {},
 ): Sliced<Result> {
   const defaults = Object.entries(COMMANDS[name].args).map(([arg, { defaultValue }]) => [arg, defaultValue]);
-  let args = { ...Object.fromEntries(defaults), ...given };
-  const check = new ArgumentCheck(COMMANDS[name], { settings: { maxEntrySize }, maxCharacters: 2 ** 30 });
-  if (check.checkSingles(args)) args = runToEnd(check.checkItems(args));
-  const outcome = target.execute(name, args, { ...INTERNAL_CALLER, ...caller });
+  const rules = { settings: { maxEntrySize }, maxCharacters: 2 ** 30 };
+  const check = new ArgumentCheck(COMMANDS[name], rules, { ...Object.fromEntries(defaults), ...given });
+  if (check.checkSingles()) runToEnd(check.checkItems());
+  const outcome = target.execute(name, check.values, { ...INTERNAL_CALLER, ...caller });
   return decoded(isSliced(outcome) || outcome instanceof Promise ? yield* settle(outcome) : outcome);
 }
 
