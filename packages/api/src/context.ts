@@ -27,5 +27,5 @@ export function namespaceOf({ services, credential }: Context, { namespace }: Na
 }
 
 export function visibleNamespaces({ services, credential }: Context): Namespace[] {
-  return services.namespaces.list().filter(({ id }) => credential.prefixes(id, 'READ').length > 0);
+  return services.namespaces.list().filter(({ id }) => credential.sees(id));
 }

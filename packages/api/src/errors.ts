@@ -6,6 +6,13 @@ const MAX_MESSAGE_LENGTH = 2000;
 
 export type ReportFault = (fault: unknown) => void;
 
+/** A request is refused as a whole, as for variables that do not fit their types. Nothing of it ran. */
+export class RequestErrors extends Error {
+  constructor(readonly errors: readonly GraphQLError[]) {
+    super('The request is refused.');
+  }
+}
+
 type Place = Pick<GraphQLFormattedError, 'locations' | 'path'>;
 
 /** The one place that decides what a client sees of an error. A fault is reported, and shown without its details. */

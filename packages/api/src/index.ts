@@ -1,12 +1,12 @@
 export { Context } from './context';
 export { Documents } from './documents/documents';
 export type { PreparedDocument } from './documents/prepare';
-export { errorsAsJson, formatError, type ReportFault } from './errors';
+export { errorsAsJson, formatError, type ReportFault, RequestErrors } from './errors';
 export { execute } from './execution/execute';
 export { byteLengthOf, type Json } from './execution/json-writer';
 export type { Operation } from './execution/operation';
 export { subscribe } from './execution/subscribe';
-export { BadVariables, type Variables } from './execution/variables';
+export type { Variables } from './execution/variables';
 export { heapBytesOfJson } from './limits/json-shape';
 export { assertShortLists, LIMITS } from './limits/limits';
 export { schema } from './schema';

@@ -32,8 +32,6 @@ export interface Declaration<Declared extends Arguments = Arguments, Result = un
   readonly isSubscription?: true;
   /** Why it cannot be part of an atomic operation. */
   readonly neverAtomic?: string;
-  /** A read that is offered among the mutations too, with this description. */
-  readonly asMutation?: string;
   /** What it adds to `opsPerSecond`. The default is 1. A look at a key that is no access adds nothing. */
   readonly ops?: 'none' | 'one for each key';
   readonly args: Declared;

@@ -3,7 +3,7 @@ export { ACCESS_LEVELS, type Access, type Credential, type Grant, type Lifetime 
 export { Credentials } from './access/credentials';
 export { EndSignal } from './access/end-signal';
 export { BURST_KEYS } from './access/rate-limit';
-export type { NewToken } from './access/tokens';
+export type { NewToken, RequestedGrant } from './access/tokens';
 export { type CopyProgress, copyKeys } from './copy-keys';
 export {
   type ChangeRow,

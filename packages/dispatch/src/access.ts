@@ -16,7 +16,7 @@ export function findNamespace(namespaces: Namespaces, credential: Credential, na
   if (ids === null) return namespaces.get(name ?? DEFAULT_NAMESPACE);
   const isImplied = name == null && ids.length === 1;
   const found = isImplied ? namespaces.findById(ids[0]) : namespaces.find(name ?? DEFAULT_NAMESPACE);
-  if (found && credential.prefixes(found.id, 'READ').length > 0) return found;
+  if (found && credential.sees(found.id)) return found;
   throw forbidden(
     isImplied
       ? "This credential's namespace has been deleted."
@@ -38,6 +38,11 @@ export function requirePrefixes(credential: Credential, { id, name }: Namespace,
 export function assertReachesAllOf(credential: Credential, namespace: Namespace, access: Access): void {
   if (requirePrefixes(credential, namespace, access).includes('')) return;
   throw forbidden(`This takes ${access} access to all of the namespace "${namespace.name}", with no prefix.`);
+}
+
+export function assertReadsStats(credential: Credential, { id, name }: Namespace): void {
+  if (credential.readsStatsOf(id)) return;
+  throw forbidden(`Stats take READ access to all of the namespace "${name}", or a grant with stats: true.`);
 }
 
 export function assertWithin(prefixes: Prefixes, what: 'key' | 'tag', text: string, access: Access): void {

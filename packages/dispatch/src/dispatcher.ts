@@ -2,33 +2,26 @@ import {
   type ArgsOf,
   ArgumentCheck,
   type ArgumentRules,
+  CacheError,
+  type Caller,
+  type CheckedCommand,
   COMMANDS,
   type CommandName,
   countNamedKeys,
-  type Declaration,
   mapOutcome,
   type Outcome,
-  type Prefixes,
   type ResultOf,
   type Sliced,
   settle,
 } from '@ebbcache/commands';
-import { BURST_KEYS, type Namespace, type Namespaces } from '@ebbcache/control';
+import { BURST_KEYS, type Namespaces } from '@ebbcache/control';
 import { assertLive, assertWithin, findNamespace, requirePrefixes } from './access';
+import { assertMayJoin, assertWithinAtomicLimits, RefusedCommand } from './atomic';
 import { costOfArguments, costOfReply } from './cost';
+import type { Invocation, SentCommand } from './invocation';
 import { maxRequestBytes } from './message-limits';
 import type { Request } from './request';
 import { type CallerHost, RequestCaller } from './request-caller';
-
-/** A command whose caller may use it, on its way to the driver. */
-interface Invocation {
-  readonly request: Request;
-  readonly name: CommandName;
-  readonly declaration: Declaration;
-  readonly namespace: Namespace;
-  readonly prefixes: Prefixes;
-  readonly check: ArgumentCheck;
-}
 
 /**
  * The one way from any transport to any driver, as `processCommand` is in Valkey. From a command's declaration alone it
@@ -49,6 +42,51 @@ export class Dispatcher {
     name: Name,
     args: ArgsOf<Name>,
   ): Outcome<ResultOf<Name>> {
+    const invocation = this.admit(request, namespaceName, name, args);
+    const outcome = invocation.check.checkSingles() ? this.runWithLists(invocation) : this.run(invocation);
+    return outcome as Outcome<ResultOf<Name>>;
+  }
+
+  /**
+   * Gives a result or an error for each command. All are checked first, as MULTI does, and if one is refused then none
+   * runs: that throws a RefusedCommand.
+   */
+  *dispatchAtomically(request: Request, commands: readonly SentCommand[]): Sliced<unknown[]> {
+    const invocations: Invocation[] = [];
+    for (const [index, { namespace, name, args }] of commands.entries()) {
+      try {
+        const invocation = this.admit(request, namespace, name, args);
+        if (invocation.check.checkSingles()) yield* invocation.check.checkItems();
+        assertMayJoin(invocation, invocations[0]);
+        invocations.push(invocation);
+        assertWithinAtomicLimits(invocations);
+      } catch (error) {
+        throw error instanceof CacheError ? new RefusedCommand(index, error) : error;
+      }
+      yield;
+    }
+    if (invocations.length === 0) return [];
+    this.assertStillAdmitted(invocations[0]);
+    charge(request, invocations);
+    const checked = invocations.map(({ name, check, prefixes }) => {
+      const caller: Caller = new RequestCaller(prefixes, request, this.host);
+      return { name, args: check.values as ArgsOf<CommandName>, caller } as CheckedCommand;
+    });
+    const results = yield* settle(invocations[0].namespace.store.executeAtomically(checked));
+    return results.map((result, index) => (result instanceof Error ? result : finish(invocations[index], result)));
+  }
+
+  /** Call when the reply to a query or a mutation is made. */
+  chargeReply({ credential, reply }: Request): void {
+    credential.facts.allowance?.owe(costOfReply(reply.spentBytes));
+  }
+
+  private admit(
+    request: Request,
+    namespaceName: string | null | undefined,
+    name: CommandName,
+    args: SentCommand['args'],
+  ): Invocation {
     const { credential } = request;
     // A request may have been read, or may have waited, for longer than its credential lasted.
     assertLive(credential);
@@ -62,41 +100,46 @@ export class Dispatcher {
         ? undefined
         : (what, text) => assertWithin(prefixes, what, text, declaration.access),
     };
-    const check = new ArgumentCheck(declaration, rules, args);
-    const invocation = { request, name, declaration, namespace, prefixes, check };
-    const outcome = check.checkSingles() ? this.runWithLists(invocation) : this.run(invocation);
-    return outcome as Outcome<ResultOf<Name>>;
+    return { request, name, declaration, namespace, prefixes, check: new ArgumentCheck(declaration, rules, args) };
   }
 
-  /** Call when the reply to a query or a mutation is made. */
-  chargeReply({ credential, reply }: Request): void {
-    credential.facts.allowance?.owe(costOfReply(reply.spentBytes));
+  /** After a pause. */
+  private assertStillAdmitted({ request, namespace }: Invocation): void {
+    assertLive(request.credential);
+    this.namespaces.assertRunning(namespace);
   }
 
   private *runWithLists(invocation: Invocation): Sliced<unknown> {
     yield* invocation.check.checkItems();
-    assertLive(invocation.request.credential);
-    this.namespaces.assertRunning(invocation.namespace);
+    this.assertStillAdmitted(invocation);
     return yield* settle(this.run(invocation));
   }
 
-  private run({ request, name, declaration, namespace, prefixes, check }: Invocation): Outcome<unknown> {
-    const { allowance } = request.credential.facts;
+  private run(invocation: Invocation): Outcome<unknown> {
+    const { request, name, declaration, namespace, prefixes, check } = invocation;
     const { cost, returns } = declaration;
     let args = check.values;
-    if (allowance) {
-      const namedKeys = countNamedKeys(declaration, args) || 1;
-      allowance.spend(namedKeys);
-      // As a debt, so that no command is too large ever to run.
-      allowance.owe(costOfArguments(check, namedKeys));
+    if (request.credential.facts.allowance) {
+      charge(request, [invocation]);
       args = cost?.withinBurst?.(args, BURST_KEYS) ?? args;
     }
     const caller = new RequestCaller(prefixes, request, this.host);
     const outcome = namespace.store.execute(name, args as ArgsOf<CommandName>, caller);
     if (!cost?.ofResult && !returns.restrict) return outcome;
-    return mapOutcome<unknown, unknown>(outcome, (result) => {
-      allowance?.owe(cost?.ofResult?.(result) ?? 0);
-      return returns.restrict && !prefixes.includes('') ? returns.restrict(result, prefixes) : result;
-    });
+    return mapOutcome<unknown, unknown>(outcome, (result) => finish(invocation, result));
   }
+}
+
+/** Takes what the commands cost from the rate limit, or throws and takes nothing. */
+function charge({ credential }: Request, invocations: readonly Invocation[]): void {
+  const { allowance } = credential.facts;
+  const namedKeys = invocations.map(({ declaration, check }) => countNamedKeys(declaration, check.values) || 1);
+  allowance?.spend(namedKeys.reduce((sum, count) => sum + count));
+  // As a debt, so that no command is too large ever to run.
+  for (const [index, { check }] of invocations.entries()) allowance?.owe(costOfArguments(check, namedKeys[index]));
+}
+
+function finish({ request, declaration: { cost, returns }, prefixes }: Invocation, result: unknown): unknown {
+  request.credential.facts.allowance?.owe(cost?.ofResult?.(result) ?? 0);
+  return returns.restrict && !prefixes.includes('') ? returns.restrict(result, prefixes) : result;
 }

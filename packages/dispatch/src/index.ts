@@ -1,7 +1,17 @@
-export { assertLive, assertReachesAllOf, assertServerAdmin, findNamespace, forbidden, requirePrefixes } from './access';
+export {
+  assertLive,
+  assertReachesAllOf,
+  assertReadsStats,
+  assertServerAdmin,
+  findNamespace,
+  forbidden,
+  requirePrefixes,
+} from './access';
 export { type Account, Accounts } from './accounts';
+export { cannotBeAtomic, RefusedCommand } from './atomic';
 export { Dispatcher } from './dispatcher';
 export { FairScheduler } from './fair-scheduler';
+export type { SentCommand } from './invocation';
 export { MESSAGE_LIMITS, maxRequestBytes, transitBytesOf } from './message-limits';
 export { type Quota, Reservation } from './quota';
 export type { ReplyBudget } from './reply-budget';

@@ -1,13 +1,13 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import {
   assertShortLists,
-  BadVariables,
   Context,
   errorsAsJson,
   execute,
   heapBytesOfJson,
   type Json,
   type PreparedDocument,
+  RequestErrors,
   type Variables,
 } from '@ebbcache/api';
 import { CacheError, type Sliced } from '@ebbcache/commands';
@@ -21,6 +21,8 @@ import { StreamLifetime } from './stream-lifetime';
 import { YogaEndpoint } from './yoga-endpoint';
 
 const WRONG_METHOD = new HttpError(405, 'BAD_REQUEST', 'GraphQL takes GET and POST.', { allow: 'GET, POST' });
+/** In the very words on which Apollo's and urql's links go on with whole documents. */
+const NO_PERSISTED_QUERIES = new HttpError(200, 'PERSISTED_QUERY_NOT_SUPPORTED', 'PersistedQueryNotSupported');
 const GRAPHQL_RESPONSE_TYPE = 'application/graphql-response+json; charset=utf-8';
 /** Yoga answers in the first JSON type that the client lists. Any Accept that does not start with one is left to it. */
 const ACCEPTS_JSON_FIRST =
@@ -75,6 +77,7 @@ export class HttpEndpoint {
       const params = readParams(context, request, body);
       if (body && body.length > 1) yield;
       const { query, operationName } = params;
+      if (query == null && isRecord(params.extensions) && params.extensions.persistedQuery) throw NO_PERSISTED_QUERIES;
       let document: PreparedDocument | Error | undefined;
       try {
         if (isRecord(params.variables)) assertShortLists(params.variables);
@@ -97,7 +100,7 @@ export class HttpEndpoint {
         isReplyHeld = typeof json !== 'string';
         sendWithOthers(response, type, json);
       } catch (error) {
-        if (!(error instanceof BadVariables)) throw error;
+        if (!(error instanceof RequestErrors)) throw error;
         sendJson(response, 400, type, errorsAsJson(error.errors, services.reportFault));
       }
       metrics.observeRequest(context.startedAtMs);
@@ -127,13 +130,11 @@ function asDocumentError(error: unknown): Error {
   throw error;
 }
 
-function isWellFormed(params: Params): boolean {
-  for (const name in params) {
-    const value = params[name];
-    if (value == null) continue;
-    if (name === 'query' || name === 'operationName') {
-      if (typeof value !== 'string') return false;
-    } else if ((name !== 'variables' && name !== 'extensions') || !isRecord(value)) return false;
-  }
-  return params.query != null;
+function isWellFormed({ query, operationName, variables, extensions }: Params): boolean {
+  return (
+    typeof query === 'string' &&
+    (operationName == null || typeof operationName === 'string') &&
+    (variables == null || isRecord(variables)) &&
+    (extensions == null || isRecord(extensions))
+  );
 }

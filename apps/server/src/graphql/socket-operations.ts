@@ -1,12 +1,12 @@
 import {
   assertShortLists,
-  BadVariables,
   Context,
   errorsAsJson,
   execute,
   formatError,
   type Json,
   LIMITS,
+  RequestErrors,
   subscribe,
 } from '@ebbcache/api';
 import { CacheError, type Feed, type Sliced, tooLarge, untilWaiting } from '@ebbcache/commands';
@@ -97,7 +97,7 @@ export class SocketOperations {
       }
       const document = documents.find(query, context) ?? (yield* documents.prepare(query, context));
       if (document.errors.length > 0) return this.refuse(running, document.errors);
-      const operation = document.operation(operationName ?? undefined);
+      const operation = document.operation(operationName || undefined);
       if (!operation) {
         const extensions = { code: 'OPERATION_RESOLUTION_FAILURE' };
         throw new GraphQLError('Could not determine what operation to execute.', { extensions });
@@ -117,7 +117,7 @@ export class SocketOperations {
       isStreaming = true;
       services.scheduler.run(context.account.share, this.stream(running, feed), true);
     } catch (error) {
-      if (error instanceof BadVariables) this.answer(running, errorsAsJson(error.errors, services.reportFault));
+      if (error instanceof RequestErrors) this.answer(running, errorsAsJson(error.errors, services.reportFault));
       else if (error instanceof CacheError || error instanceof GraphQLError) this.refuse(running, [error]);
       else this.fail(error);
     } finally {

@@ -1,5 +1,4 @@
 import {
-  BadVariables,
   type Context,
   errorsAsJson,
   execute,
@@ -7,6 +6,7 @@ import {
   type Json,
   type Operation,
   type PreparedDocument,
+  RequestErrors,
   type Services,
   schema,
   subscribe,
@@ -81,7 +81,7 @@ function useExecutor({ scheduler, reportFault }: Services): Plugin<ServerContext
     stringify: () => longAnswers.textFor(json),
   });
   const refused = (error: unknown): Printed => {
-    if (!(error instanceof BadVariables)) throw error;
+    if (!(error instanceof RequestErrors)) throw error;
     return withStatus(errorsAsJson(error.errors, reportFault), { status: 400 });
   };
 

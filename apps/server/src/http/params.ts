@@ -5,7 +5,7 @@ import { type Quota, Reservation, transitBytesOf } from '@ebbcache/dispatch';
 import { HttpError } from './responses';
 
 /** As the client sent them: no field's type is checked yet. */
-export type Params = Record<string, unknown>;
+export type Params = Record<'query' | 'operationName' | 'variables' | 'extensions', unknown>;
 
 /** Nothing else runs: a form's types need no preflight, so any page could send them. */
 const JSON_BODY = /^application\/(graphql\+)?json\s*(;\s*charset="?utf-?8"?\s*)?;?$/i;
@@ -31,7 +31,9 @@ export function paramsOfBody(body: Buffer): Params {
   if (!isUtf8(body)) throw badRequest('The request body is not UTF-8.');
   const params = parseJson(body.toString(), 'The request body');
   if (!isRecord(params)) throw badRequest('The request body must be one JSON object, with a "query".');
-  return params;
+  // GraphQL over HTTP says to ignore any other property, such as Relay's id.
+  const { query, operationName, variables, extensions } = params;
+  return { query, operationName: operationName === '' ? undefined : operationName, variables, extensions };
 }
 
 /** Calls `onBody` or `onRefusal`, or neither if the client leaves. Callbacks spare the hot path a promise. */

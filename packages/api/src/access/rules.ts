@@ -1,5 +1,4 @@
-import type { Access } from '@ebbcache/control';
-import { assertReachesAllOf, assertServerAdmin, forbidden } from '@ebbcache/dispatch';
+import { assertReachesAllOf, assertReadsStats, assertServerAdmin, forbidden } from '@ebbcache/dispatch';
 import { type Context, type NamespaceArgument, namespaceOf } from '../context';
 
 /** The arguments that say which namespace a root field is about. */
@@ -19,10 +18,10 @@ const noToken: Rule = ({ credential }) => {
   if (credential.facts.kind === 'TOKEN') throw forbidden('A token cannot make another. Use an API key.');
 };
 
-const wholeNamespace =
-  (access: Access): Rule =>
-  (context, { namespace, name }) =>
-    assertReachesAllOf(context.credential, namespaceOf(context, { namespace: namespace ?? name }), access);
+const statsReader: Rule = (context, args) => assertReadsStats(context.credential, namespaceOf(context, args));
+
+const namespaceAdmin: Rule = (context, { namespace, name }) =>
+  assertReachesAllOf(context.credential, namespaceOf(context, { namespace: namespace ?? name }), 'ADMIN');
 
 const each = (rule: Rule, fields: string): Record<string, Rule> =>
   Object.fromEntries(fields.split(' ').map((field) => [field, rule]));
@@ -31,16 +30,16 @@ const each = (rule: Rule, fields: string): Record<string, Rule> =>
 export const RULES: Record<string, Record<string, Rule | undefined>> = {
   Query: {
     ...each(anyone, 'viewer namespaces namespace settingDefinitions'),
-    stats: wholeNamespace('READ'),
+    stats: statsReader,
     ...each(serverAdmin, 'apiKeys server'),
   },
   Mutation: {
-    ...each(wholeNamespace('ADMIN'), 'configureNamespace flushNamespace save'),
+    ...each(namespaceAdmin, 'configureNamespace flushNamespace save'),
     ...each(serverAdmin, 'createNamespace deleteNamespace copyKeys createApiKey revokeApiKey'),
     createToken: noToken,
   },
   Subscription: {
-    stats: wholeNamespace('READ'),
+    stats: statsReader,
     allStats: anyone,
   },
 };

@@ -4,6 +4,7 @@ import type { Context } from '../context';
 import { formatError } from '../errors';
 import type { FieldPlan, TypePlan } from './field-plan';
 import { type Json, JsonWriter, type Mark } from './json-writer';
+import { SharedBytes, StoredBytes } from './stored-bytes';
 import type { Variables } from './variables';
 
 /** In leaves. A resolver that gives an object or a list may do real work, and so counts for more. */
@@ -133,8 +134,10 @@ export class AnswerWriter {
         data.text += 'null';
       } else if (plan.kind === 'object') yield* this.writeObject(field.fieldsOf(plan.type), value);
       else if (plan.kind === 'list') yield* this.writeList(field, plan.item, value as Iterable<unknown>);
-      else if (!Buffer.isBuffer(value)) data.text += printLeaf(plan.type, value);
-      else for (const _part of data.writeUtf8(value)) yield this.checkpoint();
+      else if (value instanceof SharedBytes) yield* this.writeShared(value);
+      else if (value instanceof StoredBytes) yield* this.writeBytes(value);
+      else if (Buffer.isBuffer(value)) yield* this.writeBytes(new StoredBytes(value, 'UTF8'));
+      else data.text += printLeaf(plan.type, value);
     } catch (error) {
       if (error === ABANDONED) throw error;
       const bubbling = error instanceof Bubbling ? error : new Bubbling(error, field, path.slice(0, depth));
@@ -173,6 +176,20 @@ export class AnswerWriter {
       if (this.isCheckpointDue()) yield this.checkpoint();
     }
     data.text += ']';
+  }
+
+  private *writeBytes(bytes: StoredBytes): Sliced<void> {
+    for (const part of bytes.parts()) {
+      this.data.text += part;
+      if (this.isCheckpointDue()) yield this.checkpoint();
+    }
+  }
+
+  private *writeShared(bytes: SharedBytes): Sliced<void> {
+    let json = bytes.step();
+    for (; json === undefined; json = bytes.step()) yield this.checkpoint();
+    this.noteRefusal(this.data.writeShared(json));
+    if (this.overflow) throw this.overflow;
   }
 
   private isCheckpointDue(): boolean {

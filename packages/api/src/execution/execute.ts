@@ -1,6 +1,8 @@
-import { abandon, continueFrom, isSliced, type Outcome, type Sliced, untilWaiting } from '@ebbcache/commands';
+import { abandon, COMMANDS, continueFrom, isSliced, type Outcome, type Sliced, untilWaiting } from '@ebbcache/commands';
 import type { Context } from '../context';
+import { RequestErrors } from '../errors';
 import { ABANDONED, AnswerWriter } from './answer-writer';
+import { resolveAtomically } from './atomic';
 import type { FieldPlan } from './field-plan';
 import type { Json } from './json-writer';
 import type { Operation } from './operation';
@@ -17,7 +19,7 @@ interface Begun {
 }
 
 /**
- * Runs a query or a mutation. Throws BadVariables before anything has run. A mutation runs to its end even if its
+ * Runs a query or a mutation. Throws RequestErrors before anything has run. A mutation runs to its end even if its
  * caller leaves, and a query then stops with no useful answer.
  */
 export function* execute(operation: Operation, given: Variables, context: Context): Sliced<Json> {
@@ -27,6 +29,8 @@ export function* execute(operation: Operation, given: Variables, context: Contex
   const ahead: Begun[] = [];
   try {
     const fields = operation.rootFields(variables);
+    if (operation.isAtomic)
+      for (const value of yield* resolveAtomically(fields, variables, context)) ahead.push({ value });
     for (let index = 0; index < fields.length; index++) {
       const field = fields[index];
       if (index > 0) yield;
@@ -42,9 +46,10 @@ export function* execute(operation: Operation, given: Variables, context: Contex
       }
       const settled = ahead.length > 0 ? (ahead.shift() as Begun).value : value;
       if (writer.tryWriteRoot(field, settled)) continue;
-      yield* writer.writeRoot(field, settled, !isQuery && field.type.kind === 'leaf');
+      yield* writer.writeRoot(field, settled, isTakenFromStore(field));
     }
   } catch (error) {
+    if (error instanceof RequestErrors) throw error;
     if (error !== ABANDONED) writer.failWhole(error);
   } finally {
     for (const { work } of ahead) if (work) abandon(work);
@@ -58,6 +63,10 @@ export function* execute(operation: Operation, given: Variables, context: Contex
 function resolveRoot(field: FieldPlan, variables: Variables, context: Context): unknown {
   const { refusal } = context.reply;
   return refusal && field.type.kind !== 'leaf' ? refusal : field.resolve(undefined, variables, context);
+}
+
+function isTakenFromStore({ command, type }: FieldPlan): boolean {
+  return command !== undefined && COMMANDS[command].writes && type.kind === 'leaf';
 }
 
 function isPending(value: unknown): boolean {

@@ -1,3 +1,4 @@
+import type { CommandName } from '@ebbcache/commands';
 import {
   type FieldNode,
   type FragmentDefinitionNode,
@@ -49,6 +50,10 @@ const typePlans = new Map<GraphQLOutputType, TypePlan>();
 
 /** One place in the answer, with all that is the same for every object and every request worked out once. */
 export class FieldPlan {
+  /** In the schema. */
+  readonly name: string;
+  /** Only for a root field that is a command on keys. */
+  readonly command: CommandName | undefined;
   /** With its quotes and its colon. */
   readonly jsonName: string;
   readonly type: TypePlan;
@@ -59,12 +64,14 @@ export class FieldPlan {
 
   constructor(
     readonly responseName: string,
-    private readonly nodes: readonly FieldNode[],
+    readonly nodes: readonly FieldNode[],
     parentType: GraphQLObjectType,
     private readonly scope: Scope,
   ) {
     const fieldName = nodes[0].name.value;
     this.definition = META_FIELDS.get(fieldName) ?? parentType.getFields()[fieldName];
+    this.name = fieldName;
+    this.command = this.definition.extensions.command as CommandName | undefined;
     this.jsonName = `"${responseName}":`;
     this.type = planType(this.definition.type);
     // No resolver reads more of it than this.
@@ -76,12 +83,16 @@ export class FieldPlan {
     return tokens.length === 0 ? undefined : tokens.map(({ line, column }) => ({ line, column }));
   }
 
+  argumentsFor(variables: Variables): Variables {
+    this.bindArguments ??= planArguments(this.definition, this.nodes[0]);
+    return this.bindArguments(variables);
+  }
+
   /** It may give a promise or sliced work. It never throws: what went wrong is returned as an Error. */
   resolve(source: unknown, variables: Variables, context: Context, resolver = this.definition.resolve): unknown {
     try {
-      if (!resolver) return (source as Variables)[this.definition.name];
-      this.bindArguments ??= planArguments(this.definition, this.nodes[0]);
-      return resolver(source, this.bindArguments(variables), context, this.info);
+      if (!resolver) return (source as Variables)[this.name];
+      return resolver(source, this.argumentsFor(variables), context, this.info);
     } catch (error) {
       return error instanceof Error ? error : new Error(String(error));
     }

@@ -1,4 +1,3 @@
-import { StringDecoder } from 'node:string_decoder';
 import type { CacheError } from '@ebbcache/commands';
 import type { ReplyBudget } from '@ebbcache/dispatch';
 
@@ -11,8 +10,7 @@ export interface Mark {
   readonly textLength: number;
 }
 
-const CHUNK_LENGTH = 64 * 1024;
-const BYTES_ESCAPED_AT_ONCE = 32 * 1024;
+export const CHUNK_LENGTH = 64 * 1024;
 
 export function byteLengthOf(json: Json): number {
   return typeof json === 'string' ? Buffer.byteLength(json) : json.reduce((sum, { length }) => sum + length, 0);
@@ -42,15 +40,15 @@ export class JsonWriter {
     return this.budget.countEncoded(chunk.length);
   }
 
-  /** Writes UTF-8 as a string, and yields after each part. */
-  *writeUtf8(bytes: Buffer): Generator<undefined> {
-    const decoder = new StringDecoder();
-    this.text += '"';
-    for (let start = 0; start < bytes.length; start += BYTES_ESCAPED_AT_ONCE) {
-      this.text += JSON.stringify(decoder.write(bytes.subarray(start, start + BYTES_ESCAPED_AT_ONCE))).slice(1, -1);
-      yield;
+  /** Takes in JSON that other answers carry too, with no copy. Returns a refusal as `endChunk` does. */
+  writeShared(json: Json): CacheError | undefined {
+    if (typeof json === 'string') {
+      this.text += json;
+      return undefined;
     }
-    this.text += `${decoder.end()}"`;
+    this.endChunk();
+    this.chunks.push(...json);
+    return this.budget.countEncoded(byteLengthOf(json));
   }
 
   /** What is taken back is not decoded, but for the chunk in which the place lies. */

@@ -1,12 +1,14 @@
 import type { GraphQLObjectType, OperationDefinitionNode } from 'graphql';
 import type { DocumentShape } from '../limits/document-shape';
 import { schema } from '../schema';
+import { AtomicDirective } from '../schema/atomic-directive';
 import { type FieldPlan, planFields } from './field-plan';
 import { planVariable, type VariablePlan, type Variables } from './variables';
 
 /** One operation of a valid document. Its plan is made as it first runs, and is kept with the document. */
 export class Operation {
   readonly kind: 'query' | 'mutation' | 'subscription';
+  readonly isAtomic: boolean;
   readonly variables: readonly VariablePlan[];
   private sharedFields: readonly FieldPlan[] | undefined;
 
@@ -16,6 +18,7 @@ export class Operation {
     private readonly shape: DocumentShape,
   ) {
     this.kind = node.operation;
+    this.isAtomic = node.directives?.some(({ name }) => name.value === AtomicDirective.name) ?? false;
     this.variables = node.variableDefinitions?.map(planVariable) ?? [];
   }
 

@@ -16,7 +16,7 @@ const MAX_SHARED_ANSWERS = 16;
 
 /**
  * Starts a subscription, which ends with its connection or its credential. If it cannot start, this gives the one
- * answer that says why, or throws BadVariables.
+ * answer that says why, or throws RequestErrors.
  */
 export function* subscribe(operation: Operation, given: Variables, context: Context): Sliced<Feed<Json> | string> {
   const variables = yield* coerceVariables(operation.variables, given);
@@ -63,18 +63,14 @@ class Answers implements Feed<Json> {
   }
 
   *next(): Sliced<Json | undefined> {
-    const { lifetime } = this.context.credential.facts;
-    // Each item is a response of its own, and the last has been handed over.
-    this.context.reply.release();
-    const item = this.isClosed || lifetime.isOver ? undefined : yield* this.source.next();
-    if (this.isClosed) return undefined;
-    if (item === undefined || lifetime.isOver) this.close();
-    // The resolver then tells the client why its subscription ends.
-    if (lifetime.isOver) return yield* this.answer(undefined);
-    if (item === undefined) return undefined;
-    if (!(item instanceof Reading)) return yield* this.answer(item);
-    yield* item.whenTaken();
-    return item.answers.get(this.question) ?? (yield* this.answer(item, item.answers));
+    const { reply } = this.context;
+    for (;;) {
+      // Each item is a response of its own, and the last has been handed over.
+      reply.release();
+      const json = yield* this.answerNext();
+      if (reply.refusal?.code !== 'RATE_LIMITED' || !this.source.putBack || this.isClosed) return json;
+      this.source.putBack();
+    }
   }
 
   close(): void {
@@ -83,10 +79,31 @@ class Answers implements Feed<Json> {
     this.source.close();
   }
 
+  private *answerNext(): Sliced<Json | undefined> {
+    const { lifetime } = this.context.credential.facts;
+    const item = this.isClosed || lifetime.isOver ? undefined : yield* this.nextOrError();
+    if (this.isClosed) return undefined;
+    if (item === undefined || item instanceof Error || lifetime.isOver) this.close();
+    // The resolver then tells the client why its subscription ends.
+    if (lifetime.isOver) return yield* this.answer(undefined);
+    if (item === undefined) return undefined;
+    if (!(item instanceof Reading)) return yield* this.answer(item);
+    yield* item.whenTaken();
+    return item.answers.get(this.question) ?? (yield* this.answer(item, item.answers));
+  }
+
+  private *nextOrError(): Sliced<unknown> {
+    try {
+      return yield* this.source.next();
+    } catch (error) {
+      return error;
+    }
+  }
+
   private *answer(item: unknown, shared?: Map<string, string>): Sliced<Json> {
     const { field, variables, context } = this;
     const writer = new AnswerWriter(context, variables, false);
-    const value = field.resolve(item, variables, context);
+    const value = item instanceof Error ? item : field.resolve(item, variables, context);
     if (!writer.tryWriteRoot(field, value)) yield* writer.writeRoot(field, value, false);
     const json = writer.finish();
     // The transport has cleaned up already.

@@ -10,6 +10,7 @@ import {
   type VariableDefinitionNode,
   valueFromAST,
 } from 'graphql';
+import { RequestErrors } from '../errors';
 import { schema } from '../schema';
 
 export type Variables = Readonly<Record<string, unknown>>;
@@ -18,13 +19,6 @@ const MAX_ERRORS = 20;
 const MAX_SHOWN_LENGTH = 100;
 /** Values that are coerced between two pauses. */
 const VALUES_PER_STEP = 500;
-
-/** The variables do not fit their types, so nothing ran. */
-export class BadVariables extends Error {
-  constructor(readonly errors: readonly GraphQLError[]) {
-    super('The variables are not valid.');
-  }
-}
 
 export interface VariablePlan {
   readonly node: VariableDefinitionNode;
@@ -48,7 +42,7 @@ export function planVariable(node: VariableDefinitionNode): VariablePlan {
   };
 }
 
-/** As graphql-js's `getVariableValues`, but a long list is coerced in slices. Throws BadVariables. */
+/** As graphql-js's `getVariableValues`, but a long list is coerced in slices. Throws RequestErrors. */
 export function* coerceVariables(plans: readonly VariablePlan[], given: Variables): Sliced<Variables> {
   // A variable may be named __proto__.
   const coerced: Record<string, unknown> = Object.create(null);
@@ -69,7 +63,7 @@ export function* coerceVariables(plans: readonly VariablePlan[], given: Variable
     }
     if (typeof value === 'object') yield;
   }
-  if (errors) throw new BadVariables(errors);
+  if (errors) throw new RequestErrors(errors);
   return coerced;
 }
 

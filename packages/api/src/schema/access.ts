@@ -1,4 +1,4 @@
-import { ACCESS_LEVELS, type ApiKey, type Credential, type Grant, type NewToken } from '@ebbcache/control';
+import { ACCESS_LEVELS, type ApiKey, type Credential, type NewToken, type RequestedGrant } from '@ebbcache/control';
 import { requirePrefixes } from '@ebbcache/dispatch';
 import { type Context, namespaceOf } from '../context';
 import { withinListLimit } from '../limits/limits';
@@ -66,6 +66,9 @@ const GrantInput = builder.inputType('GrantInput', {
     namespace: t.string({ description: NAMESPACE_HELP }),
     prefix: t.string({ required: true, defaultValue: '' }),
     access: t.field({ type: AccessEnum, required: true, defaultValue: 'READ' }),
+    stats: t.boolean({
+      description: "Lets the token read the namespace's stats, whatever its prefix. With no prefix, it grants no keys.",
+    }),
   }),
 });
 
@@ -114,12 +117,14 @@ builder.mutationFields((t) => ({
       ttl: t.arg.int({ required: true, defaultValue: 900, description: 'Seconds.' }),
     },
     resolve(_root, args, context) {
-      const grants = withinListLimit(args.grants, 'grants').map(({ prefix, access, ...named }): Grant => {
-        const namespace = namespaceOf(context, named);
-        // Only a token has prefixes, and it cannot call this, so the level is all there is to check.
-        requirePrefixes(context.credential, namespace, access);
-        return { namespaceId: namespace.id, prefix, access };
-      });
+      const grants = withinListLimit(args.grants, 'grants').map(
+        ({ prefix, access, stats, ...named }): RequestedGrant => {
+          const namespace = namespaceOf(context, named);
+          // Only a token has prefixes, and it cannot call this, so the level is all there is to check.
+          requirePrefixes(context.credential, namespace, access);
+          return { namespaceId: namespace.id, prefix, access, stats: stats ?? false };
+        },
+      );
       return context.services.credentials.tokens.create(context.credential, grants, args.ttl);
     },
   }),

@@ -1,7 +1,6 @@
 import {
   type Claim,
   type ContentPage,
-  type Entry,
   KEY_TYPES,
   type KeyEvent,
   type KeyEventBatch,
@@ -12,13 +11,13 @@ import {
   type Page,
   type Shape,
   type StoredMember,
-  type Text,
 } from '@ebbcache/commands';
 import { builder } from './builder';
 import { enumOf } from './command-arguments';
+import type { PresentedEntry, PresentedValue } from './command-presentation';
 
 /** The executor writes long text from its bytes, which Pothos's types do not know. */
-const asString = <Given extends Text | number | null>(text: Given) => text as string | Extract<Given, null>;
+const asString = <Given extends PresentedValue | number>(text: Given) => text as string | Extract<Given, null>;
 
 const KeyTypeEnum = builder.enumType('KeyType', { values: KEY_TYPES });
 
@@ -53,16 +52,10 @@ builder.objectRef<KeyPage>('KeyPage').implement({
   }),
 });
 
-export type PlacedEntry = Entry & { namespace: string };
-
-builder.objectRef<PlacedEntry>('Entry').implement({
+builder.objectRef<PresentedEntry>('Entry').implement({
   description: 'A key that is missing has an Entry too, with no value.',
   fields: (t) => ({
-    // A namespace's name has no colon, so no two ids are alike.
-    id: t.id({
-      description: 'Stable for one namespace and key.',
-      resolve: ({ namespace, key }) => `${namespace}:${key}`,
-    }),
+    id: t.exposeID('id', { description: 'Stable for one namespace, key and encoding.' }),
     key: t.exposeString('key'),
     value: t.string({ nullable: true, resolve: ({ value }) => asString(value) }),
     expiresAt: t.expose('expiresAtMs', { type: 'DateTime', nullable: true }),

@@ -1,32 +1,22 @@
-import {
-  type ArgsOf,
-  COMMAND_NAMES,
-  COMMANDS,
-  type CommandName,
-  type Entry,
-  mapOutcome,
-  type Outcome,
-} from '@ebbcache/commands';
-import { type Context, type NamespaceArgument, namespaceOf } from '../context';
+import { type ArgsOf, COMMAND_NAMES, COMMANDS, type CommandName, mapOutcome, type Outcome } from '@ebbcache/commands';
+import type { Context, NamespaceArgument } from '../context';
 import { builder, namespaceArgs } from './builder';
 import { inputFieldsOf } from './command-arguments';
-import type { PlacedEntry } from './command-results';
+import { needsPresenting, presentItem, presentResult } from './command-presentation';
 import './command-results';
 
 // A root field for each command in the table. Its resolver only hands it to the dispatcher, which has all the rules.
 
 type Resolver = (root: unknown, args: NamespaceArgument, context: Context) => Outcome<unknown>;
 
+const READ_AS_MUTATION = 'As the query, after the writes before it in the same request.';
 const TYPE_NOTATION = /^(\[)?(\w+)(!\]|\])?(!)?$/;
 
 function resolverOf(name: CommandName): Resolver {
-  const dispatch: Resolver = (_root, args, context) =>
-    context.services.dispatcher.dispatch(context, args.namespace, name, args as ArgsOf<CommandName>);
-  if (COMMANDS[name].returns.type !== 'Entry') return dispatch;
-  return (root, args, context) => {
-    const outcome = dispatch(root, args, context) as Outcome<Entry>;
-    const namespace = namespaceOf(context, args).name;
-    return mapOutcome(outcome, ({ key, value, expiresAtMs }): PlacedEntry => ({ namespace, key, value, expiresAtMs }));
+  return (_root, args, context) => {
+    const outcome = context.services.dispatcher.dispatch(context, args.namespace, name, args as ArgsOf<CommandName>);
+    if (!needsPresenting(name, args)) return outcome;
+    return mapOutcome<unknown, unknown>(outcome, (result) => presentResult(name, result, args, context));
   };
 }
 
@@ -38,7 +28,7 @@ function outputOf(notation: string) {
 }
 
 for (const name of COMMAND_NAMES) {
-  const { description, access, isSubscription, asMutation, args, returns } = COMMANDS[name];
+  const { description, access, isSubscription, neverAtomic, args, returns } = COMMANDS[name];
   // Pothos cannot follow a type that is given by its name. The contract's tests hold each result to its declaration.
   const field = (rest: object): never =>
     ({
@@ -49,14 +39,13 @@ for (const name of COMMAND_NAMES) {
       ...rest,
     }) as never;
   const resolve = resolverOf(name);
-  if (isSubscription) builder.subscriptionField(name, (t) => t.field(field({ subscribe: resolve, resolve: itemOf })));
-  else if (access === 'READ') builder.queryField(name, (t) => t.field(field({ resolve })));
-  else builder.mutationField(name, (t) => t.field(field({ resolve })));
-  if (asMutation) builder.mutationField(name, (t) => t.field(field({ resolve, description: asMutation })));
-}
-
-/** The last item from a namespace that was deleted gives way to the error that says so. */
-function itemOf(item: unknown, args: NamespaceArgument, context: Context): unknown {
-  namespaceOf(context, args);
-  return item;
+  if (isSubscription) {
+    const present: Resolver = (item, given, context) => presentItem(name, item, given, context);
+    builder.subscriptionField(name, (t) => t.field(field({ subscribe: resolve, resolve: present })));
+  } else if (access === 'WRITE') builder.mutationField(name, (t) => t.field(field({ resolve })));
+  else {
+    builder.queryField(name, (t) => t.field(field({ resolve })));
+    // GraphQL cannot mix a query with a mutation, and an atomic operation needs both.
+    if (!neverAtomic) builder.mutationField(name, (t) => t.field(field({ resolve, description: READ_AS_MUTATION })));
+  }
 }

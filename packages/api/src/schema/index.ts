@@ -5,11 +5,14 @@ import './history';
 import './survey';
 import './advice';
 import './server';
-import { type GraphQLSchema, printSchema } from 'graphql';
+import { type GraphQLSchema, printSchema, specifiedDirectives } from 'graphql';
 import { guardSchema } from '../access/guard-schema';
+import { AtomicDirective } from './atomic-directive';
 import { builder } from './builder';
 
-export const schema: GraphQLSchema = guardSchema(builder.toSchema());
+export const schema: GraphQLSchema = guardSchema(
+  builder.toSchema({ directives: [...specifiedDirectives, AtomicDirective] }),
+);
 
 /** The content of the committed schema.graphql. */
 export function printedSchema(): string {

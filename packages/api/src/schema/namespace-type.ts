@@ -1,6 +1,6 @@
 import { tooLarge } from '@ebbcache/commands';
 import type { Namespace } from '@ebbcache/control';
-import { assertReachesAllOf } from '@ebbcache/dispatch';
+import { assertReachesAllOf, assertReadsStats } from '@ebbcache/dispatch';
 import { FEATURES, type Feature, type SettingLimit, type StoreStatus } from '@ebbcache/store';
 import type { Context } from '../context';
 import { LIMITS } from '../limits/limits';
@@ -56,7 +56,7 @@ export const NamespaceType = builder.objectRef<Namespace>('Namespace').implement
       type: StatsType,
       nullable: true,
       resolve(namespace, _args, { credential }) {
-        assertReachesAllOf(credential, namespace, 'READ');
+        assertReadsStats(credential, namespace);
         return statsOf(namespace);
       },
     }),

@@ -110,7 +110,7 @@ builder.subscriptionFields((t) => ({
       asSubscription(
         new Readings(runtime, intervalMs, {
           key: credential,
-          read: () => namespaces.list().filter(({ id }) => credential.reachesAllOf(id, 'READ')),
+          read: () => namespaces.list().filter(({ id }) => credential.readsStatsOf(id)),
         }),
       ),
     resolve: (reading) => reading.value.map(statsOrError),

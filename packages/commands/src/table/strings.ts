@@ -54,8 +54,6 @@ export const STRING_COMMANDS = {
   }),
   entry: read({
     description: 'As `get`, in the form that normalised client caches keep up to date.',
-    asMutation:
-      "Reads a key after the writes before it in the same request: refreshes a client's cache, or slides a session.",
     args: { key, encoding },
     returns: returns<Entry>('Entry'),
   }),

@@ -36,6 +36,8 @@ export interface CredentialFacts {
   readonly access: Access;
   /** Null: `access` to all of every namespace. */
   readonly grants: readonly Grant[] | null;
+  /** The ids of namespaces whose stats it may read, whatever its grants. */
+  readonly statsOf?: readonly string[];
   readonly lifetime: Lifetime;
   readonly expiresAtMs?: number;
   readonly allowance?: Allowance;
@@ -63,13 +65,22 @@ export class Credential {
       for (const level of ACCESS_LEVELS) if (includesLevel(access, level)) prefixes[level].push(prefix);
     }
     this.isServerAdmin = facts.grants === null && facts.access === 'ADMIN';
-    this.namespaceIds = facts.grants && [...this.prefixesByNamespace.keys()];
+    this.namespaceIds = facts.grants && [...new Set([...this.prefixesByNamespace.keys(), ...(facts.statsOf ?? [])])];
   }
 
   /** The keys of a namespace that it reaches at this level. Empty if none. */
   prefixes(namespaceId: string, access: Access): Prefixes {
     if (this.namespaceIds === null) return includesLevel(this.facts.access, access) ? ALL_KEYS : NO_KEYS;
     return this.prefixesByNamespace.get(namespaceId)?.[access] ?? NO_KEYS;
+  }
+
+  /** Whether it may know that the namespace exists. */
+  sees(namespaceId: string): boolean {
+    return this.prefixes(namespaceId, 'READ').length > 0 || this.readsStatsOf(namespaceId);
+  }
+
+  readsStatsOf(namespaceId: string): boolean {
+    return this.reachesAllOf(namespaceId, 'READ') || (this.facts.statsOf?.includes(namespaceId) ?? false);
   }
 
   reachesAllOf(namespaceId: string, access: Access): boolean {

@@ -23,6 +23,13 @@ interface Claims {
   jti: string;
   expiresAtMs: number;
   grants: [namespaceId: string, prefix: string, access: Access][];
+  /** Namespaces' ids. Apart from the grants, so that a server which does not know of it grants nothing for it. */
+  statsOf?: string[];
+}
+
+export interface RequestedGrant extends Grant {
+  /** With no prefix, this is all that it grants. */
+  readonly stats: boolean;
 }
 
 export interface NewToken {
@@ -47,23 +54,32 @@ export class Tokens {
   }
 
   /** The caller has checked that the issuer holds what it grants. */
-  create(issuer: Credential, grants: readonly Grant[], ttlSeconds: number): NewToken {
+  create(issuer: Credential, grants: readonly RequestedGrant[], ttlSeconds: number): NewToken {
     if (ttlSeconds < 1 || ttlSeconds > MAX_TOKEN_SECONDS) {
       throw badInput(`A token's ttl is from 1 to ${MAX_TOKEN_SECONDS} seconds (24 hours), not ${ttlSeconds}.`);
     }
     if (grants.length < 1 || grants.length > MAX_GRANTS) {
       throw badInput(`A token has from 1 to ${MAX_GRANTS} grants, not ${grants.length}.`);
     }
-    for (const { prefix, access } of grants) {
+    for (const { prefix, access, stats } of grants) {
       assertName(prefix, 'prefix');
       if (access === 'ADMIN') throw badInput('A token grants READ or WRITE, never ADMIN.');
+      if (stats && prefix === '' && access === 'WRITE') {
+        throw badInput(
+          'A grant with stats and no prefix gives no keys. To write all keys, leave stats out: that includes them.',
+        );
+      }
     }
+    const statsOf = grants.filter(({ stats }) => stats).map(({ namespaceId }) => namespaceId);
     const expiresAtMs = this.runtime.nowMs() + ttlSeconds * 1000;
     const jwt = this.sign({
       iss: issuer.facts.id,
       jti: randomBytes(9).toString('base64url'),
       expiresAtMs,
-      grants: grants.map(({ namespaceId, prefix, access }) => [namespaceId, prefix, access]),
+      grants: grants
+        .filter(({ prefix, stats }) => prefix !== '' || !stats)
+        .map(({ namespaceId, prefix, access }) => [namespaceId, prefix, access]),
+      ...(statsOf.length > 0 && { statsOf }),
     });
     const token = TOKEN_PREFIX + jwt;
     if (token.length > MAX_TOKEN_LENGTH) {
@@ -89,6 +105,7 @@ export class Tokens {
       name: issuer.facts.name,
       access: grants.some(({ access }) => access === 'WRITE') ? 'WRITE' : 'READ',
       grants,
+      statsOf: claims.statsOf,
       expiresAtMs: claims.expiresAtMs,
       lifetime: new TokenLifetime(issuer.facts.lifetime, claims.expiresAtMs, this.runtime),
       allowance: new RateLimit(this.runtime),
