@@ -1,19 +1,25 @@
 import {
   type ArgsOf,
+  CacheError,
   type Caller,
+  type CheckedCommand,
   type Claim,
   COMMANDS,
   type CommandTarget,
   countOps,
+  type Entry,
   guardSteps,
   isSliced,
   type KeyInfo,
   type Outcome,
   type ResultOf,
+  runToEnd,
 } from '@ebbcache/commands';
+import { AtomicAllowance } from './atomic-allowance';
 import { ENGINE_COMMANDS } from './commands';
 import type { CommandContext, EngineCommandName } from './commands/context';
 import { describe } from './commands/describe';
+import { readEntries } from './commands/entries';
 import { claim } from './commands/refills';
 import { freeTrimmedStep } from './containers/trimmed';
 import { Evictor, Shortfall } from './eviction/evictor';
@@ -28,6 +34,7 @@ import { Records } from './records/records';
 import { Walk } from './records/walk';
 import type { EngineSettings } from './settings';
 import { type EngineStats, readStats } from './stats';
+import { NO_SLOT } from './table/hash-index';
 import { type HashSeed, Probe } from './table/probe';
 import { type Clock, Timeline } from './time';
 import type { KeyspaceView } from './view';
@@ -75,6 +82,49 @@ export class Engine implements CommandTarget<EngineCommandName> {
       if (error instanceof Shortfall) return this.retry(error, name, args, caller);
       throw error;
     }
+  }
+
+  /** What `executeAtomically` must wait for first: a long `lrem` of a list that one of the commands writes. */
+  obstacleTo(commands: readonly CheckedCommand[]): Promise<void> | undefined {
+    const { keyspace } = this;
+    if (!keyspace.largeIfAny) return undefined;
+    for (const { name, args } of commands) {
+      if (!COMMANDS[name].writes || !('key' in args)) continue;
+      const slot = keyspace.table.index.find(keyspace.probe.load(args.key));
+      const obstacle = slot === NO_SLOT ? undefined : keyspace.largeAt(slot)?.writersWaitFor;
+      if (obstacle) return obstacle;
+    }
+    return undefined;
+  }
+
+  /** In one step and at one instant. A command that is refused gives its error in its place. */
+  executeAtomically(commands: readonly CheckedCommand[]): unknown[] {
+    const keyspace = this.atNow();
+    const allowance = new AtomicAllowance();
+    keyspace.budget.lift();
+    keyspace.atomic = allowance;
+    try {
+      return commands.map(({ name, args, caller }) => {
+        keyspace.activity.counters.ops += countOps(COMMANDS[name], args);
+        try {
+          // The compiler cannot pair a name with its arguments, nor know that the others are never atomic.
+          const command = ENGINE_COMMANDS[name as EngineCommandName];
+          return runToEnd<unknown>(command(this.context, args as never, allowance.beginCommand(caller)));
+        } catch (error) {
+          if (!(error instanceof CacheError)) throw error;
+          allowance.commandRefused();
+          return error;
+        }
+      });
+    } finally {
+      keyspace.atomic = undefined;
+      keyspace.budget.renew();
+    }
+  }
+
+  /** For live values. It may stop early, after at least one, and counts as no command. */
+  readEntries(keys: readonly string[], caller: Caller): Entry[] {
+    return readEntries(this.atNow(), keys, caller);
   }
 
   /** For a caller that has waited. It counts as no command, hit or miss. */

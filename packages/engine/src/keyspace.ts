@@ -1,6 +1,7 @@
 import { CacheError, type KeyType } from '@ebbcache/commands';
 import type { AccessTracker } from './access-tracker';
 import { Activity } from './activity';
+import type { AtomicAllowance } from './atomic-allowance';
 import type { LargeContainer } from './containers/large-container';
 import { LargeContainers, REFERENCE_BYTES } from './containers/large-containers';
 import { NEVER } from './expiry/deadline';
@@ -60,6 +61,8 @@ export class Keyspace implements KeyspaceView {
   wheel: TimerWheel | undefined;
   /** Only while the policy is learning from the traffic. */
   tracker: AccessTracker | undefined;
+  /** Only while an atomic operation runs. */
+  atomic: AtomicAllowance | undefined;
   private largeContainers: LargeContainers | undefined;
   private annotationTables: Annotations | undefined;
 
@@ -86,6 +89,10 @@ export class Keyspace implements KeyspaceView {
   find(key: string): number {
     const slot = this.table.index.find(this.probe.load(key));
     return slot === NO_SLOT || this.removeIfExpired(slot) ? NO_SLOT : slot;
+  }
+
+  hashOfKey(key: string): number {
+    return this.probe.load(key).hash;
   }
 
   /** As `find`, and counts a hit or a miss. */

@@ -33,6 +33,11 @@ export class StepBudget {
     this.workLeft = WORK_PER_STEP;
   }
 
+  /** Until the next `renew`, nothing yields. */
+  lift(): void {
+    this.workLeft = Number.POSITIVE_INFINITY;
+  }
+
   spend(work: number): void {
     this.workLeft -= work;
   }

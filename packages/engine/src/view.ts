@@ -31,6 +31,8 @@ export interface KeyspaceView {
   advanceTime(): void;
   /** The slot of a live key, or NO_SLOT. It counts as no access. */
   find(key: string): number;
+  /** What `table.hashOf` gives for the key. Not for use during a command. */
+  hashOfKey(key: string): number;
   costOf(slot: number): number;
   deadlineOf(slot: number): number;
   expiresAtMsOf(slot: number): number | null;

@@ -6,17 +6,13 @@ import { range, setUp, type TestEngine } from './support/harness';
 
 const LAST_EDIT_STEP = 12;
 
-const cases = CONTAINER_TYPES.flatMap((type) =>
-  (['keys', 'keys and effects'] as const).map((content) => ({ type, content })),
-);
-
 function restored(records: Buffer) {
   const { engine } = setUp();
   engine.records.replay(records);
   return engine;
 }
 
-test.each(cases)('an image of $content follows the edits of a $type that it is copying', ({ type, content }) => {
+test.each(CONTAINER_TYPES)('an image follows the edits of a %s that it is copying', (type) => {
   const { engine } = setUp();
   const { fill, edit, below, ordered } = containerTraffic(engine, type, seededRandom(5));
   function stateOf({ keyspace }: TestEngine, key: string) {
@@ -26,17 +22,15 @@ test.each(cases)('an image of $content follows the edits of a $type that it is c
     const members = [...container.read(0, container.size)].map((member) => member.map(String));
     return `${keyspace.deadlineOf(slot)} ${ordered(members)}`;
   }
-  for (const round of range(0, 4)) {
+  for (const round of range(0, 8)) {
     engine.flush();
     for (const key of ['other', 'k']) fill(key);
     const buffer = engine.records.newBuffer();
-    const image = engine.records.startImage(buffer, content);
+    const image = engine.records.startImage(buffer, 'keys');
     const stop = engine.keyspace.observers.add(image);
-    const had = new Set<string>();
     let steps = 0;
     do {
       steps++;
-      if (content === 'keys' && steps <= LAST_EDIT_STEP + 1) had.add(stateOf(engine, 'k'));
       // The key that is being copied moves to another slot.
       if (steps === 2 && round % 2 === 1) engine.del(['other']);
       else if (steps === 3) engine.expire('k', { ttl: 100 + round });
@@ -44,11 +38,9 @@ test.each(cases)('an image of $content follows the edits of a $type that it is c
       else if (steps > 1 && steps <= LAST_EDIT_STEP) edit(below(5) === 0 ? 'other' : 'k');
     } while (image.step());
     stop();
-    had.add(stateOf(engine, 'k'));
     expect(steps).toBeGreaterThan(4);
     const copy = restored(buffer.contents());
-    if (content === 'keys') expect(had.has(stateOf(copy, 'k'))).toBe(true);
-    else for (const key of ['k', 'other']) expect(stateOf(copy, key) === stateOf(engine, key)).toBe(true);
+    for (const key of ['k', 'other']) expect(stateOf(copy, key) === stateOf(engine, key)).toBe(true);
   }
 });
 

@@ -5,13 +5,18 @@ import { MemoryAccount, NEVER, seededRandom } from '../src';
 import { allKeys, setUp, type TestEngine } from './support/harness';
 import { checkInvariants } from './support/invariants';
 import { Model, Refused } from './support/model';
+import { MODEL_COMMANDS } from './support/model-commands';
 import { type Command, runOn, workload } from './support/workload';
 
+function runOnModel(model: Model, [name, ...args]: Command) {
+  if (name === 'run') return Reflect.get(MODEL_COMMANDS, String(args[0]))(model, args[1]);
+  return Reflect.apply(Reflect.get(model, name), model, args);
+}
+
 function outcome(target: TestEngine | Model, command: Command) {
-  const [name, ...args] = command;
   try {
     return {
-      result: target instanceof Model ? Reflect.apply(Reflect.get(target, name), target, args) : runOn(target, command),
+      result: target instanceof Model ? runOnModel(target, command) : runOn(target, command),
     };
   } catch (error) {
     if (error instanceof CacheError) return { refused: error.code };
@@ -46,7 +51,8 @@ test.each([
       if (cause !== 'EVICTED') return;
       const { policy } = keyspace.settings;
       assert.ok(policy.startsWith('ALLKEYS') || (policy !== 'NOEVICTION' && keyspace.deadlineOf(slot) !== NEVER));
-      assert.notEqual(key, command?.[1], 'a write evicted its own key');
+      const ownKey = command?.[0] === 'run' ? (command[2] as { key: string }).key : command?.[1];
+      assert.notEqual(key, ownKey, 'a write evicted its own key');
       model.entries.delete(key);
     },
   });

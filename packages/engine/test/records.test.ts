@@ -64,7 +64,7 @@ test.each([4, 5, 6])(
     work(2000);
     for (const _rewrite of range(0, 12)) {
       const log = engine.records.newBuffer();
-      const image = engine.records.startImage(log, 'keys and effects');
+      const image = engine.records.startImage(log, 'keys');
       const stop = engine.keyspace.observers.add(image);
       while (image.step(1)) work(6);
       work(100);
@@ -73,33 +73,6 @@ test.each([4, 5, 6])(
     }
   },
 );
-
-test('a walk alone saves each key in a state that it had, and misses none that lived through it', () => {
-  const { engine, work, restoredFrom } = busyEngine(7);
-  work(4000);
-  const had = new Set([...dump(engine)].map((entry) => entry.join()));
-  const stayed = new Set(dump(engine).keys());
-  const note = (slot: number) => void had.add([engine.keyspace.table.keyOf(slot), stateOf(engine, slot)].join());
-  const removing = (slot: number) => void stayed.delete(engine.keyspace.table.keyOf(slot));
-  engine.keyspace.observers.add({
-    written: note,
-    edited: note,
-    deadlineChanged: note,
-    removing,
-    flushed: () => stayed.clear(),
-  });
-  const snapshot = engine.records.newBuffer();
-  const image = engine.records.startImage(snapshot, 'keys');
-  engine.keyspace.observers.add(image);
-  while (image.step(1)) work(2);
-
-  const restored = restoredFrom(snapshot);
-  expect([...dump(restored)].filter((entry) => !had.has(entry.join()))).toEqual([]);
-  const stillLive = dump(engine);
-  expect(stayed.size).toBeGreaterThan(20);
-  const { table, probe } = restored.keyspace;
-  expect([...stayed].filter((key) => stillLive.has(key) && table.index.find(probe.load(key)) < 0)).toEqual([]);
-});
 
 test.each(['ALLKEYS_LRU', 'ALLKEYS_LFU', 'ALLKEYS_ADAPTIVE'] as const)(
   'after a restart %s does not evict the hot keys first',

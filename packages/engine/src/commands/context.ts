@@ -14,4 +14,4 @@ export interface CommandContext {
 export type SomeCommands = Partial<Implementations<CommandContext>>;
 
 /** The others are answered by observers of the engine. */
-export type EngineCommandName = Exclude<CommandName, 'whyMissing' | 'keyEvents'>;
+export type EngineCommandName = Exclude<CommandName, 'whyMissing' | 'keyEvents' | 'entries'>;

@@ -1,3 +1,4 @@
+import type { Text } from '@ebbcache/commands';
 import { NEVER, namedDeadline } from '../expiry/deadline';
 import type { Keyspace } from '../keyspace';
 import { WORK } from '../step-budget';
@@ -45,11 +46,11 @@ export const KEY_COMMANDS = {
     const deadlineMs = namedDeadline(args, keyspace.time.nowMs);
     const slot = keyspace.find(args.key);
     if (slot === NO_SLOT) return false;
+    const isValueHeld = args.ifValue == null || holdsValue(keyspace, slot, args.ifValue);
     keyspace.touch(slot);
+    if (!isValueHeld) return false;
     if (args.when?.some((condition) => !CONDITIONS[condition](keyspace.deadlineOf(slot), deadlineMs))) return false;
-    keyspace.leases.end(args.key);
-    if (deadlineMs <= keyspace.time.nowMs) keyspace.remove(slot, 'EXPIRED');
-    else keyspace.setDeadline(slot, deadlineMs);
+    expireAt(keyspace, args.key, slot, deadlineMs);
     return true;
   },
 
@@ -62,6 +63,19 @@ export const KEY_COMMANDS = {
     return true;
   },
 } satisfies SomeCommands;
+
+/** A deadline that has come removes the key. */
+export function expireAt(keyspace: Keyspace, key: string, slot: number, deadlineMs: number): void {
+  keyspace.leases.end(key);
+  if (deadlineMs <= keyspace.time.nowMs) keyspace.remove(slot, 'EXPIRED');
+  else keyspace.setDeadline(slot, deadlineMs);
+}
+
+/** The key must be a string. */
+export function holdsValue(keyspace: Keyspace, slot: number, value: Text): boolean {
+  keyspace.assertType(slot, 'STRING');
+  return keyspace.table.holdsValue(slot, typeof value === 'string' ? Buffer.from(value) : value);
+}
 
 function timeLeftMs(keyspace: Keyspace, key: string): number {
   const slot = keyspace.findForRead(key);

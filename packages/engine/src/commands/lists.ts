@@ -1,10 +1,19 @@
-import { type Caller, positions, reserveForRemoval, type Side, type Sliced, type Text } from '@ebbcache/commands';
-import { LargeContainer } from '../containers/large-container';
-import { freeTrimmedStep } from '../containers/trimmed';
-import type { Keyspace } from '../keyspace';
+import {
+  type ArgsOf,
+  type Caller,
+  type Outcome,
+  positions,
+  reserveForRemoval,
+  type Side,
+  type Sliced,
+  settle,
+  type Text,
+} from '@ebbcache/commands';
+import type { Target } from '../containers/apply-edit';
 import { NO_SLOT } from '../table/hash-index';
 import type { CommandContext, SomeCommands } from './context';
-import { openForRead, openForWrite, write } from './members';
+import { lrem } from './lrem';
+import { afterFreeing, openForRead, openForWrite, write } from './members';
 import { namesOf, readRange } from './read-range';
 
 export const LIST_COMMANDS = {
@@ -12,40 +21,58 @@ export const LIST_COMMANDS = {
 
   lrange: ({ keyspace }, args, caller) => namesOf(readRange(keyspace, args.key, 'LIST', args, caller)),
 
-  lpush: (context, { key, values }) => push(context, key, 'left', values),
-  rpush: (context, { key, values }) => push(context, key, 'right', values),
+  lindex({ keyspace }, { key, index }, { reply }) {
+    const list = openForRead(keyspace, key, 'LIST');
+    const position = index < 0 ? list.size + index : index;
+    if (position < 0 || position >= list.size) return null;
+    const [[item]] = list.read(position, position + 1, reply);
+    return item;
+  },
+
+  lpush: (context, args) => push(context, args, 'left'),
+  rpush: (context, args) => push(context, args, 'right'),
 
   lpop: (context, { key }, caller) => pop(context, key, 'left', caller),
   rpop: (context, { key }, caller) => pop(context, key, 'right', caller),
 
-  ltrim(context, args) {
-    const { keyspace } = context;
-    const target = openForWrite(keyspace, args.key, 'LIST');
-    const { slot, container } = target;
-    const [start, end] = positions(args, container.size);
-    if (start < end) write(context, target, { op: 'trim', left: start, right: container.size - end });
-    else if (slot !== NO_SLOT) keyspace.remove(slot, 'DELETED');
-    const hasMoreToFree = container instanceof LargeContainer && keyspace.large.keysOfTrimmed.has(container);
-    return hasMoreToFree ? freeRest(keyspace, container) : true;
-  },
+  lrem,
+
+  ltrim: (context, args) =>
+    writeList<true>(context, args.key, (target) => {
+      const { keyspace } = context;
+      const { slot, container } = target;
+      const [start, end] = positions(args, container.size);
+      keyspace.atomic?.touch(container.size - (end - start));
+      if (start < end) write(context, target, { op: 'trim', left: start, right: container.size - end });
+      else if (slot !== NO_SLOT) keyspace.remove(slot, 'DELETED');
+      return afterFreeing(keyspace, container, true);
+    }),
 } satisfies SomeCommands;
 
-function push(context: CommandContext, key: string, side: Side, items: readonly string[]): number {
-  return write(context, openForWrite(context.keyspace, key, 'LIST'), { op: 'push', side, items });
-}
-
-function pop(context: CommandContext, key: string, side: Side, { reply }: Caller): Text | null {
+/** At once, unless a long `lrem` has the list. */
+function writeList<T>(context: CommandContext, key: string, change: (target: Target) => Outcome<T>): Outcome<T> {
   const target = openForWrite(context.keyspace, key, 'LIST');
-  if (target.container.size === 0) return null;
-  const position = side === 'left' ? 0 : target.container.size - 1;
-  const [[item]] = target.container.read(position, position + 1);
-  reserveForRemoval(reply, item);
-  write(context, target, { op: 'trim', left: Number(side === 'left'), right: Number(side === 'right') });
-  return item;
+  const { writersWaitFor } = target.container;
+  if (!writersWaitFor) return change(target);
+  return (function* (): Sliced<T> {
+    yield writersWaitFor;
+    return yield* settle(context.evictor.withRoom(() => writeList(context, key, change)));
+  })();
 }
 
-/** So that the caller pays for it, and has the room by its next write. If it leaves, background work takes over. */
-function* freeRest(keyspace: Keyspace, list: LargeContainer): Sliced<true> {
-  while (freeTrimmedStep(keyspace, list)) if (keyspace.budget.isSpent) yield;
-  return true;
+function push(context: CommandContext, args: ArgsOf<'lpush'>, side: Side): Outcome<number> {
+  return writeList(context, args.key, (target) =>
+    write(context, target, { op: 'push', side, items: args.values }, args),
+  );
+}
+
+function pop(context: CommandContext, key: string, side: Side, { reply }: Caller): Outcome<Text | null> {
+  return writeList(context, key, (target) => {
+    if (target.container.size === 0) return null;
+    const position = side === 'left' ? 0 : target.container.size - 1;
+    const [[item]] = target.container.read(position, position + 1);
+    reserveForRemoval(reply, item);
+    write(context, target, { op: 'trim', left: Number(side === 'left'), right: Number(side === 'right') });
+    return item;
+  });
 }

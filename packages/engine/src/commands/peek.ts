@@ -1,7 +1,9 @@
+import { isUtf8 } from 'node:buffer';
 import {
   type ArgsOf,
   type Caller,
   type ContentPage,
+  type Encoding,
   PEEK_BYTES,
   type Sliced,
   type StoredMember,
@@ -16,10 +18,12 @@ import type { CommandContext } from './context';
 import { decodeCursor, encodeCursor } from './cursor';
 import { describe } from './describe';
 
+const MAX_CONTINUATION_BYTES = 3;
+
 /** Reads part of a key of any type, and leaves no trace in its recency or the hit rate. */
 export function peek(
   { keyspace }: CommandContext,
-  { key, first, after }: ArgsOf<'peek'>,
+  { key, first, after, encoding }: ArgsOf<'peek'>,
   { reply }: Caller,
 ): Sliced<ContentPage | null> {
   const offset = after == null ? 0 : decodeCursor(after);
@@ -28,7 +32,7 @@ export function peek(
     if (slot === NO_SLOT) return null;
     const info = describe(keyspace, slot, key, reply);
     if (info.type === 'STRING') {
-      const page = pageOfText(keyspace, slot, offset);
+      const page = pageOfString(keyspace, slot, offset, encoding);
       reply.reserve(Buffer.byteLength(page.value));
       return { info, members: null, ...page };
     }
@@ -76,21 +80,30 @@ function* membersFrom(
   })();
 }
 
-function pageOfText({ table }: Keyspace, slot: number, offset: number) {
+function pageOfString({ table }: Keyspace, slot: number, offset: number, encoding: Encoding | null | undefined) {
   const length = table.valueBytesOf(slot);
-  const bytes = table.bytesOf(slot);
   const base = table.offsetOf(slot) + table.keyBytesOf(slot);
-  const startOfCharacter = (position: number): number => {
-    let start = Math.min(position, length);
-    while (start < length && (bytes[base + start] & 0xc0) === 0x80) start--;
-    return start;
+  const bytes = table.bytesOf(slot).subarray(base, base + length);
+  const isText = encoding !== 'BASE64';
+  const boundaryAt = (position: number): number => {
+    if (position >= length) return length;
+    return isText ? startOfCharacter(bytes, position) : position;
   };
-  const start = startOfCharacter(offset);
-  const end = startOfCharacter(start + PEEK_BYTES);
+  const start = boundaryAt(offset);
+  const end = boundaryAt(start + PEEK_BYTES);
+  const page = bytes.subarray(start, end);
   return {
     length,
-    value: bytes.toString('utf8', base + start, base + end),
+    value: isText && isUtf8(page) ? page.toString() : Buffer.from(page),
     cursor: encodeCursor(end),
     hasMore: end < length,
   };
+}
+
+/** A byte that is part of no character stands for itself. */
+function startOfCharacter(bytes: Buffer, position: number): number {
+  for (let start = position; start >= Math.max(0, position - MAX_CONTINUATION_BYTES); start--) {
+    if ((bytes[start] & 0xc0) !== 0x80) return start;
+  }
+  return position;
 }

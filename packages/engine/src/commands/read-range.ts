@@ -22,21 +22,28 @@ const MAX_SHORT_MEMBERS = 1000;
 const MAX_SHORT_CONTAINER_BYTES = 8 * 1024 * 1024;
 
 /** With `rev`, it counts from the highest score down. A hash or a set is read whole. */
-type Span = Range & { readonly rev?: boolean };
+export type Span = Range & { readonly rev?: boolean };
 
 /** Gives the members as they were at one instant, however many steps it takes. */
 export function readRange(
   keyspace: Keyspace,
   key: string,
   type: ContainerType,
-  span: Span,
+  wanted: Span | ((container: Container) => Span),
   caller: Caller,
 ): Outcome<Iterable<StoredMember>> {
   const container = openForRead(keyspace, key, type);
-  if (!isLong(container, span)) return readShort(container, span, caller.reply);
+  const spanIn = typeof wanted === 'function' ? wanted : () => wanted;
+  const span = spanIn(container);
+  if (keyspace.atomic) {
+    const [start, end] = positions(span, container.size);
+    keyspace.atomic.touch(end - start);
+  }
+  if (keyspace.atomic || !isLong(container, span)) return readShort(container, span, caller.reply);
   const meter = new RestartableMeter(caller.reply);
   return withRestarts(function* () {
     const { container } = openContainer(keyspace, keyspace.find(key), type);
+    const span = spanIn(container);
     meter.restart();
     if (!isLong(container, span)) return readShort(container, span, meter);
     return yield* readLong(

@@ -9,6 +9,7 @@ import {
   type Sliced,
   tooLarge,
 } from '@ebbcache/commands';
+import type { AtomicAllowance } from '../atomic-allowance';
 import type { Keyspace } from '../keyspace';
 import { leaseCostBytes } from '../leases/leases';
 import { WORK } from '../step-budget';
@@ -33,6 +34,7 @@ export const REFILL_COMMANDS = {
   },
 
   *invalidate({ keyspace }, { tags }, { prefixes }) {
+    if (keyspace.atomic) countTagged(keyspace, tags, keyspace.atomic);
     keyspace.budget.allow(FIRST_INVALIDATION_STEP_WORK);
     const progress = { removedCount: 0, hasYielded: false };
     for (const tag of new Set(tags)) {
@@ -94,6 +96,28 @@ function grantLease(
     throw error;
   }
   return leases.grant(args.key, args.leaseMs, tags, releaseHold).id;
+}
+
+/** Before any key goes, so that too many refuse the command whole. */
+function countTagged(
+  { annotationsIfAny: annotations }: Keyspace,
+  tags: readonly string[],
+  atomic: AtomicAllowance,
+): void {
+  if (!annotations) return;
+  const slots = new Set<number>();
+  for (const tag of new Set(tags)) {
+    const cursor = annotations.links.openCursor(tag);
+    try {
+      for (; cursor.link !== NO_SLOT; annotations.links.advance(cursor)) {
+        const slot = annotations.keySlotOf(cursor.link);
+        if (!slots.has(slot)) atomic.touch(1);
+        slots.add(slot);
+      }
+    } finally {
+      annotations.links.closeCursor(cursor);
+    }
+  }
 }
 
 /** False if it gave up rather than be the first to yield. Only live keys are counted. */

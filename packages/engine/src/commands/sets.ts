@@ -8,14 +8,19 @@ export const SET_COMMANDS = {
 
   smembers: ({ keyspace }, { key }, caller) => namesOf(readRange(keyspace, key, 'SET', WHOLE_RANGE, caller)),
 
-  sismember: ({ keyspace }, { key, member }) => openForRead(keyspace, key, 'SET').payloadOf(member) !== undefined,
+  sismember: ({ keyspace }, { key, member }) => openForRead(keyspace, key, 'SET').has(member),
 
-  sadd: (context, { key, members }) =>
+  smismember({ keyspace }, { key, members }) {
+    const set = openForRead(keyspace, key, 'SET');
+    return members.map((member) => set.has(member));
+  },
+
+  sadd: (context, args) =>
     putMembers(
       context,
-      key,
+      args,
       'SET',
-      members.map((member) => [member, '']),
+      args.members.map((member) => [member, '']),
     ),
 
   srem: (context, { key, members }) => removeMembers(context, key, 'SET', members),

@@ -1,25 +1,27 @@
 import {
   type ArgsOf,
+  assertReadableAs,
   CacheError,
   type Caller,
-  countOutOfRange,
+  type Encoding,
   notAnInteger,
+  reserveForRemoval,
   type Sliced,
   settle,
   type Text,
 } from '@ebbcache/commands';
-import { NEVER, writeDeadline } from '../expiry/deadline';
+import { NEVER, namedDeadline, writeDeadline } from '../expiry/deadline';
 import { STRING_FORM } from '../key-type';
 import type { Keyspace } from '../keyspace';
 import { WORK } from '../step-budget';
 import { NO_SLOT } from '../table/hash-index';
 import { type Annotation, distinctTags, NO_TAGS } from '../tags/annotations';
 import type { CommandContext, SomeCommands } from './context';
+import { addToCounter, MAX_INTEGER_BYTES } from './integers';
+import { expireAt, holdsValue } from './keys';
 
 type SetArgs = ArgsOf<'set'>;
 
-const CANONICAL_INTEGER = /^(0|-?[1-9]\d*)$/;
-const MAX_INTEGER_BYTES = String(Number.MIN_SAFE_INTEGER).length;
 const ORDINARY_READ_WORK = 2048 * WORK.perReadByte;
 /** A value of 1 KiB that evicts one key. */
 const ORDINARY_WRITE_WORK = 12;
@@ -73,15 +75,38 @@ export const STRING_COMMANDS = {
     return results;
   },
 
-  incr(context, { key, by, ttl }) {
-    const { keyspace } = context;
-    const newKeyDeadlineMs = writeDeadline(keyspace, { ttl });
+  incr,
+  incrby: incr,
+
+  getex({ keyspace }, args, caller) {
+    const deadlineMs = namedDeadline(args, keyspace.time.nowMs);
+    const slot = keyspace.findForRead(args.key);
+    if (slot === NO_SLOT) return null;
+    const value = readBeforeChange(keyspace, slot, args.encoding, caller);
+    const changesDeadline = args.persist ? keyspace.deadlineOf(slot) !== NEVER : deadlineMs !== NEVER;
+    if (changesDeadline) expireAt(keyspace, args.key, slot, deadlineMs);
+    return value;
+  },
+
+  getdel({ keyspace }, { key, encoding }, caller) {
+    const slot = keyspace.findForRead(key);
+    if (slot === NO_SLOT) {
+      keyspace.leases.end(key);
+      keyspace.observers.deletedMissing();
+      return null;
+    }
+    const value = readBeforeChange(keyspace, slot, encoding, caller);
+    keyspace.remove(slot, 'DELETED');
+    return value;
+  },
+
+  delIf({ keyspace }, { key, value }) {
     const slot = keyspace.find(key);
-    const count = (slot === NO_SLOT ? 0 : readInteger(keyspace, slot)) + by;
-    if (!Number.isSafeInteger(count)) throw countOutOfRange();
-    if (slot === NO_SLOT) store(context, slot, String(count), newKeyDeadlineMs, undefined);
-    else store(context, slot, String(count), keyspace.deadlineOf(slot), keyspace.annotationOf(slot));
-    return count;
+    if (slot === NO_SLOT) return false;
+    const isHeld = holdsValue(keyspace, slot, value);
+    if (isHeld) keyspace.remove(slot, 'DELETED');
+    else keyspace.touch(slot);
+    return isHeld;
   },
 } satisfies SomeCommands;
 
@@ -118,7 +143,7 @@ function set(context: CommandContext, args: SetArgs): boolean {
 function store(
   { keyspace, evictor }: CommandContext,
   found: number,
-  value: string,
+  value: Text,
   deadlineMs: number,
   annotation: Annotation | undefined,
 ): void {
@@ -140,17 +165,39 @@ function annotationFrom({ tags, refreshAfter }: SetArgs, nowMs: number): Annotat
 function conditionsHold(keyspace: Keyspace, slot: number, { when, ifValue }: SetArgs): boolean {
   if (slot === NO_SLOT) return when !== 'XX' && ifValue == null;
   if (ifValue == null) return when !== 'NX';
-  keyspace.assertType(slot, 'STRING');
-  const { table } = keyspace;
-  if (table.valueBytesOf(slot) !== Buffer.byteLength(ifValue)) return false;
-  const value = table.valueTextAt(slot);
-  return typeof value === 'string' ? value === ifValue : value.equals(Buffer.from(ifValue));
+  return holdsValue(keyspace, slot, ifValue);
 }
 
-function readInteger(keyspace: Keyspace, slot: number): number {
+function incr(context: CommandContext, args: ArgsOf<'incrby'>): number {
+  const { keyspace } = context;
+  const newKeyDeadlineMs = writeDeadline(keyspace, args);
+  const slot = keyspace.find(args.key);
+  const count = addToCounter(slot === NO_SLOT ? undefined : readCounter(keyspace, slot), args.by);
+  if (slot === NO_SLOT) store(context, slot, String(count), newKeyDeadlineMs, undefined);
+  else store(context, slot, String(count), keyspace.deadlineOf(slot), keyspace.annotationOf(slot));
+  return count;
+}
+
+function readCounter(keyspace: Keyspace, slot: number): string {
   keyspace.assertType(slot, 'STRING');
-  const { table } = keyspace;
-  const text = table.valueBytesOf(slot) <= MAX_INTEGER_BYTES ? table.valueAt(slot) : '';
-  if (!CANONICAL_INTEGER.test(text) || !Number.isSafeInteger(Number(text))) throw notAnInteger();
-  return Number(text);
+  if (keyspace.table.valueBytesOf(slot) > MAX_INTEGER_BYTES) throw notAnInteger();
+  return keyspace.table.valueAt(slot);
+}
+
+/** As `readString`. If it does not throw, the reply can carry the value. */
+function readBeforeChange(
+  keyspace: Keyspace,
+  slot: number,
+  encoding: Encoding | null | undefined,
+  { reply }: Caller,
+): Text {
+  const { table, atomic } = keyspace;
+  keyspace.assertType(slot, 'STRING');
+  atomic?.assertMayRead(table.valueBytesOf(slot));
+  const value = table.valueTextAt(slot);
+  assertReadableAs(encoding, value);
+  if (encoding === 'BASE64') reply.reserve(Math.ceil(table.valueBytesOf(slot) / 3) * 4);
+  else reserveForRemoval(reply, value);
+  keyspace.touch(slot);
+  return value;
 }

@@ -3,7 +3,7 @@ import type { Evictor } from '../eviction/evictor';
 import { packedForm } from '../key-type';
 import type { Keyspace } from '../keyspace';
 import { NO_SLOT } from '../table/hash-index';
-import type { ContainerView, Edit } from './edit';
+import type { ContainerView, Cut, Drop, Edit } from './edit';
 import type { LargeContainer } from './large-container';
 import { REFERENCE_BYTES } from './large-containers';
 import { editAdding, PackedContainer } from './packed';
@@ -75,6 +75,8 @@ function editPacked(change: Change, before: PackedContainer): number {
 function editLarge(change: Change, container: LargeContainer, edit: Edit): number {
   const { keyspace, evictor } = change;
   if (edit.op === 'trim') return trimLarge(change, container, edit.left, edit.right);
+  if (edit.op === 'cut') return cutLarge(change, container, edit);
+  if (edit.op === 'drop') return dropLarge(change, container, edit);
   const forecast = container.forecast(edit);
   if (forecast.size === 0) return 0;
   if (changesNothing(change, forecast.size)) return countAsAccess(change);
@@ -91,18 +93,46 @@ function editLarge(change: Change, container: LargeContainer, edit: Edit): numbe
 }
 
 function trimLarge(change: Change, list: LargeContainer, left: number, right: number): number {
-  const { keyspace, evictor, slot } = change;
+  const { evictor, slot } = change;
   const keptCount = list.size - left - right;
   if (keptCount <= 0) return 0;
   if (keptCount === list.size) return countAsAccess(change);
   // It needs no room, but `settle` goes by the headroom that this notes.
   evictor?.makeRoom(slot, REFERENCE_BYTES);
   if (keptCount < left + right && keptCount <= TRIM_ITEMS_AT_ONCE) return keepOnly(change, list, left, keptCount);
-  keyspace.touch(slot);
   list.trim(left, right);
-  freeTrimmed(keyspace, slot, list, evictor ? TRIM_ITEMS_AT_ONCE : Number.POSITIVE_INFINITY);
+  return finishTrim(change, list);
+}
+
+function cutLarge(change: Change, set: LargeContainer, cut: Cut): number {
+  const [start, end] = set.ranksOf(cut);
+  if (end - start === set.size) return 0;
+  change.evictor?.makeRoom(change.slot, REFERENCE_BYTES);
+  set.cut(start, end);
+  return finishTrim(change, set);
+}
+
+function dropLarge(change: Change, list: LargeContainer, drop: Drop): number {
+  if (!(drop.start >= 0 && drop.end <= list.size)) throw new RangeError('An edit reaches past its list.');
+  if (drop.start === drop.end) return countAsAccess(change);
+  change.evictor?.makeRoom(change.slot, REFERENCE_BYTES);
+  const costBeforeBytes = list.costBytes;
+  list.drop(drop);
+  change.keyspace.charge(change.slot, list.costBytes - costBeforeBytes);
+  return list.size === 0 ? 0 : finishTrim(change, list);
+}
+
+function finishTrim(change: Change, container: LargeContainer): number {
+  const { keyspace, evictor, slot } = change;
+  keyspace.touch(slot);
+  freeTrimmed(keyspace, slot, container, evictor ? TRIM_ITEMS_AT_ONCE : Number.POSITIVE_INFINITY);
   finish(change, slot);
-  return keptCount;
+  return container.size;
+}
+
+/** Gives the key last looked up the list that the edit makes of its own, which is freed in the background. */
+export function replaceList(keyspace: Keyspace, slot: number, list: LargeContainer, edit: Drop): void {
+  keyspace.observers.edited(keyspace.placeLarge(slot, list, keyspace.deadlineOf(slot)), edit);
 }
 
 /** Trims a list by moving what stays into a new one. The old one is dropped, and so is freed in the background. */

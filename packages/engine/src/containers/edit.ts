@@ -10,19 +10,47 @@ export type Edit =
   /** Hashes, sets and sorted sets. No name comes twice. */
   | { readonly op: 'put'; readonly members: readonly Member[] }
   | { readonly op: 'remove'; readonly names: readonly string[] }
+  | Cut
   /** Lists. */
   | { readonly op: 'push'; readonly side: Side; readonly items: readonly string[] }
-  | { readonly op: 'trim'; readonly left: number; readonly right: number };
+  | { readonly op: 'trim'; readonly left: number; readonly right: number }
+  | Drop;
+
+/** Removes a sorted set's members from one place to another, both included. Unlike ranks, places hold in a part of it. */
+export interface Cut {
+  readonly op: 'cut';
+  readonly from: Member;
+  readonly to: Member;
+}
+
+/** Removes a list's items that equal the value, from position `start` up to and without `end`. */
+export interface Drop {
+  readonly op: 'drop';
+  readonly value: string;
+  readonly start: number;
+  readonly end: number;
+}
 
 /** What commands read, however the container is stored. */
 export interface ContainerView {
   readonly size: number;
   /** What all members count for, which maxEntrySize bounds. */
   readonly textBytes: number;
+  /** Set while a long `lrem` has the list. */
+  readonly writersWaitFor?: Promise<void> | undefined;
+  has(name: string): boolean;
   /** Text is reserved in `reply` before it is copied. */
   payloadOf(name: string, reply?: ReplyMeter): Text | number | undefined;
   /** By position, from `start` up to and without `end`. A sorted set is in order of score. */
   read(start: number, end: number, reply?: ReplyMeter): Iterable<StoredMember>;
+  /** As `read`, with all text decoded. */
+  slice(start: number, end: number): Iterable<Member>;
+  /** For a list: tells whether the item at a position equals the value. */
+  matcherOf(value: string): (position: number) => boolean;
+  /** For a sorted set. */
+  rankOf(name: string): number | undefined;
+  /** For a sorted set: how many members come before the first whose score fails the test. */
+  countWhile(isLow: (score: number) => boolean): number;
 }
 
 /** What a member with this much text counts for against maxEntrySize. An empty one takes memory too. */

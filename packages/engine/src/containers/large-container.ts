@@ -1,16 +1,22 @@
 import type { ContainerType, ReplyMeter, StoredMember, Text } from '@ebbcache/commands';
 import type { ExtraDemand } from '../memory/demand';
 import { NO_SLOT } from '../table/hash-index';
-import { type ContainerView, countedBytes, type Edit, type Member, textBytesOf } from './edit';
-import type { Anchor, MemberTable } from './member-table';
+import { type ContainerView, type Cut, countedBytes, type Drop, type Edit, type Member, textBytesOf } from './edit';
+import { type Anchor, type MemberTable, rawNameOf } from './member-table';
 import { SERIAL_BYTES, serialName } from './serials';
+import type { SortedMembers, SortKey } from './sorted-members';
 import type { UndoLog } from './undo-log';
 
 /** This object and its entry in the map of containers, on the JavaScript heap. */
 export const CONTAINER_OVERHEAD_BYTES = 160;
 
-/** A trim needs no room, and so no forecast. */
-export type MemberEdit = Exclude<Edit, { op: 'trim' }>;
+/** A larger cut makes long reads start again, rather than tell them of each member. */
+const MAX_UNDONE_CUT_MEMBERS = 1000;
+
+/** The others need no room, and so no forecast. */
+export type MemberEdit = Extract<Edit, { op: 'put' | 'remove' | 'push' }>;
+
+const sortKeyOf = ([name, score]: Member): SortKey => ({ name: rawNameOf(name), score: Number(score) });
 
 /** What a container would be after an edit. */
 export interface Forecast extends ExtraDemand {
@@ -22,11 +28,12 @@ export interface Forecast extends ExtraDemand {
 export class LargeContainer implements ContainerView, Anchor {
   first = NO_SLOT;
   last = NO_SLOT;
-  /** Its members, and a list's trimmed items that are not yet freed. The bytes are of all these too. */
+  /** Its members, and those that were trimmed or cut and are not yet freed. The bytes are of all these too. */
   storedCount = 0;
   blockBytes = 0;
   textBytes = 0;
   isDropped = false;
+  writersWaitFor: Promise<void> | undefined;
   /** That of a list's first item. */
   leftSerial = 0;
   /** Trimmed items keep their serial numbers, right beside the list's ends, so a push overwrites them. */
@@ -41,15 +48,43 @@ export class LargeContainer implements ContainerView, Anchor {
   ) {}
 
   get size(): number {
-    return this.storedCount - this.trimmedLeft - this.trimmedRight;
+    return this.storedCount - this.trimmedLeft - this.trimmedRight - this.cutCount;
   }
 
   get costBytes(): number {
     return this.costOf(this.storedCount, this.blockBytes);
   }
 
+  has(name: string): boolean {
+    return this.find(name) !== NO_SLOT;
+  }
+
+  rankOf(name: string): number | undefined {
+    const slot = this.find(name);
+    return slot === NO_SLOT ? undefined : this.sorted.rankAt(slot);
+  }
+
+  countWhile(isLow: (score: number) => boolean): number {
+    return this.sorted.countWhile(this, (slot) => isLow(this.sorted.payloadAt(slot)));
+  }
+
+  matcherOf(value: string): (position: number) => boolean {
+    const bytes = Buffer.from(value);
+    return (position) => this.members.table.holdsValue(this.slotOfItem(position), bytes);
+  }
+
+  itemAt(position: number): Text {
+    return this.members.table.valueTextAt(this.slotOfItem(position));
+  }
+
+  bytesBetween(start: number, end: number): number {
+    let bytes = 0;
+    for (const slot of this.slotsOf(start, end)) bytes += this.memberBytesAt(slot);
+    return bytes;
+  }
+
   payloadOf(name: string, reply?: ReplyMeter): Text | number | undefined {
-    const slot = this.members.find(this, name);
+    const slot = this.find(name);
     if (slot === NO_SLOT) return undefined;
     reply?.reserve(this.members.table.valueBytesOf(slot));
     return this.members.storedPayloadAt(slot);
@@ -62,7 +97,6 @@ export class LargeContainer implements ContainerView, Anchor {
     }
   }
 
-  /** As `read`, with all text decoded. */
   *slice(start: number, end: number): Iterable<Member> {
     for (const slot of this.slotsOf(start, end)) {
       yield this.type === 'LIST' ? [this.members.table.valueAt(slot), ''] : this.members.memberAt(slot);
@@ -83,27 +117,28 @@ export class LargeContainer implements ContainerView, Anchor {
   /** Changes nothing, so that a write can be refused whole. */
   forecast(edit: MemberEdit): Forecast {
     const { members } = this;
-    let { storedCount, blockBytes, textBytes } = this;
+    let { size, storedCount, blockBytes, textBytes } = this;
     let newBlockBytes = 0;
-    const takeAway = (name: string): number => {
-      const slot = members.find(this, name);
+    const takeAway = (slot: number): number => {
       if (slot === NO_SLOT) return 0;
+      if (!this.isCut(slot)) size--;
       storedCount--;
       textBytes -= countedBytes(this.memberBytesAt(slot));
       blockBytes -= members.table.blockBytesOf(slot);
       return members.table.blockBytesOf(slot);
     };
-    if (edit.op === 'remove') for (const name of edit.names) takeAway(name);
+    if (edit.op === 'remove') for (const name of edit.names) takeAway(this.find(name));
     for (const member of this.membersPutBy(edit)) {
-      const oldBlockBytes = takeAway(member[0]);
+      const oldBlockBytes = takeAway(members.find(this, member[0]));
       const bytes = textBytesOf(member);
+      size++;
       storedCount++;
       textBytes += countedBytes(bytes - this.serialBytes);
       blockBytes += members.blockBytesFor(bytes);
       if (members.blockBytesFor(bytes) !== oldBlockBytes) newBlockBytes += members.blockBytesFor(bytes);
     }
     return {
-      size: edit.op === 'push' ? this.size + edit.items.length : storedCount,
+      size: edit.op === 'push' ? this.size + edit.items.length : size,
       textBytes,
       costBytes: this.costOf(storedCount, blockBytes),
       reserveBytes: newBlockBytes + members.table.mostGrowthBytesFor(Math.max(0, storedCount - this.storedCount)),
@@ -128,14 +163,51 @@ export class LargeContainer implements ContainerView, Anchor {
     this.trimmedRight += right;
   }
 
-  /** From the outside in. Returns how many. */
+  ranksOf({ from, to }: Cut): [start: number, end: number] {
+    return this.sorted.ranksBetween(this, sortKeyOf(from), sortKeyOf(to));
+  }
+
+  /** O(log n). The members stay stored until `freeTrimmed` reaches them. */
+  cut(start: number, end: number): void {
+    if (end - start > MAX_UNDONE_CUT_MEMBERS) this.undoLog.dropReadersOf(this.id);
+    if (this.undoLog.isWatching(this.id)) for (const slot of this.slotsOf(start, end)) this.logUndo(slot, false);
+    this.sorted.cutOut(this, start, end);
+  }
+
+  /** The gaps are closed from the nearer end. */
+  positionsMovedBy({ start, end }: Drop): [start: number, end: number] {
+    return end <= this.size - start ? [0, end] : [start, this.size];
+  }
+
+  /** Moves items inward over those that go, and trims the end that they came from. */
+  drop(drop: Drop): void {
+    const [start, end] = this.positionsMovedBy(drop);
+    const isMatchAt = this.matcherOf(drop.value);
+    const outward = start === 0 ? -1 : 1;
+    let gap = 0;
+    for (let position = start === 0 ? end - 1 : start; position >= start && position < end; position += outward) {
+      if (position >= drop.start && position < drop.end && isMatchAt(position)) gap++;
+      else if (gap > 0) this.put(serialName(this.leftSerial + position - gap * outward), this.itemAt(position));
+    }
+    if (start === 0) this.trim(gap, 0);
+    else this.trim(0, gap);
+  }
+
+  /** For a list that no key holds yet. */
+  append(item: Text | number): void {
+    this.put(serialName(this.leftSerial + this.size), item);
+  }
+
+  /** A list's go from the outside in. Returns how many. */
   freeTrimmed(maxItems: number): number {
     const endSerial = this.leftSerial + this.size;
-    const count = Math.min(maxItems, this.trimmedLeft + this.trimmedRight);
+    const count = Math.min(maxItems, this.storedCount - this.size);
     for (let freed = 0; freed < count; freed++) {
-      this.remove(
-        serialName(this.trimmedLeft > 0 ? this.leftSerial - this.trimmedLeft-- : endSerial + --this.trimmedRight),
-      );
+      if (this.type === 'ZSET') this.removeAny();
+      else
+        this.remove(
+          serialName(this.trimmedLeft > 0 ? this.leftSerial - this.trimmedLeft-- : endSerial + --this.trimmedRight),
+        );
     }
     return count;
   }
@@ -145,13 +217,34 @@ export class LargeContainer implements ContainerView, Anchor {
     for (const slot of this.slotsOf(start, start + count)) {
       const item = this.members.storedPayloadAt(slot);
       this.erase(slot);
-      target.put(serialName(target.leftSerial + target.size), item);
+      target.append(item);
     }
   }
 
-  /** For a container that is being freed. */
+  /** For a container that is being freed. Members that were cut go first. */
   removeAny(): void {
-    this.erase(this.first);
+    this.erase(this.members.anySlotOf(this));
+  }
+
+  private get sorted(): SortedMembers {
+    return this.members as SortedMembers;
+  }
+
+  private get cutCount(): number {
+    return this.type === 'ZSET' ? this.sorted.cutCountOf(this) : 0;
+  }
+
+  private isCut(slot: number): boolean {
+    return this.type === 'ZSET' && this.sorted.isCut(this, slot);
+  }
+
+  private find(name: string): number {
+    const slot = this.members.find(this, name);
+    return slot === NO_SLOT || this.isCut(slot) ? NO_SLOT : slot;
+  }
+
+  private slotOfItem(position: number): number {
+    return this.members.find(this, serialName(this.leftSerial + position));
   }
 
   private get serialBytes(): number {
@@ -161,7 +254,7 @@ export class LargeContainer implements ContainerView, Anchor {
   private *slotsOf(start: number, end: number): Iterable<number> {
     let position = start;
     if (this.type === 'LIST') {
-      for (; position < end; position++) yield this.members.find(this, serialName(this.leftSerial + position));
+      for (; position < end; position++) yield this.slotOfItem(position);
       return;
     }
     for (const slot of this.members.slotsFrom(this, start)) {
@@ -181,19 +274,20 @@ export class LargeContainer implements ContainerView, Anchor {
 
   private put(name: string, payload: Text | number): void {
     const found = this.members.find(this, name);
-    if (found !== NO_SLOT) {
-      if (this.type === 'SET') return;
+    const isNew = found === NO_SLOT || this.isCut(found);
+    if (!isNew) {
+      if (this.type === 'SET' || (this.type === 'ZSET' && this.sorted.payloadAt(found) === payload)) return;
       this.logUndo(found, false);
-      this.count(found, -1);
     }
+    if (found !== NO_SLOT) this.count(found, -1);
     const slot = this.members.put(this, found, payload);
     this.count(slot, 1);
     // A read of a list goes by serial numbers that existed, and so never meets a new one.
-    if (found === NO_SLOT && this.type !== 'LIST') this.logUndo(slot, true);
+    if (isNew && this.type !== 'LIST') this.logUndo(slot, true);
   }
 
   private remove(name: string): void {
-    const slot = this.members.find(this, name);
+    const slot = this.find(name);
     if (slot === NO_SLOT) return;
     this.logUndo(slot, false);
     this.erase(slot);

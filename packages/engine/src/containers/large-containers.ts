@@ -22,7 +22,7 @@ export class LargeContainers {
   readonly dropped: LargeContainer[] = [];
   /** What freeing all that is dropped will give back for certain. */
   droppedBlockBytes = 0;
-  /** The lists that have trimmed items to free. */
+  /** The containers that have trimmed or cut members to free. */
   readonly keysOfTrimmed = new Map<LargeContainer, string>();
   readonly undoLog = new UndoLog();
   readonly chained: ChainedMembers;

@@ -54,6 +54,12 @@ export class RestartableMeter implements ReplyMeter {
     this.reservedBytes = this.gatheredBytes;
   }
 
+  release(): void {
+    this.reply.release();
+    this.gatheredBytes = 0;
+    this.reservedBytes = 0;
+  }
+
   restart(): void {
     this.gatheredBytes = 0;
   }

@@ -6,7 +6,7 @@ import { INDEX_BYTES_PER_KEY, NO_SLOT } from '../table/hash-index';
 import { MEMBER_PREFIX_BYTES, type Probe } from '../table/probe';
 import type { Member } from './edit';
 
-/** Where a container's members hang: the ends of its chain, or in `first` the root of its tree. */
+/** Where a container's members hang: the ends of its chain, or the roots of its tree and of what was cut out of that. */
 export interface Anchor {
   readonly id: number;
   first: number;
@@ -66,6 +66,11 @@ export abstract class MemberTable {
   protected abstract detach(slot: number): void;
   /** Points the neighbours of the member that moved at its new slot. */
   protected abstract moved(from: number, to: number): void;
+
+  /** One that is cheap to remove. */
+  anySlotOf(anchor: Anchor): number {
+    return anchor.first;
+  }
 
   find(anchor: Anchor, name: string): number {
     return this.table.index.find(this.probe.loadMember(anchor.id, name));

@@ -10,6 +10,8 @@ const MAX_PACKED_BYTES = 8192;
  * and payloads alternating for hashes and sorted sets. That costs three bytes a string, and the native parser is fast.
  */
 export class PackedContainer implements ContainerView {
+  declare readonly writersWaitFor: undefined;
+
   constructor(
     readonly type: ContainerType,
     readonly members: readonly Member[] = [],
@@ -33,6 +35,10 @@ export class PackedContainer implements ContainerView {
     return this.members.reduce((sum, member) => sum + countedBytes(textBytesOf(member)), 0);
   }
 
+  has(name: string): boolean {
+    return this.rankOf(name) !== undefined;
+  }
+
   payloadOf(name: string, reply?: ReplyMeter): string | number | undefined {
     const payload = this.members.find((member) => member[0] === name)?.[1];
     if (typeof payload === 'string') reply?.reserve(Buffer.byteLength(payload));
@@ -44,6 +50,23 @@ export class PackedContainer implements ContainerView {
       reply?.reserve(textBytesOf(member));
       yield member;
     }
+  }
+
+  slice(start: number, end: number): Member[] {
+    return this.members.slice(start, end);
+  }
+
+  matcherOf(value: string): (position: number) => boolean {
+    return (position) => this.members[position][0] === value;
+  }
+
+  rankOf(name: string): number | undefined {
+    const rank = this.members.findIndex((member) => member[0] === name);
+    return rank < 0 ? undefined : rank;
+  }
+
+  countWhile(isLow: (score: number) => boolean): number {
+    return this.members.filter(([, score]) => isLow(score as number)).length;
   }
 
   /** Undefined if it is too large to stay packed. */
@@ -80,6 +103,14 @@ export class PackedContainer implements ContainerView {
         const pushed = edit.items.map((item): Member => [item, '']);
         return edit.side === 'left' ? [...pushed.reverse(), ...this.members] : [...this.members, ...pushed];
       }
+      case 'cut':
+        return this.members.filter(
+          (member) => byScoreThenName(member, edit.from) < 0 || byScoreThenName(member, edit.to) > 0,
+        );
+      case 'drop':
+        return this.members.filter(
+          ([item], position) => position < edit.start || position >= edit.end || item !== edit.value,
+        );
       case 'trim':
         return this.members.slice(edit.left, Math.max(0, this.size - edit.right));
     }

@@ -24,6 +24,8 @@ const isLower = (a: SortKey, b: SortKey): boolean => (a.score === b.score ? a.na
 /**
  * The members of sorted sets, each set's in a treap (Seidel and Aragon, 1996) whose nodes know their subtree's size:
  * O(log n) to add, remove or find by rank. A member's keyed hash is its priority, so no client can unbalance it.
+ *
+ * A range is cut out in O(log n) too. Until they are freed, its members hang in a second tree, which has no order.
  */
 export class SortedMembers extends MemberTable {
   constructor(account: MemoryAccount, probe: Probe, anchors: ReadonlyMap<number, Anchor>) {
@@ -40,6 +42,59 @@ export class SortedMembers extends MemberTable {
 
   sortKeyAt(slot: number): SortKey {
     return { score: this.payloadAt(slot), name: this.rawNameAt(slot) };
+  }
+
+  rankAt(slot: number): number {
+    let rank = this.sizeOf(this.link(slot, LEFT));
+    for (let child = slot, parent = this.link(slot, PARENT); parent >= 0; parent = this.link(parent, PARENT)) {
+      if (this.link(parent, RIGHT) === child) rank += this.sizeOf(parent) - this.sizeOf(child);
+      child = parent;
+    }
+    return rank;
+  }
+
+  /** How many members come before the first that fails the test. */
+  countWhile(anchor: Anchor, isLow: (slot: number) => boolean): number {
+    let count = 0;
+    for (let slot = anchor.first; slot !== NO_SLOT; ) {
+      const goesRight = isLow(slot);
+      if (goesRight) count += this.sizeOf(this.link(slot, LEFT)) + 1;
+      slot = this.link(slot, goesRight ? RIGHT : LEFT);
+    }
+    return count;
+  }
+
+  /** The rank of the first member from one place to another, and the one after the last. */
+  ranksBetween(anchor: Anchor, from: SortKey, to: SortKey): [number, number] {
+    const start = this.countWhile(anchor, (slot) => isLower(this.sortKeyAt(slot), from));
+    const end = this.countWhile(anchor, (slot) => !isLower(to, this.sortKeyAt(slot)));
+    return [start, Math.max(start, end)];
+  }
+
+  /** From rank `start` up to and without `end`. */
+  cutOut(anchor: Anchor, start: number, end: number): void {
+    const [head, above] = this.split(anchor.first, end);
+    const [below, cut] = this.split(head, start);
+    this.adopt(linkToAnchor(anchor), LEFT, this.merge(below, above));
+    this.adopt(linkToAnchor(anchor), RIGHT, this.merge(anchor.last, cut));
+  }
+
+  cutCountOf(anchor: Anchor): number {
+    return this.sizeOf(anchor.last);
+  }
+
+  isCut(anchor: Anchor, slot: number): boolean {
+    if (anchor.last === NO_SLOT) return false;
+    let root = slot;
+    while (this.link(root, PARENT) >= 0) root = this.link(root, PARENT);
+    return root === anchor.last;
+  }
+
+  /** One that was cut out, if there is any. */
+  override anySlotOf(anchor: Anchor): number {
+    let slot = anchor.last === NO_SLOT ? anchor.first : anchor.last;
+    while (this.link(slot, LEFT) !== NO_SLOT) slot = this.link(slot, LEFT);
+    return slot;
   }
 
   /** Over the places that these ranks have now, both included. It goes down if the first is the higher. */
@@ -141,7 +196,7 @@ export class SortedMembers extends MemberTable {
   }
 
   private sideOf(parent: number, child: number): number {
-    return parent >= 0 && this.link(parent, RIGHT) === child ? RIGHT : LEFT;
+    return (parent < 0 ? this.anchorOf(parent).last : this.link(parent, RIGHT)) === child ? RIGHT : LEFT;
   }
 
   private comesBefore(a: number, b: number): boolean {
@@ -154,9 +209,34 @@ export class SortedMembers extends MemberTable {
   }
 
   private adopt(parent: number, side: number, child: number): void {
-    if (parent < 0) this.anchorOf(parent).first = child;
+    if (parent < 0) this.anchorOf(parent)[side === LEFT ? 'first' : 'last'] = child;
     else this.table.records.set(parent, side, child);
     if (child !== NO_SLOT) this.table.records.set(child, PARENT, parent);
+  }
+
+  /** The roots of a tree's lowest `count` members, and of the rest. Their parents are for the caller to set. */
+  private split(root: number, count: number): [number, number] {
+    if (root === NO_SLOT) return [NO_SLOT, NO_SLOT];
+    const leftSize = this.sizeOf(this.link(root, LEFT));
+    if (count <= leftSize) {
+      const [low, high] = this.split(this.link(root, LEFT), count);
+      return [low, this.withChild(root, LEFT, high)];
+    }
+    const [low, high] = this.split(this.link(root, RIGHT), count - leftSize - 1);
+    return [this.withChild(root, RIGHT, low), high];
+  }
+
+  private merge(low: number, high: number): number {
+    if (low === NO_SLOT || high === NO_SLOT) return Math.max(low, high);
+    return this.outranks(low, high)
+      ? this.withChild(low, RIGHT, this.merge(this.link(low, RIGHT), high))
+      : this.withChild(high, LEFT, this.merge(low, this.link(high, LEFT)));
+  }
+
+  private withChild(parent: number, side: number, child: number): number {
+    this.adopt(parent, side, child);
+    this.table.records.set(parent, SIZE, this.sizeOf(child) + this.sizeOf(this.link(parent, otherSide(side))) + 1);
+    return parent;
   }
 
   /** Swaps a node with its parent, and keeps the order. */

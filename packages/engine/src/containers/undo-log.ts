@@ -75,6 +75,11 @@ export class UndoLog {
     this.forgetSeen();
   }
 
+  /** For a change that is too large to note. */
+  dropReadersOf(containerId: number): void {
+    for (const reader of this.readers) if (reader.containerId === containerId) this.close(reader);
+  }
+
   /** Drops the entries that every reader has passed. */
   forgetSeen(): void {
     if (this.entries.length === 0) return;

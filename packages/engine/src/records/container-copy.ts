@@ -81,11 +81,14 @@ class NamedCopy implements ContainerCopy {
 /** The records always make the list's first `copiedCount` items, so an edit is cut down to what it does to those. */
 class ListCopy implements ContainerCopy {
   private copiedCount = 0;
+  private sizeBeforeEdit: number;
 
   constructor(
     readonly container: LargeContainer,
     private readonly buffer: RecordBuffer,
-  ) {}
+  ) {
+    this.sizeBeforeEdit = container.size;
+  }
 
   get isDone(): boolean {
     return this.copiedCount === this.container.size;
@@ -110,6 +113,13 @@ class ListCopy implements ContainerCopy {
       const right = Math.max(0, this.copiedCount - edit.left - this.container.size);
       this.copiedCount -= left + right;
       if (left + right > 0) this.buffer.edited(slot, { op: 'trim', left, right });
+    } else if (edit.op === 'drop' && edit.end <= this.copiedCount) {
+      this.copiedCount -= this.sizeBeforeEdit - this.container.size;
+      this.buffer.edited(slot, edit);
+    } else if (edit.op === 'drop' && edit.start < this.copiedCount) {
+      // How many went from the copied part is unknown, so the copy goes back to before the first.
+      this.buffer.edited(slot, { op: 'trim', left: 0, right: this.copiedCount - edit.start });
+      this.copiedCount = edit.start;
     } else if (edit.op === 'push' && edit.side === 'left') {
       this.copiedCount += edit.items.length;
       this.buffer.edited(slot, edit);
@@ -120,6 +130,7 @@ class ListCopy implements ContainerCopy {
         edit.items.reduce((sum, item) => sum + weightOf([item, '']), 0),
       );
     }
+    this.sizeBeforeEdit = this.container.size;
   }
 
   close(): void {}

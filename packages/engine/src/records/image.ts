@@ -5,22 +5,23 @@ import { BATCH_WEIGHT, type ContainerCopy, startCopy } from './container-copy';
 import type { RecordBuffer } from './record-buffer';
 import { Walk } from './walk';
 
-/** Whole keys; whole keys and then every effect, as a log does; or only when each key was used. */
-export type ImageContent = 'keys' | 'keys and effects' | 'recency';
+/** Whole keys and then every effect, or only when each key was used. */
+export type ImageContent = 'keys' | 'recency';
 
 const KEYS_PER_STEP = 32;
 const BYTES_PER_STEP = 128 * 1024;
 
 /**
- * Writes all keys as records, in steps beside traffic, and must observe the keyspace meanwhile. Each key is saved in a
- * state that it had: a small one is written in one step, and a large container's copy follows its edits until it is whole.
+ * Writes all keys as records, in steps beside traffic, and must observe the keyspace meanwhile. From the walk's end on,
+ * the records make the keys as they are at one instant. A small key is written in one step, and a large container's
+ * copy follows its edits until it is whole.
  *
- * A log also gets the effects that the walk will not show: those on keys behind it, and every removal, since a key that
+ * It also writes the effects that the walk will not show: those on keys behind it, and every removal, since a key that
  * is ahead may have been visited before it moved. Visits and these effects, in order, apply nothing twice.
  */
 export class Image implements KeyspaceObserver {
   private readonly walk: Walk;
-  private readonly isLog: boolean;
+  private readonly takesEffects: boolean;
   private copy: ContainerCopy | undefined;
   private keyOfCopy = '';
 
@@ -30,7 +31,7 @@ export class Image implements KeyspaceObserver {
     private readonly content: ImageContent,
   ) {
     this.walk = new Walk(keyspace);
-    this.isLog = content === 'keys and effects';
+    this.takesEffects = content === 'keys';
   }
 
   /** False once every key is written. */
@@ -59,7 +60,7 @@ export class Image implements KeyspaceObserver {
   }
 
   edited(slot: number, edit: Edit): void {
-    // A trim that keeps few items moves them to a new container.
+    // A trim that keeps few items, or a long lrem, moves them to a new container.
     if (this.copy?.container.isDropped) this.visit(slot);
     else if (this.copy && this.isBeingCopied(slot)) {
       this.copy.edited(slot, edit);
@@ -72,13 +73,12 @@ export class Image implements KeyspaceObserver {
   }
 
   removing(slot: number): void {
-    const isBeingCopied = this.isBeingCopied(slot);
-    if (isBeingCopied) this.endCopy();
-    if (isBeingCopied || this.isLog) this.buffer.removing(slot);
+    if (this.isBeingCopied(slot)) this.endCopy();
+    if (this.takesEffects) this.buffer.removing(slot);
   }
 
   flushed(): void {
-    if (this.copy || this.isLog) this.buffer.flushed();
+    if (this.takesEffects) this.buffer.flushed();
     this.endCopy();
   }
 
@@ -100,7 +100,7 @@ export class Image implements KeyspaceObserver {
   }
 
   private isMissed(slot: number): boolean {
-    return this.isLog && this.walk.hasPassed(slot);
+    return this.takesEffects && this.walk.hasPassed(slot);
   }
 
   private endCopy(): void {

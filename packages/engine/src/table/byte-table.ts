@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { endianness } from 'node:os';
 import { MAX_DECODED_BYTES, type Text } from '@ebbcache/commands';
 import type { MemoryAccount } from '../memory/account';
@@ -89,6 +90,12 @@ export class ByteTable implements IndexedKeys {
 
   valueTextAt(slot: number): Text {
     return this.textAt(slot, this.keyBytesOf(slot), this.valueBytesOf(slot));
+  }
+
+  holdsValue(slot: number, value: Buffer): boolean {
+    if (this.valueBytesOf(slot) !== value.length) return false;
+    const start = this.offsetOf(slot) + this.keyBytesOf(slot);
+    return value.compare(this.bytesOf(slot), start, start + value.length) === 0;
   }
 
   /** The page that holds the slot's key and, right after it, its value. */
@@ -229,11 +236,13 @@ export class ByteTable implements IndexedKeys {
   }
 
   private textAt(slot: number, skipBytes: number, byteCount: number): Text {
-    if (byteCount <= MAX_DECODED_BYTES) return this.decode(slot, skipBytes, byteCount);
+    const text = byteCount <= MAX_DECODED_BYTES ? this.decode(slot, skipBytes, byteCount) : undefined;
+    // Bytes that are not UTF-8 decode to U+FFFD, and so does that character itself.
+    if (text !== undefined && !text.includes('\uFFFD')) return text;
     const start = this.offsetOf(slot) + skipBytes;
     const copy = Buffer.allocUnsafe(byteCount);
     this.bytesOf(slot).copy(copy, 0, start, start + byteCount);
-    return copy;
+    return text !== undefined && isUtf8(copy) ? text : copy;
   }
 
   private decode(slot: number, skipBytes: number, byteCount: number): string {

@@ -11,7 +11,7 @@ const NAMES = 12_000;
 export function containerTraffic(engine: TestEngine, type: ContainerType, random: Random) {
   const below = (bound: number) => Math.floor(random() * bound);
   const nameOf = (n: number) => `${['m', '😀', '\uFFFD'][n % 3]}${n}${n % 997 === 0 ? 'é'.repeat(700) : ''}`;
-  const text = () => (random() < 0.002 ? 'é'.repeat(900) : String(below(1e6)));
+  const text = () => (random() < 0.002 ? 'é'.repeat(900) : String(below(type === 'LIST' ? 3000 : 1e6)));
   const payload = () => (type === 'HASH' ? text() : type === 'SET' ? '' : below(50));
 
   function add(key: string, numbers: number[]) {
@@ -29,14 +29,22 @@ export function containerTraffic(engine: TestEngine, type: ContainerType, random
     const numbers = random() < 0.5 ? range(from, from + count) : range(0, count).map(() => below(NAMES));
     const size = engine.countMembers(key, type);
     if (random() < 0.5 || size < 4000) add(key, numbers);
-    else if (type !== 'LIST') engine.removeMembers(key, type, numbers.map(nameOf));
+    else if (type === 'ZSET' && random() < 0.5) {
+      const start = below(size - count);
+      firstStepOf('zremrangebyrank', { key, start, stop: start + count });
+    } else if (type === 'LIST' && random() < 0.5) {
+      const index = [below(1500), -1 - below(1500), below(size)][below(3)];
+      engine.run('lrem', { key, value: engine.run('lindex', { key, index }), count: below(3) - 1 });
+    } else if (type !== 'LIST') engine.removeMembers(key, type, numbers.map(nameOf));
     else if (random() < 0.3) engine.pop(key, random() < 0.5 ? 'left' : 'right');
-    else {
-      // Stopping after one step leaves trimmed items for pushes and background work to meet.
-      const trim = engine.sliced('ltrim', { key, start: below(count), stop: -1 - below(count) });
-      trim.next();
-      trim.return(undefined);
-    }
+    else firstStepOf('ltrim', { key, start: below(count), stop: -1 - below(count) });
+  }
+
+  /** Stopping after one step leaves trimmed members for writes and background work to meet. */
+  function firstStepOf(name: 'ltrim' | 'zremrangebyrank', args: object) {
+    const trim = engine.sliced(name, args);
+    trim.next();
+    trim.return(undefined);
   }
 
   /** In an order that can be compared. */

@@ -159,7 +159,7 @@ export class Model {
     return this.typed(key, type)?.members ?? [];
   }
 
-  private store(key: string, type: KeyType, members: Member[]) {
+  store(key: string, type: KeyType, members: Member[]) {
     if (members.length === 0) this.entries.delete(key);
     else this.entries.set(key, { ...(this.live(key) ?? this.blank(type)), members });
     return members.length;

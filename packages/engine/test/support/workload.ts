@@ -3,7 +3,7 @@ import { POLICIES } from '../../src/eviction/policies';
 import { EXPIRY_MODES } from '../../src/expiry/modes';
 import { DAY_MS, type TestEngine } from './harness';
 
-/** A method that the engine and the model both have, with its arguments. The first is the key, or a list of keys. */
+/** A method that the engine and the model both have, with its arguments. `run` takes a command's name and its own. */
 export type Command = [name: string, ...args: unknown[]];
 
 /** Runs a command to its end, and gives the answer in the model's terms. */
@@ -62,12 +62,53 @@ export function workload(random: Random, keyCount: number, nowMs: () => number) 
     )();
   };
 
+  const lifespan = () => pick({}, {}, { ttlMs: ttlMs() });
+  const bound = () => pick(null, below(3), random() * 2e9 - 1e9);
+  const scores = () => ({ min: bound(), max: bound(), minExclusive: pick(true, null), maxExclusive: pick(true, null) });
+  const narrow = (start: number) => ({ start, stop: start + below(6) });
+  const namedCommand = (): Command => {
+    const [hash, list, zset] = [keyFor('HASH'), keyFor('LIST'), keyFor('ZSET')];
+    const fields = () => some(() => ({ field: name(), value: value() }));
+    const scored = () => some(() => ({ member: name(), score: payloads.ZSET() }));
+    const when = pick([], ['NX'], ['XX'], ['GT'], ['LT'], ['XX', 'GT']);
+    const rev = pick(true, false);
+    const chosen = pick<() => [string, object]>(
+      () => ['getdel', { key: key() }],
+      () => ['getex', { key: key(), ...pick<object>(lifespan(), { persist: true }) }],
+      () => ['delIf', { key: key(), value: String(below(5)) }],
+      () => ['expire', { key: key(), ttlMs: ttlMs(), ifValue: String(below(5)) }],
+      () => ['incrby', { key: key(), by: below(2 ** 34), ...lifespan() }],
+      () => ['hmget', { key: hash, fields: some(name) }],
+      () => ['hexists', { key: hash, field: name() }],
+      () => ['hincrby', { key: hash, field: name(), by: below(21) - 10, ...lifespan() }],
+      () => ['hset', { key: hash, fields: fields(), when: pick('NX', 'XX', null), ...lifespan() }],
+      () => ['smismember', { key: keyFor('SET'), members: some(name) }],
+      () => ['rpush', { key: list, values: some(value), ...lifespan() }],
+      () => ['lindex', { key: list, index: below(300) - 150 }],
+      () => ['lrem', { key: list, value: value(), count: pick(null, below(7) - 3) }],
+      () => ['zadd', { key: zset, members: scored(), when, ...lifespan() }],
+      () => ['zincrby', { key: zset, member: name(), by: payloads.ZSET(), ...lifespan() }],
+      () => ['zmscore', { key: zset, members: some(name) }],
+      () => ['zrank', { key: zset, member: name(), rev }],
+      () => ['zcount', { key: zset, ...scores() }],
+      () => [
+        'zrangebyscore',
+        { key: zset, ...scores(), rev, offset: pick(null, below(9)), first: pick(null, below(9)) },
+      ],
+      () => ['zremrangebyscore', { key: zset, ...scores(), ...(random() < 0.9 && { min: 1, max: 2 }) }],
+      () => ['zremrangebyrank', { key: zset, ...(random() < 0.9 ? narrow(below(200) - 100) : span()) }],
+    );
+    return ['run', ...chosen()];
+  };
+
   return {
     command: (): Command =>
       pick<() => Command>(
         containerCommand,
         containerCommand,
         containerCommand,
+        namedCommand,
+        namedCommand,
         set,
         set,
         set,

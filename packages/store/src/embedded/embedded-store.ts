@@ -5,6 +5,7 @@ import {
   CacheError,
   type Caller,
   type Cancel,
+  type CheckedCommand,
   COMMANDS,
   type CommandName,
   guardSteps,
@@ -19,6 +20,7 @@ import { Engine, type EngineCommandName, type MemoryAccount, type Random } from 
 import type { KeySurvey, Prediction } from '@ebbcache/insight';
 import { EventLog } from '../events/event-log';
 import { EventReader } from '../events/event-reader';
+import { LiveValues } from '../live/live-values';
 import { Disk } from '../persistence/disk';
 import type { LoadOptions } from '../persistence/load-file';
 import type { Log } from '../persistence/persistence';
@@ -27,6 +29,7 @@ import { Serial } from '../serial';
 import type { NamespaceSettings } from '../settings/definitions';
 import { FEATURES, type Feature, type StoreStatus } from '../status';
 import type { Store, StoreIdentity, StoreStats } from '../store';
+import { EngineChanges } from './changes';
 import { Insight, type InsightAllowance } from './insight';
 import { EngineLeases } from './leases';
 import type { Scheduler } from './scheduler';
@@ -52,6 +55,7 @@ export class EmbeddedStore implements Store {
   private readonly disk: Disk;
   private readonly leases: EngineLeases;
   private readonly events: EventLog;
+  private readonly live: LiveValues;
   private readonly insight: Insight;
   private readonly longInvalidations = new Serial();
   private readonly name: string;
@@ -84,7 +88,9 @@ export class EmbeddedStore implements Store {
       fsync: () => this.settings.fsync,
     };
     this.disk = new Disk(saved, settings.persistence);
-    this.leases = new EngineLeases(this.engine, host, { before: () => this.admit(false), after: this.catchUp });
+    const guards = { before: () => this.admit(false), after: this.catchUp };
+    this.leases = new EngineLeases(this.engine, host, guards);
+    this.live = new LiveValues(new EngineChanges(this.engine, guards), runtime);
     this.events = new EventLog(this.engine.view, runtime);
     this.insight = new Insight(this.engine.view, scheduler, host.insight);
     this.name = name;
@@ -120,12 +126,22 @@ export class EmbeddedStore implements Store {
     return this.makeLast(outcome, writes);
   }
 
+  /** The log takes its records only between steps, so those of all the commands share one frame. */
+  executeAtomically(commands: readonly CheckedCommand[]): Outcome<unknown[]> {
+    const writes = commands.some(({ name }) => COMMANDS[name].writes);
+    this.admit(writes);
+    const obstacle = this.engine.obstacleTo(commands);
+    if (obstacle) return this.executeAtomicallyAfter(obstacle, commands);
+    return this.makeLast(this.engine.executeAtomically(commands), writes);
+  }
+
   /** Those that need timers, observers or background work, which the engine does not have. */
   private static readonly ownCommands: Partial<Implementations<EmbeddedStore>> = {
     claim: (store, args, caller) => store.leases.claims.claim(args, caller),
     invalidate: (store, args, caller) =>
       store.finishInvalidation(settle(store.engine.execute('invalidate', args, caller))),
     whyMissing: (store, { key }) => store.insight.whyMissing(key),
+    entries: (store, { keys }, caller) => store.live.follow(keys, caller),
     keyEvents: (store, args, { prefixes }) => new EventReader(store.events, args, prefixes),
   } satisfies Implementations<EmbeddedStore, Exclude<CommandName, EngineCommandName> | 'claim' | 'invalidate'>;
 
@@ -216,6 +232,11 @@ export class EmbeddedStore implements Store {
     return yield* settle(this.makeLast(result, writes));
   }
 
+  private *executeAtomicallyAfter(obstacle: Promise<void>, commands: readonly CheckedCommand[]): Sliced<unknown[]> {
+    yield obstacle;
+    return yield* settle(this.executeAtomically(commands));
+  }
+
   /** A long one goes on in the background, so that neither its caller's leaving nor a stop leaves it half done. */
   private finishInvalidation(work: Sliced<number>): Answer<number> {
     const firstStep = work.next();
@@ -256,6 +277,7 @@ export class EmbeddedStore implements Store {
     this.events.close();
     this.gone = new CacheError('NAMESPACE_NOT_FOUND', `The namespace "${this.name}" is gone.`);
     this.leases.claims.rejectAll(this.gone);
+    this.live.failAll(this.gone);
     try {
       // Half of an invalidation must not be saved.
       await this.longInvalidations.run(() => undefined);

@@ -55,7 +55,7 @@ export class AppendLog implements Persistence {
     if (loaded.tornBytes > 0) {
       namespace.log.warn(`Dropped a torn last record of ${loaded.tornBytes} bytes from ${this.paths[0]}.`);
     }
-    this.file = await RecordFile.reopen(this.paths[0], namespace, loaded.intactBytes);
+    this.file = await RecordFile.reopen(this.paths[0], namespace, loaded);
     this.file.observe(this.file.records);
     this.rewrittenBytes = loaded.sealedBytes;
   }
@@ -108,7 +108,7 @@ export class AppendLog implements Persistence {
     const { signal } = this.abandoned;
     const install = (draft: RecordFile): Promise<void> => this.syncs.run(() => this.switchTo(draft));
     try {
-      await writeImage(this.namespace, this.paths[0], { content: 'keys and effects', signal, install });
+      await writeImage(this.namespace, this.paths[0], { content: 'keys', signal, install });
     } catch (error) {
       this.nextRewriteAtMs = this.namespace.runtime.monotonicMs() + REWRITE_RETRY_MS;
       throw storageFailed(`Cannot write ${this.paths[0]} anew`, error);

@@ -2,7 +2,7 @@ import { crc32 } from 'node:zlib';
 
 // A file is a header and then frames, each of which holds whole records. docs/file-formats.md has the layout.
 
-const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 export const FILE_HEADER_BYTES = 32;
 export const FRAME_HEADER_BYTES = 12;
 
@@ -39,7 +39,7 @@ export function encodeHeader({ sealedBytes, clockMs }: FileHeader): Buffer {
   return header;
 }
 
-export function decodeHeader(header: Buffer): FileHeader {
+export function decodeHeader(header: Buffer): FileHeader & { version: number } {
   if (header.length < FILE_HEADER_BYTES || !MAGIC.equals(header.subarray(0, MAGIC.length))) {
     throw new UnreadableFile('it does not start as an ebbcache file does');
   }
@@ -54,6 +54,7 @@ export function decodeHeader(header: Buffer): FileHeader {
     throw new UnreadableFile('its header is damaged');
   }
   return {
+    version,
     sealedBytes: Number(header.readBigUInt64LE(HEADER.sealedBytes)),
     clockMs: header.readDoubleLE(HEADER.clock),
   };

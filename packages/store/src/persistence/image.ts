@@ -16,8 +16,8 @@ export interface ImageOptions {
 }
 
 /**
- * Writes all keys to a draft, in steps beside traffic, and puts it in the place of `path`. Each key is saved in a state
- * that it had. If this fails, the draft is removed and `path` is as it was.
+ * Writes all keys to a draft, in steps beside traffic, and puts it in the place of `path`. It holds them as they are
+ * when it is sealed. If this fails, the draft is removed and `path` is as it was.
  */
 export async function writeImage(
   namespace: SavedNamespace,
@@ -43,6 +43,8 @@ export async function writeImage(
       syncAtBytes = draft.sizeBytes + SYNC_EVERY_BYTES;
       await namespace.scheduler.finish(step);
       if (!hasMore) draft.seal();
+      // Only a log goes on behind its seal.
+      if (!hasMore && !install) draft.stopObserving?.();
       await draft.sync();
     }
     if (install) return await install(draft);

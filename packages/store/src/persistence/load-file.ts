@@ -1,14 +1,22 @@
 import { type FileHandle, open } from 'node:fs/promises';
 import type { Records } from '@ebbcache/engine';
-import { decodeHeader, FILE_HEADER_BYTES, FRAME_HEADER_BYTES, frameBytesOf, payloadOf, UnreadableFile } from './format';
+import {
+  decodeHeader,
+  FILE_HEADER_BYTES,
+  type FileHeader,
+  FRAME_HEADER_BYTES,
+  frameBytesOf,
+  payloadOf,
+  UnreadableFile,
+} from './format';
 
 export interface LoadOptions {
   signal?: AbortSignal;
   onProgress?(loadedBytes: number, totalBytes: number): void;
 }
 
-export interface LoadedFile {
-  sealedBytes: number;
+export interface LoadedFile extends FileHeader {
+  version: number;
   /** Up to the end of the last whole frame. */
   intactBytes: number;
   /** What a crash left of a frame after that. */
@@ -33,7 +41,7 @@ export async function loadFile(path: string, records: Records, options: LoadOpti
 
 async function replayFrames(reader: Reader, records: Records): Promise<LoadedFile> {
   const { fileBytes } = reader;
-  const { sealedBytes, clockMs } = decodeHeader(await reader.read(0, Math.min(fileBytes, FILE_HEADER_BYTES)));
+  const { version, sealedBytes, clockMs } = decodeHeader(await reader.read(0, Math.min(fileBytes, FILE_HEADER_BYTES)));
   if (fileBytes < sealedBytes) throw new UnreadableFile(`it is cut short, at ${fileBytes} of ${sealedBytes} bytes`);
   records.resumeClockFrom(clockMs);
 
@@ -61,7 +69,7 @@ async function replayFrames(reader: Reader, records: Records): Promise<LoadedFil
     position += frameBytes;
   }
   if (position < sealedBytes) throw damage();
-  return { sealedBytes, intactBytes: position, tornBytes: fileBytes - position };
+  return { version, sealedBytes, clockMs, intactBytes: position, tornBytes: fileBytes - position };
 }
 
 /**

@@ -2,7 +2,8 @@ import { ftruncateSync, writeSync } from 'node:fs';
 import { type FileHandle, open, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { KeyspaceObserver, KeyspaceView, RecordBuffer, Records } from '@ebbcache/engine';
-import { encodeHeader, FILE_HEADER_BYTES, FRAME_HEADER_BYTES, sealFrame } from './format';
+import { encodeHeader, FILE_HEADER_BYTES, FORMAT_VERSION, FRAME_HEADER_BYTES, sealFrame } from './format';
+import type { LoadedFile } from './load-file';
 
 const OWNER_ONLY = 0o600;
 const SPILL_BYTES = 128 * 1024;
@@ -19,7 +20,7 @@ interface RecordSource {
 export class RecordFile {
   readonly records: RecordBuffer;
   private syncedBytes = 0;
-  private stopObserving: (() => void) | undefined;
+  stopObserving: (() => void) | undefined;
 
   private constructor(
     private readonly handle: FileHandle,
@@ -33,11 +34,17 @@ export class RecordFile {
     return new RecordFile(await open(path, 'w', OWNER_ONLY), source, FILE_HEADER_BYTES);
   }
 
-  /** Drops whatever lies behind `intactBytes`. */
-  static async reopen(path: string, source: RecordSource, intactBytes: number): Promise<RecordFile> {
+  /** Drops whatever lies behind its last whole frame. */
+  static async reopen(path: string, source: RecordSource, loaded: LoadedFile): Promise<RecordFile> {
     const handle = await open(path, 'r+');
-    await handle.truncate(intactBytes);
-    return new RecordFile(handle, source, intactBytes);
+    await handle.truncate(loaded.intactBytes);
+    const file = new RecordFile(handle, source, loaded.intactBytes);
+    if (loaded.version < FORMAT_VERSION) {
+      // It is about to take records of this version, which an older server must refuse by name.
+      file.writeAt(encodeHeader(loaded), 0);
+      await file.sync();
+    }
+    return file;
   }
 
   get isSynced(): boolean {
