@@ -1,5 +1,8 @@
-import { createCommands } from './commands.js';
+import { AS_BYTES, withBytes } from './commands/bytes.js';
+import { createCommands } from './commands/commands.js';
+import { ENTRY, listOf } from './commands/steps.js';
 import { Credential } from './credential.js';
+import { liveEntryOf } from './live/entries.js';
 import { Subscriptions } from './live/subscriptions.js';
 import { Claims } from './refills/claims.js';
 import { Refills } from './refills/refills.js';
@@ -7,7 +10,7 @@ import { createReporter } from './report.js';
 import { Http } from './requests/http.js';
 import { Requests } from './requests/requests.js';
 import { Scheduler } from './requests/scheduler.js';
-import type { Client, ClientOptions, KeyEventBatch } from './types.js';
+import type { Client, ClientOptions, Entry, KeyEventBatch } from './types.js';
 
 const DEFAULT_TIMEOUT_MS = 5000;
 /** A day. Timers overflow, and fire at once, at 25. */
@@ -46,6 +49,7 @@ export function assembleClient(options: ClientOptions, { webSocketImpl, maxWaiti
   return {
     ...commands,
     claim: (key, terms) => claims.claim(key, terms),
+    claimBytes: (key, terms) => claims.claim(key, { ...terms, ...AS_BYTES }).then(withBytes),
     getOrSet: (key, compute, terms) => refills.getOrSet(key, compute, terms),
     stats: () => requests.query(requests.field('stats', '', {}, STATS)),
     watch(listener, { onError, after, ...filter } = {}) {
@@ -56,6 +60,12 @@ export function assembleClient(options: ClientOptions, { webSocketImpl, maxWaiti
       };
       const nextField = () => requests.command('keyEvents', { ...filter, after: cursor }, EVENTS);
       return subscriptions.follow(nextField, onBatch, onError);
+    },
+    watchEntries(given, listener, { onError } = {}) {
+      // As bytes, so that a value that is not text fails nothing.
+      const args = { keys: [...listOf(given)], ...AS_BYTES };
+      const onEntries = (entries: Entry[]) => listener(entries.map(liveEntryOf));
+      return subscriptions.follow(() => requests.command('entries', args, ENTRY), onEntries, onError);
     },
     watchStats: (listener, { onError, ...args } = {}) =>
       subscriptions.follow(() => requests.field('stats', 'intervalMs:Int', args, STATS), listener, onError),

@@ -2,7 +2,7 @@ import { WebSocket } from 'ws';
 import { assembleClient } from './assemble.js';
 import type { Client, ClientOptions } from './types.js';
 
-export { EbbcacheError } from './errors.js';
+export { AtomicError, EbbcacheError } from './errors.js';
 
 /** graphql-ws takes its handler off a socket that it gives up on, and `ws` throws an error that nobody hears. */
 class QuietWebSocket extends WebSocket {

@@ -1,7 +1,7 @@
 import { assembleClient } from './assemble.js';
 import type { Client, ClientOptions } from './types.js';
 
-export { EbbcacheError, type ErrorCode } from './errors.js';
+export { AtomicError, EbbcacheError, type ErrorCode } from './errors.js';
 export type * from './types.js';
 
 /** A client for one namespace. It connects when it is used, and has nothing to close. */

@@ -21,7 +21,7 @@ export type ErrorCode =
 
 /** What every failed call rejects with. */
 export class EbbcacheError extends Error {
-  override readonly name = 'EbbcacheError';
+  override readonly name: 'EbbcacheError' | 'AtomicError' = 'EbbcacheError';
   readonly code: ErrorCode;
   /** True for a write that may have taken effect, wholly or in part. False means that it is safe to send again. */
   readonly mayHaveApplied: boolean;
@@ -37,5 +37,20 @@ export class EbbcacheError extends Error {
     this.code = code;
     this.mayHaveApplied = details.mayHaveApplied ?? false;
     this.retryAfterMs = details.retryAfterMs;
+  }
+}
+
+/** An atomic operation ran, and a step of it failed. `code` and `cause` are those of the first that did. */
+export class AtomicError extends EbbcacheError {
+  override readonly name = 'AtomicError';
+
+  constructor(
+    message: string,
+    cause: EbbcacheError,
+    /** For each step in order, what it gave or why it failed. */
+    readonly outcomes: readonly { value?: unknown; error?: EbbcacheError }[],
+    mayHaveApplied: boolean,
+  ) {
+    super(cause.code, message, { cause, mayHaveApplied, retryAfterMs: cause.retryAfterMs });
   }
 }

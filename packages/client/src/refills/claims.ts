@@ -7,7 +7,10 @@ const SELECTION = '{value lease}';
 const MAX_WAIT_PER_REQUEST_MS = 25_000;
 const POLL_INTERVAL_MS = 200;
 
-type Terms = Omit<ClaimOptions, 'waitMs'>;
+type Terms = Omit<ClaimOptions, 'waitMs'> & { encoding?: 'BASE64' };
+
+/** Claims share an answer only if they read it alike. */
+const waitingId = (key: string, { encoding }: Terms): string => `${encoding}:${key}`;
 
 export const isDecided = ({ value, lease }: Claim): boolean => value !== null || lease !== null;
 
@@ -20,7 +23,7 @@ export class Claims {
     private readonly maxWaitingRequests: number,
   ) {}
 
-  async claim(key: string, { waitMs = 0, ...terms }: ClaimOptions = {}): Promise<Claim> {
+  async claim(key: string, { waitMs = 0, ...terms }: ClaimOptions & Terms = {}): Promise<Claim> {
     const claim = await this.attempt(key, terms);
     return isDecided(claim) ? claim : this.wait(key, terms, waitMs);
   }
@@ -33,7 +36,7 @@ export class Claims {
     for (let leftMs = waitMs; leftMs > 0; ) {
       const startMs = performance.now();
       const stepMs = Math.ceil(Math.min(leftMs, MAX_WAIT_PER_REQUEST_MS));
-      const shared = this.waiting.get(key);
+      const shared = this.waiting.get(waitingId(key, terms));
       if (shared) {
         // A lease belongs to the caller that sent the request.
         const value = (await within(stepMs, shared))?.value ?? null;
@@ -56,8 +59,8 @@ export class Claims {
   private waitOnServer(key: string, terms: Terms, waitMs: number): Promise<Claim> {
     const claim = this.requests
       .callAlone<Claim>({ ...terms, key, waitMs }, SELECTION)
-      .finally(() => this.waiting.delete(key));
-    this.waiting.set(key, claim);
+      .finally(() => this.waiting.delete(waitingId(key, terms)));
+    this.waiting.set(waitingId(key, terms), claim);
     return claim;
   }
 }

@@ -3,8 +3,13 @@ import { type Answer, errorOf, type ServerError } from './answer.js';
 import { aliasOf, type Field, requestBody } from './document.js';
 import type { Http } from './http.js';
 
+/** One field, or the fields of an atomic operation. */
+export type Work = Field | { atomic: readonly Field[] };
+
+export const isAtomic = (work: Work) => 'atomic' in work;
+
 export interface Call {
-  field: Field;
+  work: Work;
   /** True once it is answered or has timed out. */
   isSettled?: boolean;
   /** True while the server may have run it. */
@@ -20,11 +25,17 @@ const REFUSALS: (ErrorCode | undefined)[] = ['BAD_USER_INPUT', 'TOO_LARGE', 'GRA
 export async function sendBatch(http: Http, batch: Call[], isWrite: boolean, timeoutMs: number): Promise<void> {
   const calls = batch.filter((call) => !call.isSettled);
   if (calls.length === 0) return;
-  const fields = calls.map((call) => call.field);
+  const [{ work }] = calls;
+  const operation = isWrite ? 'mutation' : 'query';
   const again: Call[] = [];
   try {
     for (const call of calls) call.isSent = true;
-    const answer = await http.post(requestBody(isWrite ? 'mutation' : 'query', fields), isWrite, timeoutMs);
+    if (isAtomic(work)) {
+      // It is alone in its batch. Its caller reads the whole answer, and no part of it is ever sent again.
+      return calls[0].resolve(await http.post(requestBody(operation, work.atomic, '@atomic'), isWrite, timeoutMs));
+    }
+    const fields = calls.map((call) => call.work as Field);
+    const answer = await http.post(requestBody(operation, fields), isWrite, timeoutMs);
     for (const [index, call] of calls.entries()) {
       const alias = aliasOf(index);
       const error = answer.errors?.find(({ path }) => !answer.data || path?.[0] === alias);

@@ -1,4 +1,4 @@
-import type { Call } from './batch.js';
+import { type Call, isAtomic } from './batch.js';
 
 /** The server compiles a document of up to 64 fields. */
 const MAX_BATCH_CALLS = 64;
@@ -44,14 +44,16 @@ export class CallQueue {
     for (const key of call.reach ?? []) this.lastSequenceByKey.set(key, call.sequence);
   }
 
-  /** The calls at the front that may go now. One that is too large to share a request goes alone. */
+  /** The calls at the front that may go now. One that is atomic, or too large to share a request, goes alone. */
   take(other: CallQueue): QueuedCall[] {
     let count = 0;
     let characters = 0;
-    for (const { field, follows } of this.calls) {
-      for (const { json } of field.args) characters += json.length;
+    for (const { work, follows } of this.calls) {
+      if (follows > other.endedSequence) break;
+      if (isAtomic(work)) return this.calls.splice(0, count || 1);
+      for (const { json } of work.args) characters += json.length;
       const isFull = count === MAX_BATCH_CALLS || (count > 0 && characters > MAX_BATCH_CHARACTERS);
-      if (isFull || follows > other.endedSequence) break;
+      if (isFull) break;
       count++;
     }
     return this.calls.splice(0, count);

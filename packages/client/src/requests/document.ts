@@ -7,9 +7,12 @@ export interface Field {
   args: { name: string; type: string; json: string }[];
 }
 
-/** JSON turns NaN, Infinity and an invalid date into null, which the server would take for "no expiry". */
-function refuseNonFinite(this: Record<string, unknown>, name: string, value: unknown): unknown {
+function refuseWhatJsonGarbles(this: Record<string, unknown>, name: string, value: unknown): unknown {
   const given = this[name];
+  if (ArrayBuffer.isView(given) || given instanceof ArrayBuffer) {
+    throw new TypeError("only a string's value may be bytes, and as a Uint8Array");
+  }
+  // JSON turns NaN, Infinity and an invalid date into null, which the server would take for "no expiry".
   if ((typeof given === 'number' || given instanceof Date) && !Number.isFinite(Number(given))) {
     throw new RangeError(`it holds ${given}`);
   }
@@ -25,7 +28,7 @@ export function createField(name: string, types: string, given: object, selectio
       try {
         const type = declared.find((word) => word.startsWith(`${arg}:`))?.slice(arg.length + 1);
         if (!type) throw new TypeError('there is no such option');
-        const json = JSON.stringify(value, refuseNonFinite);
+        const json = JSON.stringify(value, refuseWhatJsonGarbles);
         if (!json) throw new TypeError(`it is a ${typeof value}`);
         return { name: arg, type, json };
       } catch (cause) {
@@ -38,7 +41,11 @@ export function createField(name: string, types: string, given: object, selectio
 export const aliasOf = (index: number): string => `f${index}`;
 
 /** The JSON of a request. Every value is a variable, so calls of the same shape repeat a document. */
-export function requestBody(operation: 'query' | 'mutation' | 'subscription', fields: readonly Field[]): string {
+export function requestBody(
+  operation: 'query' | 'mutation' | 'subscription',
+  fields: readonly Field[],
+  directive = '',
+): string {
   const definitions: string[] = [];
   const variables: string[] = [];
   const selections = fields.map(({ name, args, selection }, index) => {
@@ -50,7 +57,7 @@ export function requestBody(operation: 'query' | 'mutation' | 'subscription', fi
     });
     return `${aliasOf(index)}:${name}${parenthesised(uses)}${selection}`;
   });
-  return `{"query":"${operation}${parenthesised(definitions)}{${selections.join(' ')}}","variables":{${variables}}}`;
+  return `{"query":"${operation}${parenthesised(definitions)}${directive}{${selections.join(' ')}}","variables":{${variables}}}`;
 }
 
 const parenthesised = (items: string[]): string => (items.length > 0 ? `(${items})` : '');

@@ -1,16 +1,9 @@
-import { type CommandArguments, SIGNATURES } from '../command-table.js';
+import { SIGNATURES } from '../command-table.js';
+import { asEntry, type CommandName, type Given, isMutation, type Step, step, type Values } from '../commands/step.js';
+import type { Answer } from './answer.js';
 import type { Reach } from './call-queue.js';
 import { createField, type Field } from './document.js';
 import type { Scheduler } from './scheduler.js';
-
-type CommandName = keyof CommandArguments;
-type Values = Readonly<Record<string, unknown>>;
-/** Null counts as omitted. */
-type Given<Name extends CommandName> = {
-  [Arg in keyof CommandArguments[Name]]: undefined extends CommandArguments[Name][Arg]
-    ? CommandArguments[Name][Arg] | null
-    : CommandArguments[Name][Arg];
-};
 
 /** The keys that a call names. Null for a command that finds them by a pattern or a tag. */
 function reachOf(name: CommandName, args: Values): Reach {
@@ -30,8 +23,7 @@ export class Requests {
   ) {}
 
   async call<Name extends CommandName, Result>(name: Name, args: Given<Name>, selection?: string): Promise<Result> {
-    const isMutation = SIGNATURES[name][0] === 'mutation';
-    return this.scheduler.enqueue(this.command(name, args, selection), reachOf(name, args), isMutation);
+    return this.run(step(name, args, selection));
   }
 
   /** For a claim that waits on the server. */
@@ -39,9 +31,21 @@ export class Requests {
     return this.scheduler.sendAlone(this.command('claim', args, selection), args.waitMs);
   }
 
-  /** `entry` is also a mutation, so it can go in the same request as the write that it follows. */
-  async entry<Result>(key: string, selection: string): Promise<Result> {
-    return this.scheduler.enqueue(this.command('entry', { key }, selection), [key], this.isWriting(key), true);
+  async run<Result>(given: Step<Result>): Promise<Result> {
+    const reach = reachOf(given.name, given.args);
+    // `entry` is also a mutation, so it can go in the same request as the write that it follows.
+    const entry = asEntry(given);
+    if (entry && this.scheduler.isWriting(reach)) {
+      return entry.read(await this.scheduler.enqueue(this.fieldOf(entry), reach, true, true));
+    }
+    return given.read(await this.scheduler.enqueue(this.fieldOf(given), reach, isMutation(given.name)));
+  }
+
+  /** The steps go as one request of their own, and this gives its whole answer. */
+  async atomic(steps: readonly Step[], hasWrite: boolean): Promise<Answer> {
+    const reaches = steps.map(({ name, args }) => reachOf(name, args));
+    const reach = reaches.every((keys) => keys !== null) ? reaches.flat() : null;
+    return this.scheduler.enqueue({ atomic: steps.map((each) => this.fieldOf(each)) }, reach, hasWrite);
   }
 
   /** For a field that is no command. It comes after the writes before it. */
@@ -54,15 +58,15 @@ export class Requests {
     return this.scheduler.enqueue(createField(name, types, args, selection), [], true);
   }
 
-  isWriting(key: string): boolean {
-    return this.scheduler.isWriting(key);
-  }
-
   command<Name extends CommandName>(name: Name, args: Given<Name>, selection?: string): Field {
     return this.field(name, SIGNATURES[name][1], args, selection);
   }
 
   field(name: string, types: string, args: object, selection?: string): Field {
     return createField(name, `namespace:String ${types}`, { ...args, namespace: this.namespace }, selection);
+  }
+
+  private fieldOf({ name, args, selection }: Step): Field {
+    return this.field(name, SIGNATURES[name][1], args, selection);
   }
 }

@@ -1,5 +1,5 @@
 import { EbbcacheError } from '../errors.js';
-import { sendBatch } from './batch.js';
+import { isAtomic, sendBatch, type Work } from './batch.js';
 import { CallQueue, type QueuedCall, type Reach } from './call-queue.js';
 import type { Field } from './document.js';
 import { type Http, timedOut } from './http.js';
@@ -21,12 +21,12 @@ export class Scheduler {
     private readonly timeoutMs: number,
   ) {}
 
-  isWriting(key: string): boolean {
-    return this.writes.lastSequenceTouching([key]) > 0;
+  isWriting(reach: Reach): boolean {
+    return this.writes.lastSequenceTouching(reach) > 0;
   }
 
   /** `isMutation` picks the queue. A read may travel as a mutation, and then `changesNothing`. */
-  enqueue<Result>(field: Field, reach: Reach, isMutation: boolean, changesNothing = !isMutation): Promise<Result> {
+  enqueue<Result>(work: Work, reach: Reach, isMutation: boolean, changesNothing = !isMutation): Promise<Result> {
     const [queue, other] = isMutation ? [this.writes, this.reads] : [this.reads, this.writes];
     return new Promise((resolve, reject) => {
       if (queue.length >= MAX_QUEUED_CALLS) {
@@ -38,7 +38,7 @@ export class Scheduler {
         clearTimeout(timer);
       };
       const call: QueuedCall = {
-        field,
+        work,
         reach,
         sequence: ++this.lastSequence,
         follows: other.lastSequenceTouching(reach),
@@ -61,7 +61,7 @@ export class Scheduler {
   /** For a mutation that waits on the server, and would hold up its queue. */
   sendAlone<Result>(field: Field, waitMs: number): Promise<Result> {
     return new Promise((resolve, reject) => {
-      const call = { field, resolve: (value: unknown) => resolve(value as Result), reject };
+      const call = { work: field, resolve: (value: unknown) => resolve(value as Result), reject };
       void sendBatch(this.http, [call], true, waitMs + this.timeoutMs);
     });
   }
@@ -89,7 +89,8 @@ export class Scheduler {
   }
 }
 
-const byName = ({ field: a }: QueuedCall, { field: b }: QueuedCall): number => +(a.name > b.name) - +(a.name < b.name);
+const nameOf = ({ work }: QueuedCall): string => (isAtomic(work) ? '' : work.name);
+const byName = (a: QueuedCall, b: QueuedCall): number => +(nameOf(a) > nameOf(b)) - +(nameOf(a) < nameOf(b));
 
 function asHarmless(error: EbbcacheError): EbbcacheError {
   return error.mayHaveApplied ? new EbbcacheError(error.code, error.message, { cause: error.cause }) : error;
