@@ -1,5 +1,6 @@
 import { NEVER, type WriteExpiry, writeDeadline } from '@ebbcache/engine';
 import type { WaitingClaims } from '../claims/waiting-claims';
+import type { LiveValues } from '../live/live-values';
 import type { NamespaceSettings } from '../settings/definitions';
 import type { ValkeyHost } from './host';
 import type { GetBatcher } from './reads/get-batcher';
@@ -14,9 +15,12 @@ export interface Context {
   readonly router: Router;
   settings: NamespaceSettings;
   /** To be woken after a command of this process that may have ended a key's lease. */
-  readonly claims: WaitingClaims;
-  readonly gets: GetBatcher;
+  readonly claims: Pick<WaitingClaims, 'claim' | 'wake'>;
+  readonly gets: Pick<GetBatcher, 'get'>;
   readonly valueSizes: ValueSizes;
+  readonly live: LiveValues;
+  /** A command must then make all of its calls before it waits for any. They run in that order. */
+  readonly isAtomic: boolean;
 }
 
 /** The time to live that a write gives its key, or 0 for none. A span leaves the deadline to the backend's clock. */

@@ -1,4 +1,6 @@
 // Pieces of Lua that scripts share. A script that starts with a bare #!lua is refused whole when the backend is full.
+// Within an atomic operation ARGV.atomic is set. A script then gives all or nothing, as it gets no second call, and
+// tells ARGV.atomic.touch how many members it is about to work on. That raises an error if they are too many.
 
 /**
  * One of our commands is one hit or miss, but the backend counts every lookup that a script makes. So after each extra
@@ -43,4 +45,29 @@ local function uncountedLength(command, key)
   uncount(length ~= 0)
   if type(length) == 'table' then error(length) end
   return length
+end`;
+
+/** A GET that counts no hit or miss. */
+export const UNCOUNTED_GET = `
+local function uncountedGet(key)
+  local value = redis.pcall('GET', key)
+  uncount(value)
+  if type(value) == 'table' then error(value) end
+  return value
+end`;
+
+/** It counts no hit or miss: renaming a key to itself changes nothing, and fails if it is missing. */
+export const IS_MISSING = `
+local function isMissing(key)
+  return type(redis.pcall('RENAMENX', key, key)) == 'table'
+end`;
+
+/** Lua's unpack gives only a few thousand values. It is even, so that pairs stay together. */
+export const WORDS_PER_CALL = 2000;
+
+/** The first position of a range as in Redis, and how many it holds, which may be below 0. */
+export const RANGE_WITHIN = `
+local function rangeWithin(length, start, stop)
+  local first = math.max(0, start < 0 and length + start or start)
+  return first, math.min(length, (stop < 0 and length + stop or stop) + 1) - first
 end`;

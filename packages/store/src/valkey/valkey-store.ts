@@ -2,21 +2,24 @@ import {
   type ArgsOf,
   CacheError,
   type Caller,
+  type CheckedCommand,
   type CommandName,
   type Outcome,
   type ResultOf,
 } from '@ebbcache/commands';
 import type { KeySurvey } from '@ebbcache/insight';
 import { WaitingClaims } from '../claims/waiting-claims';
+import { LiveValues } from '../live/live-values';
 import type { NamespaceSettings } from '../settings/definitions';
 import type { StoreStatus } from '../status';
 import type { Store, StoreIdentity, StoreStats } from '../store';
-import { IMPLEMENTATIONS } from './commands';
+import { executeAtomically } from './atomic/execute-atomically';
+import { executeCommand } from './commands';
 import { leaseSource } from './commands/refills';
 import type { Context } from './context';
 import { unsupported } from './errors';
 import type { ValkeyHost } from './host';
-import { withoutLeaseKeys } from './lease-keys';
+import { BackendChanges } from './live/backend-changes';
 import { GetBatcher } from './reads/get-batcher';
 import { survey } from './reads/survey';
 import { ValueSizes } from './reads/values';
@@ -37,6 +40,8 @@ export class ValkeyStore implements Store {
   private readonly context: Context;
   private readonly configurer: Configurer;
   private readonly tracker: StatsTracker;
+  private readonly claims = new WaitingClaims(leaseSource(() => this.context));
+  private readonly changes = new BackendChanges(() => this.context);
 
   constructor(
     private readonly identity: StoreIdentity,
@@ -47,15 +52,16 @@ export class ValkeyStore implements Store {
       this.tracker.record();
       void this.configurer.sync();
     });
-    const claims = new WaitingClaims(leaseSource(() => this.context));
     this.context = {
       host,
       deployment,
       router: new Router(deployment),
       settings,
-      claims,
+      claims: this.claims,
       gets: new GetBatcher(),
       valueSizes: new ValueSizes(),
+      live: new LiveValues(this.changes, host.runtime),
+      isAtomic: false,
     };
     this.configurer = new Configurer(this.context);
     this.tracker = new StatsTracker(deployment);
@@ -73,7 +79,11 @@ export class ValkeyStore implements Store {
   }
 
   execute<Name extends CommandName>(name: Name, args: ArgsOf<Name>, caller: Caller): Outcome<ResultOf<Name>> {
-    return IMPLEMENTATIONS[name](this.context, withoutLeaseKeys(name, args), caller);
+    return executeCommand(this.context, name, args, caller);
+  }
+
+  executeAtomically(commands: readonly CheckedCommand[]): Outcome<unknown[]> {
+    return executeAtomically(this.context, commands);
   }
 
   async stats(): Promise<StoreStats> {
@@ -126,9 +136,10 @@ export class ValkeyStore implements Store {
   }
 
   async close(): Promise<void> {
-    this.context.claims.rejectAll(
-      new CacheError('NAMESPACE_NOT_FOUND', `The namespace "${this.identity.name}" is gone.`),
-    );
+    const gone = new CacheError('NAMESPACE_NOT_FOUND', `The namespace "${this.identity.name}" is gone.`);
+    this.claims.rejectAll(gone);
+    this.context.live.failAll(gone);
+    this.changes.close();
     this.context.deployment.close();
   }
 

@@ -1,5 +1,6 @@
-import type { Implementations } from '@ebbcache/commands';
+import type { ArgsOf, Caller, CommandName, Implementations, Outcome, ResultOf } from '@ebbcache/commands';
 import type { Context } from '../context';
+import { withoutLeaseKeys } from '../lease-keys';
 import { HASHES } from './hashes';
 import { INSPECTION } from './inspection';
 import { KEYS } from './keys';
@@ -10,7 +11,7 @@ import { SORTED_SETS } from './sorted-sets';
 import { STRINGS } from './strings';
 
 /** Every command, as commands and scripts of the backend. One whose reply can be long goes through a BoundedReader. */
-export const IMPLEMENTATIONS: Implementations<Context> = {
+const IMPLEMENTATIONS: Implementations<Context> = {
   ...STRINGS,
   ...KEYS,
   ...HASHES,
@@ -20,3 +21,12 @@ export const IMPLEMENTATIONS: Implementations<Context> = {
   ...REFILLS,
   ...INSPECTION,
 };
+
+export function executeCommand<Name extends CommandName>(
+  context: Context,
+  name: Name,
+  args: ArgsOf<Name>,
+  caller: Caller,
+): Outcome<ResultOf<Name>> {
+  return IMPLEMENTATIONS[name](context, withoutLeaseKeys(name, args), caller);
+}

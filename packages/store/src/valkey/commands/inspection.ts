@@ -30,18 +30,20 @@ export const INSPECTION = {
     return { keys, cursor: encodePosition(place ?? END), hasMore: place !== null };
   },
 
-  *peek({ router }, { key, first, after }, caller) {
+  *peek({ router }, { key, first, after, encoding }, caller) {
     const from = decodePosition(after);
     const reader = new BoundedReader(router, router.toPrimary(key), caller);
     const info = yield* settle(describe(router, key, reader.route));
     if (!info) return null;
     const { type } = info;
     const content =
-      type === 'STRING' ? peekAtText(reader, key, from) : peekAtMembers(reader, { key, type }, first, from);
+      type === 'STRING' ? peekAtText(reader, key, from, encoding) : peekAtMembers(reader, { key, type }, first, from);
     return { info, ...(yield* content) };
   },
 
   whyMissing: () => null,
+
+  entries: ({ live }, { keys }, caller) => live.follow(keys, caller),
 
   keyEvents() {
     throw unsupported('key events', "the backend's notifications miss flushes, and can be lost");

@@ -1,7 +1,8 @@
 import { type Implementations, settle } from '@ebbcache/commands';
-import { namedDeadline } from '@ebbcache/engine';
 import type { Context } from '../context';
+import { expiryCommand } from '../expiry-command';
 import { leaseKeyOf } from '../lease-keys';
+import { UNCOUNT, UNCOUNTED_GET } from '../lua';
 import { keysInRounds } from '../rounds';
 import { asBoolean, asNumber, Script, type Words } from '../transport/call';
 
@@ -14,14 +15,19 @@ for index = 1, #KEYS, 2 do
 end
 return removed`);
 
+/** ARGV: the value, and then a command for the key, which gives 0 or 1, and its arguments. */
+const IF_VALUE = new Script(`#!lua flags=allow-oom${UNCOUNT}${UNCOUNTED_GET}
+if uncountedGet(KEYS[1]) ~= ARGV[1] then return 0 end
+return redis.call(ARGV[2], KEYS[1], unpack(ARGV, 3))`);
+
 export const KEYS = {
   exists: ({ router }, { key }) => router.read(key, ['EXISTS', key], asBoolean),
   ttl: ({ router }, { key }) => router.read(key, ['TTL', key], asNumber),
   pttl: ({ router }, { key }) => router.read(key, ['PTTL', key], asNumber),
 
-  *del({ router, claims }, { keys }) {
+  *del({ router, claims, isAtomic }, { keys }) {
     let removed = 0;
-    for (const round of keysInRounds(keys)) {
+    for (const round of isAtomic ? [keys] : keysInRounds(keys)) {
       const deletions = router.groupBySlot(round).map((group) => {
         const withLeases = group.flatMap((key) => [key, leaseKeyOf(key)]);
         return router.onPrimary(group[0], [DELETE, withLeases.length, ...withLeases], asNumber);
@@ -32,17 +38,14 @@ export const KEYS = {
     return removed;
   },
 
-  /** It needs the key, and a key that exists has no lease to end. */
-  expire({ router, host }, args) {
-    const { key } = args;
-    const conditions = new Set(args.when);
-    const nowMs = host.runtime.nowMs();
-    const deadlineMs = Math.max(1, namedDeadline(args, nowMs));
-    const words: Words =
-      args.expiresAt == null
-        ? ['PEXPIRE', key, deadlineMs - nowMs, ...conditions]
-        : ['PEXPIREAT', key, deadlineMs, ...conditions];
-    return router.onPrimary(key, words, asBoolean);
+  // These need the key, and a key that exists has no lease to end.
+  delIf: ({ router }, { key, value }) => router.onPrimary(key, [IF_VALUE, 1, key, value, 'UNLINK'], asBoolean),
+
+  expire(context, args) {
+    const { key, ifValue } = args;
+    const [command, amountMs] = expiryCommand(context, args);
+    const start: Words = ifValue == null ? [command, key] : [IF_VALUE, 1, key, ifValue, command];
+    return context.router.onPrimary(key, [...start, amountMs, ...new Set(args.when)], asBoolean);
   },
 
   persist: ({ router }, { key }) => router.onPrimary(key, ['PERSIST', key], asBoolean),

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Claim, Implementations } from '@ebbcache/commands';
 import { type LeaseSource, STILL_COMPUTING } from '../../claims/waiting-claims';
 import type { Context } from '../context';
-import { tagsUnsupported } from '../errors';
+import { assertSupported, tagsUnsupported } from '../errors';
 import { leaseKeyOf, leaseMember } from '../lease-keys';
 import { LENGTH_OVER, WITHIN_ALLOWANCE } from '../lua';
 import { BoundedReader } from '../reads/bounded-reader';
@@ -33,7 +33,7 @@ return redis.call('DEL', KEYS[1])`);
 
 export const REFILLS = {
   claim({ claims }, args, caller) {
-    if (args.tags?.length) throw tagsUnsupported();
+    assertSupported(args);
     return claims.claim(args, caller);
   },
   release: (context, { key, lease }) => release(context, key, lease),

@@ -1,21 +1,72 @@
-import type { Implementations } from '@ebbcache/commands';
-import type { Context } from '../context';
-import { addMembers, removeMembers } from '../member-writes';
+import { type ArgsOf, type Implementations, type Range, type ScoreRange, scoreOutOfRange } from '@ebbcache/commands';
+import { type Context, writeSpanMs } from '../context';
+import { leaseKeyOf } from '../lease-keys';
+import { IS_MISSING, UNCOUNT } from '../lua';
+import { addMembers, assertMembersFit, removeMembers, removeRange } from '../member-writes';
+import { lookUpMembers } from '../reads/member-lookups';
 import { asScored } from '../reads/member-pages';
 import { readMembers } from '../reads/members';
 import { scoreOf } from '../reads/values';
-import { asNumber } from '../transport/call';
+import { asNumber, type Reply, Script, type Words } from '../transport/call';
 
 const SORTED_SET = { count: 'ZCARD', add: 'ZADD', remove: 'ZREM' };
+
+/** KEYS: the key and its lease. ARGV: the step, the member, and a new key's span in ms or 0. Nil if it is not finite. */
+const ADD_TO_SCORE = new Script(`#!lua${UNCOUNT}${IS_MISSING}
+local key, isNew = KEYS[1], isMissing(KEYS[1])
+if not isNew then
+  uncount(true)
+  local before = redis.call('ZSCORE', key, ARGV[2])
+  if before and math.abs(before + ARGV[1]) == math.huge then return nil end
+end
+local score = redis.call('ZINCRBY', key, ARGV[1], ARGV[2])
+if isNew and ARGV[3] ~= '0' then redis.call('PEXPIRE', key, ARGV[3]) end
+redis.call('DEL', KEYS[2])
+return score`);
+
+const asScore = (reply: Reply): number | null => (reply === null ? null : scoreOf(String(reply)));
 
 export const SORTED_SETS = {
   zcard: ({ router }, { key }) => router.read(key, ['ZCARD', key], asNumber),
   zrange: (context, args, caller) => readMembers(context, { ...args, type: 'ZSET' }, asScored, caller),
-  zscore: ({ router }, { key, member }) =>
-    router.read(key, ['ZSCORE', key, member], (reply) => (reply === null ? null : scoreOf(String(reply)))),
-  zadd(context, { key, members }) {
-    const words = members.map(({ member, score }) => [score, member]);
-    return addMembers(context, key, SORTED_SET, words);
+  zrangebyscore(context, args, caller) {
+    const { key, rev } = args;
+    return readMembers(context, { key, type: 'ZSET', rev, scores: boundsOf(args), ...rangeOf(args) }, asScored, caller);
+  },
+  zcount: ({ router }, args) => router.read(args.key, ['ZCOUNT', args.key, ...boundsOf(args)], asNumber),
+  zscore: ({ router }, { key, member }) => router.read(key, ['ZSCORE', key, member], asScore),
+  zmscore: (context, args) => lookUpMembers(context, args, ['ZCARD', 'ZMSCORE'], asScore),
+  zrank: ({ router }, { key, member, rev }) =>
+    router.read(key, [rev ? 'ZREVRANK' : 'ZRANK', key, member], (reply) => reply as number | null),
+  zadd(context, args) {
+    const words = args.members.map(({ member, score }) => [score, member]);
+    return addMembers(context, args, SORTED_SET, words, new Set(args.when));
+  },
+  zincrby(context, args) {
+    const { key, member, by } = args;
+    assertMembersFit(context, [[member]]);
+    const words: Words = [ADD_TO_SCORE, 2, key, leaseKeyOf(key), by, member, writeSpanMs(context, args)];
+    return context.router.onPrimary(key, words, (reply) => {
+      if (reply === null) throw scoreOutOfRange();
+      context.claims.wake(key);
+      return scoreOf(String(reply));
+    });
   },
   zrem: (context, { key, members }) => removeMembers(context, key, SORTED_SET, members),
+  zremrangebyscore: (context, args) => removeRange(context, args.key, 'ZREMRANGEBYSCORE', boundsOf(args)),
+  zremrangebyrank: (context, { key, start, stop }) => removeRange(context, key, 'ZREMRANGEBYRANK', [start, stop]),
 } satisfies Partial<Implementations<Context>>;
+
+function boundsOf({ min, max, minExclusive, maxExclusive }: ScoreRange): [min: string, max: string] {
+  return [
+    min == null ? '-inf' : `${minExclusive ? '(' : ''}${min}`,
+    max == null ? '+inf' : `${maxExclusive ? '(' : ''}${max}`,
+  ];
+}
+
+function rangeOf({ offset, first }: ArgsOf<'zrangebyscore'>): Range {
+  const start = offset ?? 0;
+  // A stop of -1 would mean the last.
+  if (first === 0) return { start: 1, stop: 0 };
+  return { start, stop: first == null ? -1 : start + first - 1 };
+}

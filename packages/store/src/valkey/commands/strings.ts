@@ -1,20 +1,14 @@
-import {
-  type ArgsOf,
-  CacheError,
-  type Caller,
-  countOutOfRange,
-  type Implementations,
-  notAnInteger,
-  settle,
-  type Text,
-} from '@ebbcache/commands';
+import { type ArgsOf, CacheError, type Caller, type Implementations, settle, type Text } from '@ebbcache/commands';
 import { type Context, writeSpanMs } from '../context';
-import { tagsUnsupported, unsupported } from '../errors';
+import { increment } from '../counters';
+import { assertSupported } from '../errors';
+import { expiryCommand } from '../expiry-command';
 import { leaseKeyOf, leaseMember } from '../lease-keys';
 import { BOUNDED_READ, LENGTH_OVER } from '../lua';
 import { BoundedReader, type Offer } from '../reads/bounded-reader';
+import { TAKING, take } from '../reads/taking';
 import { inRounds, keysInRounds } from '../rounds';
-import { type Argument, asBoolean, asList, type Reply, Script } from '../transport/call';
+import { type Argument, asBoolean, asList, Script } from '../transport/call';
 
 type WriteOutcome = boolean | CacheError;
 
@@ -26,7 +20,7 @@ const GET_MANY = new Script(`${BOUNDED_READ}${LENGTH_OVER}
 local values, room = {}, allowance
 for index, key in ipairs(KEYS) do
   local needed = lengthOver(key, room)
-  if needed then return index == 1 and needed or values end
+  if needed then return (index == 1 or ARGV.atomic) and needed or values end
   values[index] = redis.call('MGET', key)[1]
   room = room - #(values[index] or '')
 end
@@ -39,8 +33,8 @@ local value = redis.call('GET', KEYS[1])
 return {value, value and redis.call('PEXPIRETIME', KEYS[1])}`);
 
 /**
- * KEYS: the key and its lease. ARGV: value, NX or XX, unit and amount of the expiry, keepTtl, ifValue and lease, each
- * with a prefix or empty.
+ * KEYS: the key and its lease. ARGV: value, NX or XX, unit and amount of the expiry, keepTtl, whether to compare, and
+ * the lease, each of which may be empty, and the value to compare with.
  */
 const SET = new Script(`#!lua
 local key, value, when = KEYS[1], ARGV[1], ARGV[2]
@@ -53,7 +47,7 @@ if ARGV[7] ~= '' then
   -- The key was missing at the claim. If it is there now, another client has written it.
   when = 'NX'
 end
-if ARGV[6] ~= '' and redis.call('GET', key) ~= string.sub(ARGV[6], 2) then return 0 end
+if ARGV[6] ~= '' and redis.call('GET', key) ~= ARGV[8] then return 0 end
 local stored = ARGV[5] ~= '' and when ~= 'NX' and store('XX', 'KEEPTTL')
 if not stored then
   if ARGV[3] == '' then stored = store(when) else stored = store(when, ARGV[3], ARGV[4]) end
@@ -62,25 +56,17 @@ if not stored then return 0 end
 redis.call('DEL', KEYS[2])
 return 1`);
 
-const NOT_AN_INTEGER = 1;
-const OUT_OF_RANGE = 2;
-
-/** ARGV: the step, and a new key's span in ms or 0. Gives the count as text, or one of the two numbers above. */
-const INCREMENT = new Script(`#!lua
-local max = 9007199254740991
-if ARGV[2] ~= '0' then redis.call('SET', KEYS[1], '0', 'NX', 'PX', ARGV[2]) end
-local count = redis.pcall('INCRBY', KEYS[1], ARGV[1])
-if type(count) == 'table' then
-  if string.find(count.err, 'integer') or string.find(count.err, 'overflow') then return ${NOT_AN_INTEGER} end
-  return count
-end
-local wasInRange = math.abs(count - ARGV[1]) <= max
-if not wasInRange or math.abs(count) > max then
-  local before = redis.call('DECRBY', KEYS[1], ARGV[1])
-  return math.abs(before) <= max and ${OUT_OF_RANGE} or ${NOT_AN_INTEGER}
-end
-redis.call('DEL', KEYS[2])
-return string.format('%.0f', count)`);
+/** KEYS: the key and, to end it, its lease. ARGV: a command for the key or '', and its argument or ''. */
+const GET_AND_CHANGE = new Script(`${TAKING}${LENGTH_OVER}
+local needed = lengthOver(KEYS[1], allowance)
+if needed then return needed end
+local value = redis.call('GET', KEYS[1])
+local refusal = value and refusalOf(value)
+if type(refusal) == 'number' then uncount(true) end
+if refusal then return refusal end
+if value and ARGV[1] ~= '' then redis.call(ARGV[1], KEYS[1], unpack(ARGV, 2, ARGV[2] == '' and 1 or 2)) end
+if KEYS[2] then redis.call('DEL', KEYS[2]) end
+return value`);
 
 export const STRINGS = {
   get: (context, { key }, caller) => context.gets.get(context, key, caller),
@@ -88,7 +74,7 @@ export const STRINGS = {
   *getMany(context, { keys }, caller) {
     const found = new Map<string, Text | null>();
     const values: (Text | null)[] = [];
-    for (const round of keysInRounds(keys)) {
+    for (const round of context.isAtomic ? [keys] : keysInRounds(keys)) {
       if (caller.hasLeft) return keys.map(() => null);
       const fresh = new Set(round.filter((key) => !found.has(key)));
       const groups = context.router.groupBySlot(fresh);
@@ -119,10 +105,11 @@ export const STRINGS = {
     const latestByKey = new Map<string, Promise<WriteOutcome>>();
     const charactersOf = (entry: (typeof entries)[number]): number =>
       entry instanceof CacheError ? 0 : entry.key.length + entry.value.length;
-    for (const round of inRounds(entries, charactersOf)) {
+    for (const round of context.isAtomic ? [entries] : inRounds(entries, charactersOf)) {
       const writes = round.map((entry) => {
         if (entry instanceof CacheError) return entry;
         const write = () => set(context, entry).catch(asOutcome);
+        if (context.isAtomic) return write();
         // A redirection could reorder two writes of one key, so the second waits. It shares the first one's outage, as
         // it could otherwise be overtaken by a write that is still on its way.
         const outcome =
@@ -135,14 +122,20 @@ export const STRINGS = {
     return outcomes;
   },
 
-  incr(context, { key, by, ttl }) {
-    const spanMs = writeSpanMs(context, { ttl });
-    return context.router.onPrimary(key, [INCREMENT, 2, key, leaseKeyOf(key), by, spanMs], (reply: Reply) => {
-      if (reply === NOT_AN_INTEGER) throw notAnInteger();
-      if (reply === OUT_OF_RANGE) throw countOutOfRange();
-      context.claims.wake(key);
-      return Number(String(reply));
-    });
+  incr: increment,
+  incrby: increment,
+
+  getex(context, args, caller) {
+    const hasExpiry = (args.ttl ?? args.ttlMs ?? args.expiresAt) != null;
+    const change = hasExpiry ? expiryCommand(context, args) : [args.persist ? 'PERSIST' : '', ''];
+    return take(context, args, [GET_AND_CHANGE, 1, args.key, ...change], caller);
+  },
+
+  async getdel(context, args, caller) {
+    const { key } = args;
+    const value = await take(context, args, [GET_AND_CHANGE, 2, key, leaseKeyOf(key), 'UNLINK', ''], caller);
+    context.claims.wake(key);
+    return value;
   },
 } satisfies Partial<Implementations<Context>>;
 
@@ -164,14 +157,12 @@ async function readGroup(
 async function set(context: Context, args: ArgsOf<'set'>): Promise<boolean> {
   const { key, value } = args;
   const expiry = expiryWords(context, args);
-  if (args.tags?.length) throw tagsUnsupported();
-  if (args.refreshAfter != null) {
-    throw unsupported('refreshAfter', 'its values are plain, with no room for a second deadline');
-  }
+  assertSupported(args);
   const conditions = [
     args.keepTtl ? 'keep' : '',
-    args.ifValue == null ? '' : `=${args.ifValue}`,
+    args.ifValue == null ? '' : 'compare',
     args.lease == null ? '' : leaseMember(args.lease),
+    args.ifValue ?? '',
   ];
   const isStored = await context.router.onPrimary(
     key,

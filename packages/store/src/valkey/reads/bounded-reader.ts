@@ -4,7 +4,7 @@ import type { Route, Router } from '../transport/router';
 
 /** Below this, a second round trip costs more than the room that is saved. */
 export const MIN_SHARE_BYTES = 256;
-const MAX_LIGHT_BYTES = 16 * 1024;
+export const MAX_LIGHT_BYTES = 16 * 1024;
 /** Data that outgrows this many exact allowances is being changed, and gets a generous one. */
 const EXACT_ATTEMPTS = 3;
 const MAX_ATTEMPTS = 12;

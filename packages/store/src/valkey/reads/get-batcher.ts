@@ -95,6 +95,6 @@ function answer(context: Context, { key, caller, resolve, reject }: Get, reply: 
   }
 }
 
-function getAlone(context: Context, key: string, caller: Caller, knownBytes?: number): Promise<Text | null> {
+export function getAlone(context: Context, key: string, caller: Caller, knownBytes?: number): Promise<Text | null> {
   return readValue(context, key, [GET, 1, key], caller, knownBytes);
 }

@@ -9,7 +9,9 @@ import { scoreOf } from './values';
 export interface Selection extends Range {
   readonly key: string;
   readonly type: ContainerType;
-  readonly rev?: boolean;
+  readonly rev?: boolean | null;
+  /** As ZCOUNT takes them. The range then counts among the members within these. */
+  readonly scores?: readonly [min: string, max: string];
 }
 
 export interface PageSize extends Offer {
@@ -36,10 +38,10 @@ export function fetchPage(
   return reader.read([script, 1, selection.key, Number(isCounted), size.members, place, ...own], size, asPage);
 }
 
-function scriptFor({ type, start, stop, rev = false }: Selection): [Script, ...Argument[]] {
+function scriptFor({ type, start, stop, rev, scores = ['', ''] }: Selection): [Script, ...Argument[]] {
   if (type === 'HASH') return [SCANNED_PAGE, 'HLEN', 'HSCAN', 2];
   if (type === 'SET') return [SCANNED_PAGE, 'SCARD', 'SSCAN', 1];
-  return type === 'LIST' ? [LIST_PAGE, start, stop] : [SORTED_SET_PAGE, start, stop, Number(rev)];
+  return type === 'LIST' ? [LIST_PAGE, start, stop] : [SORTED_SET_PAGE, start, stop, rev ? 1 : 0, ...scores];
 }
 
 function asPage(reply: Reply): MemberPage | null {

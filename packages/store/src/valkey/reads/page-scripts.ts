@@ -2,7 +2,7 @@
 // ARGV: whether it counts its hit or miss, the most members, the place to go on from or '', and the script's own.
 // Each gives the container's length, the packed texts and the next place, which is '' at the end. It gives nil if it
 // cannot go on from the place.
-import { BOUNDED_READ, UNCOUNTED_LENGTH } from '../lua';
+import { BOUNDED_READ, RANGE_WITHIN, UNCOUNTED_LENGTH } from '../lua';
 import { Script } from '../transport/call';
 
 /** Nothing tells a member's size before it is copied, so this bounds what a wrong estimate costs. */
@@ -17,6 +17,7 @@ const OVERLAP_ITEMS = 8;
 
 const PAGE = `${BOUNDED_READ}${UNCOUNTED_LENGTH}
 local key, isCounted, maxMembers, place = KEYS[1], ARGV[1] == '1', tonumber(ARGV[2]), ARGV[3]
+if ARGV.atomic then maxMembers = math.huge end
 
 local function lengthBy(command)
   return isCounted and redis.call(command, key) or uncountedLength(command, key)
@@ -29,7 +30,8 @@ local function look(command, ...)
 end
 
 -- fetch(count) gives the texts of about so many members. accept(texts, bytes) moves past them, and is true at the end.
-local function collect(length, textsPerMember, fetch, accept, nextPlace)
+local function collect(length, wanted, textsPerMember, fetch, accept, nextPlace)
+  if ARGV.atomic then ARGV.atomic.touch(wanted) end
   local usage = redis.pcall('MEMORY', 'USAGE', key)
   local memberBytes = type(usage) == 'number' and usage / length or ${ASSUMED_MEMBER_BYTES}
   local parts, bytes, members, maxCount = {}, 0, 0, ${MAX_MEMBERS_PER_STEP}
@@ -53,6 +55,7 @@ local function collect(length, textsPerMember, fetch, accept, nextPlace)
       return #part
     end
   end
+  if ARGV.atomic then return allowance + 1 end
   return {length, table.concat(parts), nextPlace()}
 end`;
 
@@ -70,16 +73,11 @@ local function accept()
   cursor = nextCursor
   return cursor == '0'
 end
-return collect(length, tonumber(ARGV[6]), fetch, accept, function() return cursor end)`);
+return collect(length, length, tonumber(ARGV[6]), fetch, accept, function() return cursor end)`);
 
 /** ARGV goes on with start and stop. */
-const RANKED_PAGE = `${PAGE}
+const RANKED_PAGE = `${PAGE}${RANGE_WITHIN}
 local start, stop = tonumber(ARGV[4]), tonumber(ARGV[5])
-
-local function rangeWithin(length)
-  local first = math.max(0, start < 0 and length + start or start)
-  return first, math.min(length, (stop < 0 and length + stop or stop) + 1) - first
-end
 
 local function digestOf(texts, first, last)
   local parts = {}
@@ -101,7 +99,7 @@ end`;
 /** It goes on if the last items read are still at their distance from the head, or from the tail. */
 export const LIST_PAGE = new Script(`${RANKED_PAGE}
 local length = lengthBy('LLEN')
-local index, left = rangeWithin(length)
+local index, left = rangeWithin(length, start, stop)
 if place ~= '' then
   local lengthBefore, overlap, digest
   index, left, lengthBefore, overlap, digest = decodePlace()
@@ -124,16 +122,17 @@ local function accept(items, bytes)
   overlap = bytes > ${MAX_DIGESTED_BYTES} and 1 or math.min(#items, ${OVERLAP_ITEMS})
   return left == 0
 end
-return collect(length, 1, fetch, accept, function()
+return collect(length, left, 1, fetch, accept, function()
   return encodePlace(index, left, length, overlap, digestOf(last, #last - overlap + 1, #last))
 end)`);
 
 /**
- * ARGV goes on with whether the order is reversed. It goes on after the last score and member, even if that member is
- * gone. One that is too long for a place must have kept its rank.
+ * ARGV goes on with whether the order is reversed, and the bounds of the scores or ''. Start and stop count within those
+ * bounds. It goes on after the last score and member, even if that member is gone. One that is too long for a place
+ * must have kept its rank.
  */
 export const SORTED_SET_PAGE = new Script(`${RANKED_PAGE}
-local isReversed = ARGV[6] == '1'
+local isReversed, min, max = ARGV[6] == '1', ARGV[7], ARGV[8]
 
 local function byRank(first, last)
   if isReversed then return look('ZRANGE', first, last, 'REV', 'WITHSCORES') end
@@ -160,7 +159,13 @@ local function rankAfter(score, name)
 end
 
 local length = lengthBy('ZCARD')
-local rank, left = rangeWithin(length)
+local endRank, size = length, length
+if min ~= '' and length > 0 then
+  endRank = isReversed and look('ZCOUNT', min, '+inf') or look('ZCOUNT', '-inf', max)
+  size = look('ZCOUNT', min, max)
+end
+local rank, left = rangeWithin(size, start, stop)
+rank = rank + endRank - size
 if place ~= '' then
   if length == 0 then return nil end
   local score, name, digest
@@ -170,7 +175,7 @@ if place ~= '' then
   elseif rank > length or digestOf(byRank(rank - 1, rank - 1), 1, 2) ~= digest then
     return nil
   end
-  left = stop < 0 and length + stop + 1 - rank or math.min(left, length - rank)
+  left = stop < 0 and endRank + stop + 1 - rank or math.min(left, endRank - rank)
 end
 if left <= 0 then return {length, '', ''} end
 local last
@@ -181,7 +186,7 @@ local function accept(texts)
   last, rank, left = texts, rank + #texts / 2, left - #texts / 2
   return left == 0
 end
-return collect(length, 2, fetch, accept, function()
+return collect(length, left, 2, fetch, accept, function()
   local name, score = last[#last - 1], last[#last]
   if #name <= ${MAX_NAME_BYTES_IN_PLACE} then return encodePlace(rank, left, score, name, '') end
   return encodePlace(rank, left, score, '', digestOf(last, #last - 1, #last))

@@ -1,6 +1,7 @@
 import {
   type ContainerType,
   type ContentPage,
+  type Encoding,
   PEEK_BYTES,
   type Sliced,
   type StoredMember,
@@ -35,12 +36,18 @@ return {length, redis.call('GETRANGE', KEYS[1], first, first + bytes - 1)}`);
 
 type Content = Omit<ContentPage, 'info'>;
 
-/** It ends between two characters. */
-export function* peekAtText(reader: BoundedReader, key: string, from: Position): Sliced<Content> {
+/** A page of text ends between two characters. */
+export function* peekAtText(
+  reader: BoundedReader,
+  key: string,
+  from: Position,
+  encoding?: Encoding | null,
+): Sliced<Content> {
   const first = from.slot === END.slot ? Number.MAX_SAFE_INTEGER : from.offset;
   const [length, bytes] = (yield* settle(reader.read([TEXT_PAGE, 1, key, first], OFFER, asList))) as [number, Buffer];
   let end = Math.min(bytes.length, PEEK_BYTES);
-  while (end < bytes.length && end > PEEK_BYTES - MAX_CONTINUATION_BYTES && (bytes[end] & 0xc0) === 0x80) end--;
+  const minEnd = encoding === 'BASE64' ? end : PEEK_BYTES - MAX_CONTINUATION_BYTES;
+  while (end < bytes.length && end > minEnd && (bytes[end] & 0xc0) === 0x80) end--;
   const offset = first + end;
   return {
     length,

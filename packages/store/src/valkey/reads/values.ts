@@ -41,12 +41,13 @@ export function readValue(
   return reader.read(words, valueSizes.offerFor(1), valueSizes.asValue, knownBytes);
 }
 
-/** Long text is copied, as a slice would keep all of the parser's buffer in memory. */
+/** Bytes that are long, or not UTF-8, are copied: a slice would keep all of the parser's buffer in memory. */
 export function textOf(bytes: Buffer, start = 0, end = bytes.length): Text {
-  if (end - start <= MAX_DECODED_BYTES) return bytes.toString('utf8', start, end);
-  const slice = bytes.subarray(start, end);
-  // Another client may have stored any bytes.
-  return isUtf8(slice) ? Buffer.from(slice) : Buffer.from(slice.toString());
+  if (end - start <= MAX_DECODED_BYTES) {
+    const text = bytes.toString('utf8', start, end);
+    if (!text.includes('\ufffd') || isUtf8(bytes.subarray(start, end))) return text;
+  }
+  return Buffer.from(bytes.subarray(start, end));
 }
 
 /** Another client may have stored an infinite score, which GraphQL cannot carry. */

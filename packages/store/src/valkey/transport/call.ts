@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 
-export type Argument = string | number;
+export type Argument = string | number | Buffer;
 export type Reply = Buffer | number | null | Reply[];
 export type Decode<T> = (reply: Reply) => T;
 
@@ -15,10 +15,13 @@ export const asNothing = (): void => undefined;
 
 /** Lua, which the backend runs as one atomic command. */
 export class Script {
+  /** Scripts are constants of their modules, so these are all that a command can send. */
+  static readonly declared: Script[] = [];
   readonly sha: string;
 
   constructor(readonly source: string) {
     this.sha = createHash('sha1').update(source).digest('hex');
+    Script.declared.push(this);
   }
 }
 
@@ -29,6 +32,8 @@ export type Words = readonly [string | Script, ...Argument[]];
 export interface Allowance {
   /** Whether it may keep the node or the socket busy for long. Other calls may overtake it. */
   readonly isHeavy: boolean;
+  /** Whether the call may also store what it brings. */
+  readonly stores?: boolean;
   /** Asked as the call leaves, with its even share of the connection's window. */
   bytesGiven(shareBytes: number): number;
 }
@@ -81,7 +86,7 @@ export class Call<T> implements PendingCall {
     });
   }
 
-  toWritable(): string {
+  toWritable(): string | Buffer {
     const { words } = this;
     const first = words[0];
     const count = words.length + (this.allowance ? 1 : 0);
@@ -89,8 +94,17 @@ export class Call<T> implements PendingCall {
     if (typeof first === 'string') text = `*${count}\r\n${bulk(first)}`;
     else if (this.sendsSource) text = `*${count + 1}\r\n${bulk('EVAL')}${bulk(first.source)}`;
     else text = `*${count + 1}\r\n${bulk('EVALSHA')}${bulk(first.sha)}`;
-    for (let index = 1; index < words.length; index++) text += bulk(String(words[index]));
-    return this.allowance ? text + bulk(String(this.allowedBytes)) : text;
+    let parts: Buffer[] | undefined;
+    for (let index = 1; index < words.length; index++) {
+      const word = words[index];
+      if (Buffer.isBuffer(word)) {
+        parts ??= [];
+        parts.push(Buffer.from(`${text}$${word.length}\r\n`), word);
+        text = '\r\n';
+      } else text += bulk(String(word));
+    }
+    if (this.allowance) text += bulk(String(this.allowedBytes));
+    return parts ? Buffer.concat([...parts, Buffer.from(text)]) : text;
   }
 
   resolve(reply: Reply): void {
@@ -115,7 +129,7 @@ export function isReplyError(error: Error): boolean {
 
 function charactersOf(words: Words): number {
   let characters = words.length * FRAMING_CHARACTERS;
-  for (const word of words) if (typeof word === 'string') characters += word.length;
+  for (const word of words) if (typeof word === 'string' || Buffer.isBuffer(word)) characters += word.length;
   return characters;
 }
 

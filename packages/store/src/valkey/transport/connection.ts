@@ -5,7 +5,16 @@ import { type Command, Redis } from 'iovalkey';
 import type { BackendAddress, Endpoint } from '../address';
 import { connectionLost, errorFromReply, unavailable } from '../errors';
 import type { ValkeyHost } from '../host';
-import { asNothing, Call, type Decode, isReplyError, type PendingCall, type Script, type Words } from './call';
+import {
+  asNothing,
+  Call,
+  type Decode,
+  isReplyError,
+  type PendingCall,
+  type Reply,
+  type Script,
+  type Words,
+} from './call';
 import { SendQueue } from './send-queue';
 
 const WATCH_EVERY_MS = 250;
@@ -65,6 +74,19 @@ export class Connection {
     call.onError = this.failCall;
     this.send(call);
     return call.promise;
+  }
+
+  /** From then on the connection takes only `ping`. A message of CLIENT TRACKING is a list, or null. */
+  async subscribe(channel: string, onMessage: (message: Reply) => void): Promise<void> {
+    this.client.on('messageBuffer', (_channel: Buffer, message: Reply) => onMessage(message));
+    this.watch();
+    await this.client.subscribe(channel);
+  }
+
+  /** Closes an idle connection if the node is silent, and keeps the node from closing it. */
+  ping(): void {
+    this.client.ping().catch(asNothing);
+    this.watch();
   }
 
   /** Keeps a place for a call that is still being put together. It must be sent when `send` is called back. */

@@ -77,8 +77,9 @@ export class SendQueue {
   private start(call: PendingCall): void {
     const { inFlight, window } = this;
     const { allowance } = call;
-    if (!allowance) window.noteStored(call.characters);
-    else call.allowedBytes = Math.floor(allowance.bytesGiven(window.bytes / Math.max(MIN_SHARES, this.held.calls)));
+    if (!allowance || allowance.stores) window.noteStored(call.characters);
+    if (allowance)
+      call.allowedBytes = Math.floor(allowance.bytesGiven(window.bytes / Math.max(MIN_SHARES, this.held.calls)));
     const replyBytes = call.allowedBytes + SHORT_REPLY_BYTES;
     inFlight.calls++;
     inFlight.characters += call.characters;

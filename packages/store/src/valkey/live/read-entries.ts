@@ -1,0 +1,86 @@
+import { createHash } from 'node:crypto';
+import type { Caller, Entry } from '@ebbcache/commands';
+import type { Context } from '../context';
+import { BOUNDED_READ, LENGTH_OVER, UNCOUNT } from '../lua';
+import { BoundedReader } from '../reads/bounded-reader';
+import { asList, asTexts, type Reply, Script } from '../transport/call';
+import type { Router } from '../transport/router';
+
+const BYTES_PER_READ = 4 * 1024 * 1024;
+const DIGESTED_BYTES_PER_CALL = 256 * 1024;
+
+/** A string's value and its deadline or -1, or else false. It counts no hit or miss. */
+const LOOK = `
+local function look(key)
+  local value = redis.pcall('GET', key)
+  uncount(value)
+  if type(value) ~= 'string' then return false, -1 end
+  return value, redis.call('PEXPIRETIME', key)
+end`;
+
+/** Gives each key's value and deadline, or its length if it does not fit. */
+const SOME_ENTRIES = new Script(`${BOUNDED_READ}${LENGTH_OVER}${LOOK}
+local entries, room = {}, allowance
+for index, key in ipairs(KEYS) do
+  entries[index] = lengthOver(key, room) or {look(key)}
+  if type(entries[index]) == 'table' then room = room - #(entries[index][1] or '') end
+end
+return entries`);
+
+const ONE_ENTRY = new Script(`${BOUNDED_READ}${LENGTH_OVER}${LOOK}
+return lengthOver(KEYS[1], allowance) or {look(KEYS[1])}`);
+
+/** Gives `fingerprintOf` for as many of the keys as it can digest in a short time, from the first. */
+const FINGERPRINTS = new Script(`#!lua flags=no-writes${UNCOUNT}${LOOK}
+local prints, bytes = {}, 0
+for index, key in ipairs(KEYS) do
+  local value, deadline = look(key)
+  prints[index] = value and redis.sha1hex(value) .. string.format('%.0f', deadline) or ''
+  bytes = bytes + #(value or '')
+  if bytes >= ${DIGESTED_BYTES_PER_CALL} then break end
+end
+return prints`);
+
+/** From the primaries, as a replica may not yet have the change that was told. It stops early once it has a few MiB. */
+export async function readEntries(context: Context, keys: readonly string[], caller: Caller): Promise<Entry[]> {
+  const { router, valueSizes } = context;
+  const readerOf = (key: string) => new BoundedReader(router, router.toPrimary(key), caller);
+  const entryOf = (key: string, reply: Reply): Entry => {
+    const [value, deadlineMs] = reply as [Buffer | null, number];
+    return { key, value: valueSizes.asValue(value), expiresAtMs: deadlineMs < 0 ? null : deadlineMs };
+  };
+  const entriesOrLengths = new Map<string, Entry | number>();
+  const readGroup = (group: string[]) =>
+    readerOf(group[0]).read([SOME_ENTRIES, group.length, ...group], valueSizes.offerFor(group.length), (replies) => {
+      for (const [index, reply] of asList(replies).entries()) {
+        entriesOrLengths.set(group[index], typeof reply === 'number' ? reply : entryOf(group[index], reply));
+      }
+    });
+  await Promise.all(router.groupBySlot(keys).map(readGroup));
+
+  const readLong = async (key: string, length: number): Promise<Entry> =>
+    readerOf(key).read([ONE_ENTRY, 1, key], valueSizes.offerFor(1), (reply) => entryOf(key, reply), length);
+  const entries: (Entry | Promise<Entry>)[] = [];
+  for (let bytes = 0; entries.length < keys.length && bytes < BYTES_PER_READ; ) {
+    const key = keys[entries.length];
+    const found = entriesOrLengths.get(key) as Entry | number;
+    entries.push(typeof found === 'number' ? readLong(key, found) : found);
+    bytes += typeof found === 'number' ? found : (found.value?.length ?? 0);
+  }
+  return Promise.all(entries);
+}
+
+/** Differs whenever the value or the deadline does. */
+export function fingerprintOf({ value, expiresAtMs }: Entry): string {
+  return value === null ? '' : `${createHash('sha1').update(value).digest('hex')}${expiresAtMs ?? -1}`;
+}
+
+/** For keys of one slot. No value leaves the backend. */
+export async function readFingerprints(router: Router, keys: readonly string[]): Promise<string[]> {
+  const prints: string[] = [];
+  while (prints.length < keys.length) {
+    const left = keys.slice(prints.length);
+    prints.push(...(await router.onPrimary(left[0], [FINGERPRINTS, left.length, ...left], asTexts)));
+  }
+  return prints;
+}
