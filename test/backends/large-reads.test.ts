@@ -163,13 +163,10 @@ describeWith('large reads on a backend', VALKEY_PROGRAM, VALKEY_MISSING, (progra
     expect((await callsOf(valkey, 'llen')) - before).toBeLessThan(3);
   });
 
-  test('long text comes as bytes of its own, which are UTF-8', async () => {
+  test('long text comes as bytes of its own, just as they are stored', async () => {
     await valkey.client.mset('k', 'v'.repeat(5000), 'theirs', Buffer.alloc(2000, 0xff));
     const get = async (key: string) => (await store.execute('get', { key }, INTERNAL_CALLER)) as Buffer;
-    expect([(await get('k')).buffer.byteLength, await get('theirs')]).toEqual([
-      5000,
-      Buffer.from('\ufffd'.repeat(2000)),
-    ]);
+    expect([(await get('k')).buffer.byteLength, await get('theirs')]).toEqual([5000, Buffer.alloc(2000, 0xff)]);
   });
 
   test.each([

@@ -1,10 +1,14 @@
 import { describe, expect, test } from 'vitest';
 import { DEFAULT_SETTINGS, type NamespaceSettings } from '../../src';
+import { describeAtomic } from './contract/atomic';
+import { describeBytes } from './contract/bytes';
 import { describeContainers } from './contract/containers';
 import { type DriverUnderTest, entries, patientCaller, refusal, type SetUp } from './contract/driver';
 import { describeLeases } from './contract/leases';
+import { describeLiveValues } from './contract/live-values';
 import { describeLooking } from './contract/looking';
 import { describeStrings } from './contract/strings';
+import { describeUpdates } from './contract/updates';
 
 /** What every driver must do. A driver joins with one call. */
 export function describeStoreContract(
@@ -21,6 +25,10 @@ export function describeStoreContract(
     describeContainers(setUp);
     describeLeases(setUp);
     describeLooking(setUp);
+    describeUpdates(setUp);
+    describeBytes(setUp);
+    describeAtomic(setUp);
+    describeLiveValues(setUp);
 
     test('stores, reads, counts and deletes', async () => {
       const { store } = await setUp();
