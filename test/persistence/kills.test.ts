@@ -2,35 +2,18 @@ import { existsSync, statSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { seededRandom } from '@ebbcache/engine';
 import { expect, test } from 'vitest';
-import type { TestServer } from '../support/server';
 import { eventually } from '../support/websocket';
 import { readContents } from './support/contents';
 import { dataDirectory } from './support/data-directory';
 import { writeEveryType } from './support/every-type';
 import { clientOf, createNamespace, entriesOf } from './support/namespace-client';
+import { underLoad } from './support/under-load';
 import { EvictingWriter, ModelWriter, type Writer } from './support/writers';
 
 const KILLS = 50;
 const SEED = 1;
 /** Keys that only make a rewrite last long enough for writes to come during it. */
 const BALLAST = entriesOf('ballast:', 4000);
-
-/** Runs each task over and over until the server is killed, which must be the only thing that fails one. */
-function underLoad(server: TestServer, tasks: (() => Promise<unknown>)[]) {
-  const counts = tasks.map(() => 0);
-  const loops = tasks.map(async (task, index) => {
-    try {
-      for (; ; counts[index]++) await task();
-    } catch (error) {
-      // A broken connection is a TypeError. An error in an answer is not.
-      if (!server.child.killed || !(error instanceof TypeError)) throw error;
-    }
-  });
-  const ended = Promise.all(loops);
-  const until = (condition: () => boolean): Promise<unknown> =>
-    Promise.race([ended, eventually(() => expect(condition()).toBe(true))]);
-  return { counts, ended, until };
-}
 
 test(`${KILLS} kills under load lose no answered write and revive no key`, { timeout: 900_000 }, async () => {
   const directory = dataDirectory();

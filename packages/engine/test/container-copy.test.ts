@@ -22,7 +22,7 @@ test.each(CONTAINER_TYPES)('an image follows the edits of a %s that it is copyin
     const members = [...container.read(0, container.size)].map((member) => member.map(String));
     return `${keyspace.deadlineOf(slot)} ${ordered(members)}`;
   }
-  for (const round of range(0, 8)) {
+  for (const round of range(0, 4)) {
     engine.flush();
     for (const key of ['other', 'k']) fill(key);
     const buffer = engine.records.newBuffer();

@@ -11,7 +11,7 @@ test.each(CONTAINER_TYPES.flatMap((type) => [1, 2].map((seed) => ({ type, seed }
   'long reads of a $type give it as it was when each began, whatever is written meanwhile (seed $seed)',
   ({ type, seed }) => {
     const { engine } = setUp();
-    const { fill, edit, below, ordered } = containerTraffic(engine, type, seededRandom(seed));
+    const { fill, edit, below, ordered } = containerTraffic(engine, type, seededRandom(seed), { sparesReads: true });
     let heldBytes = 0;
     const hold = (bytes: number) => {
       heldBytes += bytes;

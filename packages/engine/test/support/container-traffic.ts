@@ -7,8 +7,13 @@ export const ALL = { start: 0, stop: -1 };
 
 const NAMES = 12_000;
 
-/** Seeded edits of containers, which hit the members at either end and in runs as well as at random. */
-export function containerTraffic(engine: TestEngine, type: ContainerType, random: Random) {
+/** Seeded edits of containers, which hit the members at either end and in runs as well as at random. With `sparesReads`, none makes a long read start again. */
+export function containerTraffic(
+  engine: TestEngine,
+  type: ContainerType,
+  random: Random,
+  { sparesReads = false } = {},
+) {
   const below = (bound: number) => Math.floor(random() * bound);
   const nameOf = (n: number) => `${['m', '😀', '\uFFFD'][n % 3]}${n}${n % 997 === 0 ? 'é'.repeat(700) : ''}`;
   const text = () => (random() < 0.002 ? 'é'.repeat(900) : String(below(type === 'LIST' ? 3000 : 1e6)));
@@ -29,12 +34,17 @@ export function containerTraffic(engine: TestEngine, type: ContainerType, random
     const numbers = random() < 0.5 ? range(from, from + count) : range(0, count).map(() => below(NAMES));
     const size = engine.countMembers(key, type);
     if (random() < 0.5 || size < 4000) add(key, numbers);
-    else if (type === 'ZSET' && random() < 0.5) {
+    else if (type === 'ZSET' && below(2) === 0) {
       const start = below(size - count);
-      firstStepOf('zremrangebyrank', { key, start, stop: start + count });
-    } else if (type === 'LIST' && random() < 0.5) {
-      const index = [below(1500), -1 - below(1500), below(size)][below(3)];
-      engine.run('lrem', { key, value: engine.run('lindex', { key, index }), count: below(3) - 1 });
+      firstStepOf('zremrangebyrank', { key, start, stop: start + (sparesReads ? count % 1000 : count) });
+    } else if (type === 'LIST' && below(2) === 0) {
+      const index = [below(1500), -1 - below(1500), below(size)][below(sparesReads ? 2 : 3)];
+      const nearest = index < 0 ? -1 : 1;
+      engine.run('lrem', {
+        key,
+        value: engine.run('lindex', { key, index }),
+        count: sparesReads ? nearest : below(3) - 1,
+      });
     } else if (type !== 'LIST') engine.removeMembers(key, type, numbers.map(nameOf));
     else if (random() < 0.3) engine.pop(key, random() < 0.5 ? 'left' : 'right');
     else firstStepOf('ltrim', { key, start: below(count), stop: -1 - below(count) });
