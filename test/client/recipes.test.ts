@@ -1,0 +1,62 @@
+import type { Client } from 'ebbcache/client';
+import { expect, test } from 'vitest';
+import { clientOf, times, useServer } from './support/clients';
+import { snippetsOf } from './support/snippets';
+
+const server = useServer();
+
+interface Shop {
+  addPoints(player: string, points: number): Promise<number>;
+  standing(player: string): Promise<unknown>;
+  addToCart(user: number, item: string, quantity: number): Promise<number>;
+  isAllowed(user: number, limit: number, windowMs: number): Promise<boolean>;
+  withLock(name: string, work: () => Promise<unknown>): Promise<boolean>;
+}
+
+/** The functions of recipes.md over a client of their own, without the lines that try them out. */
+function openShop(): Shop {
+  const code = snippetsOf('recipes.md', server())
+    .slice(1, -1)
+    .join('\n')
+    .replace(/^(await|console).*/gm, '');
+  const build = new Function('cache', `${code}; return { addPoints, standing, addToCart, isAllowed, withLock };`);
+  return (build as (cache: Client) => Shop)(clientOf(server()));
+}
+
+/** Four clients at once, each of which does it 25 times in turn. */
+async function crowd<Result>(act: (shop: Shop) => Promise<Result>): Promise<Result[]> {
+  const results: Result[] = [];
+  const shops = times(4, openShop);
+  await Promise.all(
+    shops.map(async (shop) => {
+      for (let turn = 0; turn < 25; turn++) results.push(await act(shop));
+    }),
+  );
+  return results;
+}
+
+test('no points and no items are lost', async () => {
+  await crowd((shop) => Promise.all([shop.addPoints('ada', 1), shop.addToCart(1, 'kettle', 1)]));
+  expect(await openShop().standing('ada')).toEqual({ top: [{ member: 'ada', score: 100 }], place: 1 });
+  expect(await openShop().standing('nobody')).toMatchObject({ place: null });
+  expect(await clientOf(server()).hgetall('cart:1')).toEqual({ kettle: '100' });
+});
+
+test('the limiter allows exactly its limit, and forgets calls that have left the window', async () => {
+  await clientOf(server()).zadd('limit:1', { member: 'long ago', score: 0 });
+  const answers = await crowd((shop) => shop.isAllowed(1, 10, 3_600_000));
+  expect(answers.filter(Boolean)).toHaveLength(10);
+});
+
+test('the lock has one holder at a time', async () => {
+  const cache = clientOf(server());
+  const addOne = async () => cache.set('count', String(Number(await cache.get('count')) + 1));
+  const held = (await crowd((shop) => shop.withLock('count', addOne))).filter(Boolean);
+  expect(await cache.get('count')).toBe(String(held.length));
+});
+
+test("a holder whose lock ran out does not free the next holder's", async () => {
+  const cache = clientOf(server());
+  await openShop().withLock('order', () => cache.set('lock:order', 'the next holder'));
+  expect(await cache.get('lock:order')).toBe('the next holder');
+});
