@@ -11,6 +11,7 @@ import { httpGet } from './scenarios/http-get';
 import { idle } from './scenarios/idle';
 import { inline } from './scenarios/inline';
 import { isolation } from './scenarios/isolation';
+import { liveValues } from './scenarios/live-values';
 import { load } from './scenarios/load';
 import { memory } from './scenarios/memory';
 import { operations } from './scenarios/operations';
@@ -28,6 +29,7 @@ const SCENARIOS: Record<string, Scenario> = {
   inline,
   'what-if': whatIf,
   subscribers,
+  'live-values': liveValues,
   isolation,
   idle,
   memory,

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { BIN, freePort, launch, printed, type Running, scratchDirectory } from '../support/process';
 import { findProgram } from '../support/requirements';
 import { eventually } from '../support/valkey';
-import { TOKEN } from './caches';
+import { Ebbcache, TOKEN } from './caches';
 
 export interface Server {
   port: number;
@@ -51,6 +51,16 @@ export class Processes {
       return [Number(p999), Number(longest)];
     }
     return { ...server, loopDelayMs };
+  }
+
+  /** Its namespace "default" is on that backend. */
+  async ebbcacheOn(valkey: Server): Promise<Server> {
+    const env = { EBB_BACKENDS: `valkey=redis://127.0.0.1:${valkey.port}` };
+    const node = await this.ebbcache({ ownFolder: true, env });
+    await new Ebbcache(node).send(
+      'mutation { deleteNamespace(name: "default") createNamespace(name: "default", backend: "valkey") { id } }',
+    );
+    return node;
   }
 
   /** A server in `peers/`. */

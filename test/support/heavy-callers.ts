@@ -42,6 +42,7 @@ const SET_MANY = 'mutation ($entries: [EntryInput!]!) { setMany(entries: $entrie
 const ZADD = 'mutation ($members: [ScoredMemberInput!]!) { zadd(key: "zset", members: $members) }';
 const EVENTS =
   'subscription ($pattern: String! = "*") { keyEvents(pattern: $pattern) { events { kind key at } cursor } }';
+const ENTRIES = 'subscription ($keys: [String!]!) { entries(keys: $keys) { id value expiresAt } }';
 const SLOW_PATTERN = `*${'a'.repeat(4000)}b`;
 
 const tagged = (count: number, tags: number) => ({
@@ -82,6 +83,33 @@ export const HEAVY_CALLERS: HeavyCaller[] = [
   { name: 'zadd of 10,000 to it', by: 'token', request: using(ZADD, scored) },
   { name: 'get of 8 MiB that JSON must escape', by: 'token', request: query('{ get(key: "escaped") }') },
   { name: 'getMany of 7 × 8 MiB of CJK', by: 'token', request: query(`{ getMany(keys: [${'"cjk" '.repeat(7)}]) }`) },
+  { name: 'get of 8 MiB as base64', by: 'token', request: query('{ get(key: "cjk", encoding: BASE64) }') },
+  {
+    name: 'lrem that searches the long list',
+    by: 'token',
+    request: query('mutation { lrem(key: "list", value: "none") }'),
+  },
+  {
+    name: 'an atomic operation that reads 10,000 members',
+    by: 'token',
+    request: query(
+      `query @atomic { ${joined(100, (n) => `r${n}: zrangebyscore(key: "zset", min: ${n * 9000}, first: 100) { member }`)} }`,
+    ),
+  },
+  {
+    name: '10 subscribers to 1,000 live values; setMany of them',
+    by: 'token',
+    subscription: [10, { query: ENTRIES, variables: { keys: times(1000, (n) => `tagged:${n}`) } }],
+    request: using(SET_MANY, () => tagged(1000, 0)),
+  },
+  {
+    name: '50 subscribers to a live value; sets of 1 MB',
+    by: 'token',
+    subscription: [50, { query: ENTRIES, variables: { keys: ['live'] } }],
+    request: using('mutation ($value: String!) { set(key: "live", value: $value) }', () => ({
+      value: 'v'.repeat(1_000_000),
+    })),
+  },
   { name: 'setMany of 350 entries with 128 tags', by: 'token', request: using(SET_MANY, () => tagged(350, 128)) },
   { name: 'sets of 1 MB that evict tiny keys', by: 'token', request: evicting(1_000_000) },
   {
@@ -139,7 +167,19 @@ export const HEAVY_CALLERS: HeavyCaller[] = [
     pipelined: 1000,
     request: query('{ get(key: "none") }'),
   },
+  {
+    name: 'set of 8 MiB as base64',
+    by: 'key',
+    request: using('mutation ($value: String!) { set(key: "bytes", value: $value, encoding: BASE64) }', () => ({
+      value: Buffer.alloc(8 * MIB, 255).toString('base64'),
+    })),
+  },
   { name: 'save, with the long containers', by: 'key', request: query(`mutation { save(namespace: "${NAMESPACE}") }`) },
+  {
+    name: 'zremrangebyscore of half the long sorted set',
+    by: 'key',
+    request: query('mutation { zremrangebyscore(key: "zset", min: 500000) }'),
+  },
   {
     name: 'ltrim of half the long list',
     by: 'key',

@@ -1,4 +1,3 @@
-import { Ebbcache } from '../caches';
 import { inTurn } from '../load';
 import { measure, type Plan } from '../measure';
 import type { Processes } from '../processes';
@@ -13,13 +12,7 @@ const WEBDIS_EXCHANGES = ENTRIES.map(({ key, value }) => ({
 export async function httpGet(processes: Processes, plan: Plan): Promise<string> {
   const valkey = await processes.valkey();
   const env = { BENCH_VALKEY_PORT: String(valkey.port) };
-  const node = await processes.ebbcache({
-    ownFolder: true,
-    env: { EBB_BACKENDS: `valkey=redis://127.0.0.1:${valkey.port}` },
-  });
-  await new Ebbcache(node).send(
-    'mutation { deleteNamespace(name: "default") createNamespace(name: "default", backend: "valkey") { id } }',
-  );
+  const node = await processes.ebbcacheOn(valkey);
 
   const ours = await graphqlReader('ebbcache', await processes.ebbcache());
   const bare = await graphqlReader('node:http, no GraphQL', await processes.peer('bare-http'));

@@ -15,17 +15,21 @@ import { connectClient } from '../../../../test/support/websocket';
 import { type InProcess, serveInProcess } from '../support/in-process';
 import { as, asAdmin, withApiKey } from './support';
 
+const KEY_READS = `get entry getMany exists ttl pttl inspect hget hmget hexists hgetall hlen lrange lindex llen smembers
+  sismember smismember scard zrange zrangebyscore zcount zrank zscore zmscore zcard`;
+
 /** What each root field needs, written from the manual and not from the server's own table. */
 const NEEDS = {
   nothing: 'Query.viewer Query.namespaces Query.settingDefinitions Subscription.allStats',
-  someKeys: 'Query.namespace Query.keys Subscription.keyEvents',
-  readKey: `Query.get Query.entry Query.getMany Query.exists Query.ttl Query.pttl Query.inspect Mutation.entry
-    Query.hget Query.hgetall Query.hlen Query.lrange Query.llen Query.smembers Query.sismember Query.scard
-    Query.zrange Query.zscore Query.zcard Query.peek Query.whyMissing`,
+  namespace: 'Query.namespace',
+  someKeys: 'Query.keys Subscription.keyEvents',
+  readKey: `${KEY_READS.replace(/\w+/g, 'Query.$& Mutation.$&')} Query.peek Query.whyMissing Subscription.entries`,
   writeKey: `Mutation.set Mutation.setMany Mutation.del Mutation.expire Mutation.persist Mutation.incr
     Mutation.claim Mutation.release Mutation.invalidate Mutation.hset Mutation.hdel Mutation.lpush Mutation.rpush
-    Mutation.lpop Mutation.rpop Mutation.ltrim Mutation.sadd Mutation.srem Mutation.zadd Mutation.zrem`,
-  readAll: 'Query.stats Subscription.stats',
+    Mutation.lpop Mutation.rpop Mutation.ltrim Mutation.sadd Mutation.srem Mutation.zadd Mutation.zrem
+    Mutation.getex Mutation.getdel Mutation.delIf Mutation.incrby Mutation.hincrby Mutation.lrem Mutation.zincrby
+    Mutation.zremrangebyrank Mutation.zremrangebyscore`,
+  stats: 'Query.stats Subscription.stats',
   apiKey: 'Mutation.createToken',
   admin: 'Mutation.configureNamespace Mutation.flushNamespace Mutation.save',
   serverAdmin: `Query.apiKeys Mutation.createApiKey Mutation.revokeApiKey
@@ -37,7 +41,7 @@ const NEED_OF = new Map(
   Object.entries(NEEDS).flatMap(([need, fields]) => fields.split(/\s+/).map((field) => [field, need as Need])),
 );
 
-const READER: Need[] = ['nothing', 'someKeys', 'readKey', 'readAll', 'apiKey'];
+const READER: Need[] = ['nothing', 'namespace', 'someKeys', 'readKey', 'stats', 'apiKey'];
 const key = (access: string, namespaces?: string[]) => (server: InProcess) => withApiKey(server, access, namespaces);
 const token = (namespace: string, prefix: string, access: string) => (server: InProcess) =>
   asAdmin(server).withToken([{ namespace, prefix, access }]);
@@ -52,11 +56,29 @@ const CREDENTIALS: [string, (server: InProcess) => Promise<{ token: string }>, N
   ['WRITE on it', key('WRITE', ['default', 'shop']), [...READER, 'writeKey']],
   ['READ on it', key('READ', ['shop']), READER],
   ['ADMIN on another', key('ADMIN', ['default']), ['nothing']],
-  ['a token to write all', token('shop', '', 'WRITE'), ['nothing', 'someKeys', 'readKey', 'writeKey', 'readAll']],
-  ['a token to write the prefix', token('shop', 'mine:', 'WRITE'), ['nothing', 'someKeys', 'readKey', 'writeKey']],
-  ['a token to read the prefix', token('shop', 'mine:', 'READ'), ['nothing', 'someKeys', 'readKey']],
-  ['a token for another prefix', token('shop', 'theirs:', 'WRITE'), ['nothing', 'someKeys']],
+  [
+    'a token to write all',
+    token('shop', '', 'WRITE'),
+    ['nothing', 'namespace', 'someKeys', 'readKey', 'writeKey', 'stats'],
+  ],
+  [
+    'a token to write the prefix',
+    token('shop', 'mine:', 'WRITE'),
+    ['nothing', 'namespace', 'someKeys', 'readKey', 'writeKey'],
+  ],
+  ['a token to read the prefix', token('shop', 'mine:', 'READ'), ['nothing', 'namespace', 'someKeys', 'readKey']],
+  ['a token for another prefix', token('shop', 'theirs:', 'WRITE'), ['nothing', 'namespace', 'someKeys']],
   ['a token for another namespace', token('default', '', 'WRITE'), ['nothing']],
+  [
+    'a token for stats',
+    (server) => asAdmin(server).withToken([{ namespace: 'shop', stats: true }]),
+    ['nothing', 'namespace', 'stats'],
+  ],
+  [
+    'a token for stats and the prefix',
+    (server) => asAdmin(server).withToken([{ namespace: 'shop', prefix: 'mine:', stats: true }]),
+    ['nothing', 'namespace', 'someKeys', 'readKey', 'stats'],
+  ],
   ['a wrong secret', async () => ({ token: 'ebk_wrong' }), undefined],
   [
     'a revoked key',
@@ -88,6 +110,8 @@ const BY_TYPE: Record<string, string> = {
   String: '"mine:1"',
   ID: '"none"',
   Int: '1',
+  SafeInt: '1',
+  Float: '1',
   Access: 'READ',
   HashFieldInput: '{ field: "a", value: "1" }',
   ScoredMemberInput: '{ member: "a", score: 1 }',

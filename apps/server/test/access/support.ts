@@ -7,6 +7,7 @@ export interface GrantInput {
   namespace?: string;
   prefix?: string;
   access?: string;
+  stats?: boolean;
 }
 
 /** The server as one credential reaches it. */
