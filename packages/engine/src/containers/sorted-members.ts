@@ -149,10 +149,11 @@ export class SortedMembers extends MemberTable {
     }
   }
 
-  protected attach(anchor: Anchor, slot: number, score: Text | number, isNew: boolean): void {
+  protected attach(anchor: Anchor, slot: number, payload: Text | number, isNew: boolean): void {
+    const score = Number(payload);
     const { records } = this.table;
     if (!isNew) this.detach(slot);
-    records.setFloat(slot, SCORE, Number(score));
+    records.setFloat(slot, SCORE, score);
     records.set(slot, LEFT, NO_SLOT);
     records.set(slot, RIGHT, NO_SLOT);
     records.set(slot, SIZE, 1);
@@ -161,8 +162,8 @@ export class SortedMembers extends MemberTable {
     let side = LEFT;
     for (let next = anchor.first; next !== NO_SLOT; next = this.link(parent, side)) {
       parent = next;
-      records.set(parent, SIZE, this.sizeOf(parent) + 1);
-      side = this.comesBefore(slot, parent) ? LEFT : RIGHT;
+      records.add(parent, SIZE, 1);
+      side = this.comesBefore(slot, score, parent) ? LEFT : RIGHT;
     }
     this.adopt(parent, side, slot);
     while (this.link(slot, PARENT) >= 0 && this.outranks(slot, this.link(slot, PARENT))) this.rotateUp(slot);
@@ -170,13 +171,14 @@ export class SortedMembers extends MemberTable {
 
   protected detach(slot: number): void {
     while (this.link(slot, LEFT) !== NO_SLOT && this.link(slot, RIGHT) !== NO_SLOT) {
-      const [left, right] = [this.link(slot, LEFT), this.link(slot, RIGHT)];
+      const left = this.link(slot, LEFT);
+      const right = this.link(slot, RIGHT);
       this.rotateUp(this.outranks(left, right) ? left : right);
     }
     const parent = this.link(slot, PARENT);
     this.adopt(parent, this.sideOf(parent, slot), Math.max(this.link(slot, LEFT), this.link(slot, RIGHT)));
     for (let above = parent; above >= 0; above = this.link(above, PARENT)) {
-      this.table.records.set(above, SIZE, this.sizeOf(above) - 1);
+      this.table.records.add(above, SIZE, -1);
     }
   }
 
@@ -199,8 +201,8 @@ export class SortedMembers extends MemberTable {
     return (parent < 0 ? this.anchorOf(parent).last : this.link(parent, RIGHT)) === child ? RIGHT : LEFT;
   }
 
-  private comesBefore(a: number, b: number): boolean {
-    const [scoreA, scoreB] = [this.payloadAt(a), this.payloadAt(b)];
+  private comesBefore(a: number, scoreA: number, b: number): boolean {
+    const scoreB = this.payloadAt(b);
     return scoreA === scoreB ? this.table.compareKeys(a, b) < 0 : scoreA < scoreB;
   }
 

@@ -36,6 +36,10 @@ export class Column {
     this.words[row >>> CHUNK_BITS][(row & ROW_MASK) * this.rowWords + word] = value;
   }
 
+  add(row: number, word: number, amount: number): void {
+    this.words[row >>> CHUNK_BITS][(row & ROW_MASK) * this.rowWords + word] += amount;
+  }
+
   getFloat(row: number, evenWord: number): number {
     return this.floats[row >>> CHUNK_BITS][((row & ROW_MASK) * this.rowWords + evenWord) >>> 1];
   }
