@@ -106,6 +106,47 @@ describeInChromium('the key browser', (visit) => {
     expect(await page.getByRole('button', { name: /New key|TTL|Delete|Edit/ }).count()).toBe(0);
   });
 
+  test('shows a value that is not text as bytes, page by page, and does not offer to edit it', async () => {
+    await createNamespace(server, 'bytes');
+    const png = Buffer.from('89504e470d0a1a0a0000000d49484452ff00', 'hex');
+    const pageOfText = Buffer.alloc(64 * 1024, 'x');
+    const values = {
+      image: png,
+      'bytes first': Buffer.concat([png, pageOfText]),
+      'text first': Buffer.concat([pageOfText, Buffer.from([0xff])]),
+      text: Buffer.from('é'),
+    };
+    await server.data(
+      'mutation ($entries: [EntryInput!]!) { setMany(namespace: "bytes", entries: $entries, encoding: BASE64) }',
+      {
+        entries: Object.entries(values).map(([key, bytes]) => ({ key, value: bytes.toString('base64') })),
+      },
+    );
+    const page = await visit(server, '/namespace/?name=bytes&view=keys');
+    const value = region(page, 'Value');
+
+    await choose(page, 'image');
+    await expectText(
+      value,
+      /^00000000: 8950 4e47 0d0a 1a0a 0000 000d 4948 4452 +\.PNG\.{8}IHDR\s00000010: ff00 +\.\.$/,
+    );
+    await expectText(region(page, 'Chosen key'), /Value\s+18 B.*not UTF-8 text, so it is shown as bytes/s);
+    expect(await button(page, 'Edit').count()).toBe(0);
+    await expectVisible(button(page, 'Delete key'));
+
+    await choose(page, 'bytes first');
+    await button(page, 'Next').click();
+    await expectText(value, /^00010000: 7878 /);
+    await choose(page, 'text first');
+    await expectText(value, /^x{100}/);
+    await button(page, 'Next').click();
+    await expectText(value, /^00010000: ff /);
+
+    await choose(page, 'text');
+    await expectText(value, /^é$/);
+    await expectVisible(button(page, 'Edit'));
+  });
+
   test('adds, edits, expires, persists and deletes a key, and then says why it is missing', async () => {
     const page = await visit(server, '/namespace/?name=default&view=keys');
     const dialog = page.getByRole('dialog');

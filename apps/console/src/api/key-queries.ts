@@ -5,6 +5,7 @@ import {
   useQuery,
   useQueryClient,
 } from '@tanstack/react-query';
+import { readBase64 } from '../format/hex';
 import {
   InspectKeyDocument,
   type InspectKeyQuery,
@@ -12,7 +13,7 @@ import {
   PeekKeyDocument,
   type TypedDocumentString,
 } from '../generated/operations';
-import { ApiError } from './api-error';
+import { ApiError, hasCode } from './api-error';
 import { queryKeys } from './queries';
 import { useRequest } from './use-request';
 
@@ -30,16 +31,35 @@ export function useKeyDetails(namespace: string, key: string): UseQueryResult<In
   });
 }
 
-/** Not polled: the text would move under the reader, and a backend counts each look. */
+export interface ContentPage extends KeyContentFragment {
+  /** In place of `value`, for a string that is not UTF-8. */
+  bytes?: Uint8Array;
+}
+
+/**
+ * Not polled: the text would move under the reader, and a backend counts each look. `isBytes` says that an earlier page
+ * was not text, as this one alone may pass for it.
+ */
 export function useKeyContent(
   namespace: string,
   key: string,
   after: string | undefined,
-): UseQueryResult<KeyContentFragment | null> {
+  isBytes: boolean,
+): UseQueryResult<ContentPage | null> {
   const request = useRequest();
+  const peek = async (encoding: 'UTF8' | 'BASE64') =>
+    (await request(PeekKeyDocument, { namespace, key, after, first: MEMBERS_PER_PAGE, encoding })).data.peek;
+
+  async function peekBytes(): Promise<ContentPage | null> {
+    const page = await peek('BASE64');
+    return page?.value == null ? page : { ...page, value: null, bytes: readBase64(page.value) };
+  }
+  const peekEither = () =>
+    peek('UTF8').catch((error) => (hasCode(error, 'WRONG_TYPE') ? peekBytes() : Promise.reject(error)));
+
   return useQuery({
-    queryKey: queryKeys.keys(namespace, 'content', key, after),
-    queryFn: async () => (await request(PeekKeyDocument, { namespace, key, after, first: MEMBERS_PER_PAGE })).data.peek,
+    queryKey: queryKeys.keys(namespace, 'content', key, after, isBytes ? 'bytes' : 'text'),
+    queryFn: isBytes ? peekBytes : peekEither,
     // So that the pager, and the focus on it, stay while the next page loads.
     placeholderData: (before) => before,
     refetchOnWindowFocus: false,

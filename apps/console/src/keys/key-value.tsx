@@ -1,10 +1,11 @@
 import { ChevronLeft, ChevronRight, RefreshCw } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
-import { useKeyContent } from '../api/key-queries';
+import { type ContentPage, useKeyContent } from '../api/key-queries';
 import { formatBytes } from '../format/bytes';
+import { hexDump } from '../format/hex';
 import { prettyJson } from '../format/json';
 import { counted } from '../format/numbers';
-import type { KeyContentFragment, KeyDetailsFragment, KeyType, NamespaceFragment } from '../generated/operations';
+import type { KeyDetailsFragment, KeyType, NamespaceFragment } from '../generated/operations';
 import { useViewer } from '../session/viewer-gate';
 import { Button } from '../ui/button';
 import { Loaded, PanelMessage } from '../ui/panel';
@@ -39,19 +40,30 @@ export function KeyValue(props: KeyValueProps): ReactNode {
   );
 }
 
+interface PageStart {
+  cursor: string;
+  /** How many members, or bytes of a string, the pages before it hold. */
+  offset: number;
+  isBytes: boolean;
+}
+
+const sizeOf = ({ members, bytes, value }: ContentPage): number =>
+  (members ?? bytes ?? new TextEncoder().encode(value ?? '')).length;
+
 function Pages({ namespace, info }: KeyValueProps): ReactNode {
   // Where each page after the first starts, up to the one on show.
-  const [trail, setTrail] = useState<{ cursor: string; membersBefore: number }[]>([]);
-  const { cursor, membersBefore = 0 } = trail.at(-1) ?? {};
-  const query = useKeyContent(namespace.name, info.key, cursor);
+  const [trail, setTrail] = useState<PageStart[]>([]);
+  const { cursor, offset = 0, isBytes = false } = trail.at(-1) ?? {};
+  const query = useKeyContent(namespace.name, info.key, cursor, isBytes);
   const [layout, setLayout] = useState<'JSON' | 'Raw'>('JSON');
   const { canWrite } = useViewer();
   const isPaged = trail.length > 0 || query.data?.pageInfo.hasNextPage === true;
   const whole = isPaged ? undefined : (query.data?.value ?? undefined);
   const json = useMemo(() => whole && prettyJson(whole), [whole]);
 
-  function turnForward({ pageInfo: { endCursor }, members }: KeyContentFragment): void {
-    if (endCursor) setTrail([...trail, { cursor: endCursor, membersBefore: membersBefore + (members?.length ?? 0) }]);
+  function turnForward(page: ContentPage): void {
+    const { endCursor } = page.pageInfo;
+    if (endCursor) setTrail([...trail, { cursor: endCursor, offset: offset + sizeOf(page), isBytes: !!page.bytes }]);
   }
 
   return (
@@ -79,15 +91,22 @@ function Pages({ namespace, info }: KeyValueProps): ReactNode {
                 <RefreshCw />
               </Button>
             </div>
+            {content.bytes && (
+              <p className="px-4 pb-2 text-[13px] text-muted">
+                This value is not UTF-8 text, so it is shown as bytes and cannot be edited here.
+              </p>
+            )}
             <section
               key={cursor}
               aria-label="Value"
               // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it.
               tabIndex={0}
-              className="max-h-[max(16rem,100dvh-32rem)] overflow-y-auto border-line border-t bg-page -outline-offset-2"
+              className="max-h-[max(16rem,100dvh-32rem)] overflow-auto border-line border-t bg-page -outline-offset-2"
             >
               {content.members ? (
-                <Members type={info.type} members={content.members} firstIndex={membersBefore} />
+                <Members type={info.type} members={content.members} firstIndex={offset} />
+              ) : content.bytes ? (
+                <HexDump bytes={content.bytes} offset={offset} />
               ) : (
                 <pre className="wrap-anywhere whitespace-pre-wrap p-4 font-mono text-xs leading-5">
                   {(layout === 'JSON' && json) || content.value}
@@ -120,4 +139,9 @@ function Pages({ namespace, info }: KeyValueProps): ReactNode {
       }
     </Loaded>
   );
+}
+
+function HexDump({ bytes, offset }: { bytes: Uint8Array; offset: number }): ReactNode {
+  const dump = useMemo(() => hexDump(bytes, offset), [bytes, offset]);
+  return <pre className="w-max p-4 font-mono text-xs leading-5">{dump}</pre>;
 }
