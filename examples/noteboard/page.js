@@ -30,8 +30,11 @@ function showNote(key, text) {
   element('notes').replaceChildren(...[...notes].map(([each, note]) => listItem(note, each === ownKey ? 'own' : '')));
 }
 
+/** A visitor can put anything under their key, and what is not text must not break the others' pages. */
+const readNote = (key) => cache.get(key).catch((error) => (error.code === 'WRONG_TYPE' ? null : Promise.reject(error)));
+
 /** The reads are made in one tick, so they share a request. */
-const readNotes = (keys) => Promise.all([...new Set(keys)].map(async (key) => showNote(key, await cache.get(key))));
+const readNotes = (keys) => Promise.all([...new Set(keys)].map(async (key) => showNote(key, await readNote(key))));
 
 async function readAllNotes() {
   const keys = [...notes.keys()];

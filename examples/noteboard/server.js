@@ -27,8 +27,9 @@ function identify(request, response) {
 
 async function startSession(request, response) {
   const ownKey = `note:${identify(request, response)}`;
-  // Everyone reads the whole namespace, which live stats need, and writes only under their own prefix.
-  const { token } = await cache.createToken([{ access: 'READ' }, { prefix: ownKey, access: 'WRITE' }], { ttl: 300 });
+  // Notes are public, and nothing else in the namespace is. Ids have one length, so none is a prefix of another.
+  const grants = [{ prefix: 'note:', access: 'READ' }, { prefix: ownKey, access: 'WRITE' }, { stats: true }];
+  const { token } = await cache.createToken(grants, { ttl: 300 });
   response.writeHead(200, { 'content-type': 'application/json', 'cache-control': 'no-store' });
   response.end(JSON.stringify({ url, token, ownKey }));
 }
