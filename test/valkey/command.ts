@@ -9,21 +9,36 @@ interface Traits {
   quietMs?: number;
   /** Its stand-in on Valkey reads a key, which counts a hit or a miss there. */
   countsOnValkeyOnly?: boolean;
-  /** It answers with a list in no set order. */
-  isUnordered?: boolean;
+  /** Both sides count hits or misses for it, but not the same ones. */
+  countsDifferently?: boolean;
 }
 
 export interface Command<Args> extends Traits {
   args: fc.Arbitrary<Args>;
   /** A document that takes `args` as its variables, and answers in its first root field; or else a function. */
   ebbcache: string | ((server: TestServer, args: Args) => Promise<unknown>);
-  /** The same on Valkey, with the reply in GraphQL's shape. */
+  /** The same on Valkey, with the reply in GraphQL's shape. To join a MULTI it sends all its commands at once. */
   valkey(client: Redis, args: Args): Promise<unknown>;
+  /** It answers with a list in no set order. */
+  isUnordered?: boolean;
+  /** Whether these arguments are bad. That refuses a whole atomic operation, where a MULTI would run the rest. */
+  isBad?(args: Args): boolean;
+  isNeverAtomic?: boolean;
+}
+
+/** A step as a field of an atomic operation. */
+export interface Part {
+  document: string;
+  args: object;
+  isBad: boolean;
+  /** Puts an answer in the form in which the two sides are compared. */
+  normalise(answer: unknown): unknown;
 }
 
 /** A command with its arguments chosen. Each side gives a value, or `{ error: CODE }`. */
 export interface Step extends Traits {
   label: string;
+  part?: Part;
   onEbbcache(server: TestServer): Promise<unknown>;
   onValkey(client: Redis): Promise<unknown>;
 }
@@ -35,20 +50,30 @@ const ERROR_CODES: [RegExp, string][] = [
 ];
 
 export function command<Args extends object>(name: string, definition: Command<Args>): fc.Arbitrary<Step> {
-  const { args: anyArgs, ebbcache, valkey, ...traits } = definition;
+  const { args: anyArgs, ebbcache, valkey, isUnordered, isBad, isNeverAtomic, ...traits } = definition;
+  const normalise = (answer: unknown) =>
+    isUnordered && Array.isArray(answer) ? answer.map((item) => JSON.stringify(item)).sort() : answer;
+  const mayBePart = typeof ebbcache === 'string' && !isNeverAtomic && !traits.unitMs;
   return anyArgs.map((args) => ({
     label: `${name} ${JSON.stringify(args).slice(0, 300)}`,
     ...traits,
+    part: mayBePart ? { document: ebbcache, args, isBad: isBad?.(args) ?? false, normalise } : undefined,
     async onEbbcache(server) {
       if (typeof ebbcache !== 'string') return ebbcache(server, args);
       const { data, errors } = await server.send(ebbcache, args);
-      return errors ? { error: errors[0].extensions?.code } : Object.values(data)[0];
+      return errors ? { error: errors[0].extensions?.code } : normalise(Object.values(data)[0]);
     },
     onValkey: (client) =>
-      valkey(client, args).catch(({ message }: Error) => ({
+      valkey(client, args).then(normalise, ({ message }: Error) => ({
         error: ERROR_CODES.find(([pattern]) => pattern.test(message))?.[1] ?? message,
       })),
   }));
+}
+
+/** A document with one field, each of whose arguments is a variable. `types` is as in `key: String!, ttl: Int`. */
+export function documentOf(operation: string, field: string, types: string, selection = ''): string {
+  const uses = types.replace(/(\w+): [^,]+/g, '$1: $$$1');
+  return `${operation} (${types.replace(/\w+:/g, '$$$&')}) { ${field}(${uses}) ${selection} }`;
 }
 
 export const isOne = (reply: unknown) => reply === 1;

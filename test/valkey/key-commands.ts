@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import type { Redis } from 'iovalkey';
 import type { TestServer } from '../support/server';
+import { asText } from './bytes';
 import { command, isOne, key, keys, maybe, value } from './command';
 
-interface Expiry {
+export interface Expiry {
   ttl?: number;
   ttlMs?: number;
   expiresAt?: string;
@@ -20,20 +21,28 @@ const instant = fc.constantFrom(
   '2001-01-01T00:00:00Z',
 );
 const absolute: fc.Arbitrary<Expiry> = fc.record({ expiresAt: instant });
-const expiry: fc.Arbitrary<Expiry> = fc.oneof(
+export const expiry: fc.Arbitrary<Expiry> = fc.oneof(
   fc.record({ ttl: seconds }),
   fc.record({ ttlMs: seconds.map((ttl) => ttl * 1000) }),
   absolute,
 );
 
-function expiryFlags({ ttl, ttlMs, expiresAt }: Expiry): (string | number)[] {
+export function expiryFlags({ ttl, ttlMs, expiresAt }: Expiry): (string | number)[] {
   if (ttl !== undefined) return ['EX', ttl];
   if (ttlMs !== undefined) return ['PX', ttlMs];
   return expiresAt ? ['PXAT', Date.parse(expiresAt)] : [];
 }
 
+export function expireCommand(given: Expiry): [name: string, amount: string | number] {
+  const [flag, amount] = expiryFlags(given);
+  return [{ EX: 'EXPIRE', PX: 'PEXPIRE', PXAT: 'PEXPIREAT' }[flag] as string, amount];
+}
+
+/** A write takes no TTL that has already run out. */
+export const hasSpentTtl = ({ ttl, ttlMs }: Expiry): boolean => (ttl ?? ttlMs ?? 1) <= 0;
+
 /** SET's IFEQ is newer than Redis 7. */
-const SET_IF_EQUAL = `if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('SET', KEYS[1], ARGV[2]) end`;
+export const SET_IF_EQUAL = `if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('SET', KEYS[1], ARGV[2]) end`;
 
 const set = command('set', {
   args: fc
@@ -55,6 +64,7 @@ const set = command('set', {
     const flags = [...expiryFlags(args), ...(args.when ? [args.when] : []), ...(args.keepTtl ? ['KEEPTTL'] : [])];
     return (await client.call('SET', args.key, args.value, ...flags)) === 'OK';
   },
+  isBad: (args) => hasSpentTtl(args) || (args.keepTtl === true && expiryFlags(args).length > 0),
 });
 
 const setIfValue = command('set ifValue', {
@@ -80,9 +90,13 @@ const setMany = command('setMany', {
     ),
 });
 
+export const conditions = fc.uniqueArray(fc.constantFrom('NX', 'XX', 'GT', 'LT'), { maxLength: 2 });
+export const conditionsClash = (when: string[]): boolean =>
+  when.length === 2 && (when.includes('NX') || !when.includes('XX'));
+
 const expire = command('expire', {
   args: fc
-    .tuple(key, fc.uniqueArray(fc.constantFrom('NX', 'XX', 'GT', 'LT'), { maxLength: 2 }), expiry, absolute)
+    .tuple(key, conditions, expiry, absolute)
     // Whether one TTL is greater than the same TTL given earlier depends on whether a millisecond has passed.
     .map(([key, when, any, absolute]) => ({
       key,
@@ -93,10 +107,10 @@ const expire = command('expire', {
     expire(key: $key, when: $when, ttl: $ttl, ttlMs: $ttlMs, expiresAt: $expiresAt)
   }`,
   valkey(client, args) {
-    const [flag, amount] = expiryFlags(args);
-    const name = { EX: 'EXPIRE', PX: 'PEXPIRE', PXAT: 'PEXPIREAT' }[flag] as string;
+    const [name, amount] = expireCommand(args);
     return client.call(name, args.key, amount, ...args.when).then(isOne);
   },
+  isBad: ({ when }) => conditionsClash(when),
 });
 
 async function listKeys(server: TestServer, args: { pattern: string; first: number }): Promise<string[]> {
@@ -142,14 +156,14 @@ const onKey = (
   });
 
 const READS = [
-  onKey('query', 'get', (client, key) => client.get(key)),
+  onKey('query', 'get', (client, key) => client.getBuffer(key).then(asText)),
   onKey('query', 'exists', (client, key) => client.exists(key).then(isOne)),
   onKey('query', 'ttl', (client, key) => client.ttl(key), 1000),
   onKey('query', 'pttl', (client, key) => client.pttl(key), 1),
   command('getMany', {
     args: fc.record({ keys }),
     ebbcache: 'query ($keys: [String!]!) { getMany(keys: $keys) }',
-    valkey: (client, args) => client.mget(args.keys),
+    valkey: (client, args) => client.mgetBuffer(args.keys).then((all) => all.map(asText)),
   }),
 ];
 
@@ -157,6 +171,7 @@ const flush = command('flush', {
   args: fc.constant({}),
   ebbcache: 'mutation { flushNamespace(name: "default") }',
   valkey: async (client) => (await client.flushdb()) === 'OK',
+  isNeverAtomic: true,
 });
 
 const BRIEF_TTL_MS = 5;
@@ -171,6 +186,7 @@ const expireSoon = command('expire soon', {
     return isOne(await client.pexpire(args.key, BRIEF_TTL_MS));
   },
   quietMs: BRIEF_TTL_MS + 2,
+  isNeverAtomic: true,
 });
 
 export const KEY_COMMANDS = [
