@@ -42,6 +42,17 @@ describeWith('atomic operations on a backend', VALKEY_PROGRAM, VALKEY_MISSING, (
     expect(await atomically(store, steps)).toEqual([refused('WRONG_TYPE', /UTF-8/), 1]);
   });
 
+  test('check only so much text on the node', async () => {
+    const { store } = await openStore((await ownValkey(program)).url);
+    const value = 'é'.repeat(400_000);
+    await store.set('k', value);
+    const [first, second] = await atomically(store, [
+      ['getex', { key: 'k' }],
+      ['getdel', { key: 'k' }],
+    ]);
+    expect([first === value, second, await store.exists('k')]).toEqual([true, refused('TOO_LARGE', /BASE64/), true]);
+  });
+
   describe('in a Cluster', () => {
     let cluster: TestCluster;
     beforeAll(async () => {

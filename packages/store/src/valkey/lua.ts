@@ -1,6 +1,7 @@
 // Pieces of Lua that scripts share. A script that starts with a bare #!lua is refused whole when the backend is full.
 // Within an atomic operation ARGV.atomic is set. A script then gives all or nothing, as it gets no second call, and
-// tells ARGV.atomic.touch how many members it is about to work on. That raises an error if they are too many.
+// tells ARGV.atomic.touch how many members it is about to work on. That raises an error if they are too many. One
+// that gives up after it has gone through bytes tells ARGV.atomic.waste how many.
 
 /**
  * One of our commands is one hit or miss, but the backend counts every lookup that a script makes. So after each extra

@@ -1,4 +1,4 @@
-import { type Lifespan, tooLarge } from '@ebbcache/commands';
+import { ATOMIC_LIMITS, type Lifespan, tooLarge } from '@ebbcache/commands';
 import { type Context, writeSpanMs } from './context';
 import { leaseKeyOf } from './lease-keys';
 import { IS_MISSING, RANGE_WITHIN, UNCOUNT, UNCOUNTED_LENGTH, WORDS_PER_CALL } from './lua';
@@ -50,7 +50,12 @@ const REMOVE_RANGE = new Script(`#!lua flags=allow-oom${UNCOUNT}${UNCOUNTED_LENG
 local key, command = KEYS[1], ARGV[1]
 local function touchedCount()
   local length = uncountedLength(string.sub(command, 1, 1) == 'L' and 'LLEN' or 'ZCARD', key)
-  if length == 0 or command == 'LREM' then return length end
+  if length == 0 or (command == 'LREM' and ARGV[2] == '0') then return length end
+  if command == 'LREM' then
+    uncount(true)
+    local last = redis.call('LPOS', key, ARGV[3], 'RANK', ARGV[2], 'MAXLEN', ${ATOMIC_LIMITS.touchedMembers})
+    return not last and length or (tonumber(ARGV[2]) > 0 and last + 1 or length - last)
+  end
   if command == 'ZREMRANGEBYSCORE' then
     uncount(true)
     return redis.call('ZCOUNT', key, ARGV[2], ARGV[3])

@@ -5,11 +5,13 @@ import {
   type Caller,
   type CheckedCommand,
   COMMANDS,
+  continueFrom,
   namedKeysOf,
   runToEnd,
   type Sliced,
   settle,
   tooLarge,
+  untilWaiting,
 } from '@ebbcache/commands';
 import { WaitingClaims } from '../../claims/waiting-claims';
 import { executeCommand } from '../commands';
@@ -25,6 +27,7 @@ import { ENDINGS, operationWords } from './operation-script';
 /** The most that is offered before the keys have been measured. Larger ones take a second round trip. */
 const FIRST_ALLOWANCE_BYTES = 64 * 1024;
 const MIN_ALLOWANCE_BYTES = 4096;
+const ANSWERS_PER_STEP = 250;
 const MAX_QUOTED_CHARACTERS = 100;
 
 type CallOutcome = [ending: number, reply?: Reply];
@@ -38,7 +41,7 @@ export function* executeAtomically(context: Context, commands: readonly CheckedC
   const gathering = gatheringContext(context, router);
   const results: Promise<unknown>[] = [];
   for (const command of commands) {
-    results.push(begin(gathering, command));
+    results.push(yield* begin(gathering, command));
     yield;
   }
   const calls = router.seal();
@@ -47,7 +50,10 @@ export function* executeAtomically(context: Context, commands: readonly CheckedC
     const parts = calls.map(({ words, allowance }) => ({ words, hasAllowance: allowance !== undefined }));
     const maxBytes = parts.some((part) => part.hasAllowance) ? Math.min(roomBytes, ATOMIC_LIMITS.readBytes) : 0;
     const outcomes = yield* settle(send(context.router, key, operationWords(parts, roomBytes, writes), maxBytes));
-    for (const [index, call] of calls.entries()) answer(context, call, outcomes[index], roomBytes);
+    for (const [index, call] of calls.entries()) {
+      answer(context, call, outcomes[index], roomBytes);
+      if (index % ANSWERS_PER_STEP === ANSWERS_PER_STEP - 1) yield;
+    }
   }
   const settled = yield* settle(Promise.all(results));
   const fault = settled.find((result) => result instanceof Error && !(result instanceof CacheError));
@@ -85,12 +91,14 @@ function gatheringContext(context: Context, router: GatheringRouter): Context {
   return gathering;
 }
 
-/** It has made its calls when this returns. Gives its result or its error. */
-async function begin(context: Context, { name, args, caller }: CheckedCommand): Promise<unknown> {
+/** Runs the command until it has made its calls. The promise gives its result or its error. */
+function* begin(context: Context, { name, args, caller }: CheckedCommand): Sliced<Promise<unknown>> {
   try {
-    return await runToEnd(executeCommand(context, name, args, COMMANDS[name].writes ? neverRefusing(caller) : caller));
+    const work = settle(executeCommand(context, name, args, COMMANDS[name].writes ? neverRefusing(caller) : caller));
+    const rest = continueFrom(work, yield* untilWaiting(work));
+    return Promise.resolve(runToEnd(rest)).catch((error: unknown) => error);
   } catch (error) {
-    return error;
+    return Promise.resolve(error);
   }
 }
 

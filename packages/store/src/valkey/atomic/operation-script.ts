@@ -62,11 +62,16 @@ local function runPlain(keys, args, name)
   return total
 end
 
-local touched
-local atomic = {roomBytes = roomBytes}
+local touched, wastedBytes = 0, 0
+local atomic = {roomBytes = roomBytes, checkedBytes = 0}
 function atomic.touch(count)
   touched = touched + count
   if touched > membersLeft then error('too many members') end
+end
+-- A refused call takes none of the limit, so the work that such calls did has a bound of its own.
+function atomic.waste(bytes)
+  wastedBytes = wastedBytes + bytes
+  if wastedBytes > ${ATOMIC_LIMITS.readBytes} then bytesLeft = 0 end
 end
 
 local function outcomeOf(call)

@@ -1,4 +1,12 @@
-import { type ArgsOf, CacheError, type Caller, type Implementations, settle, type Text } from '@ebbcache/commands';
+import {
+  type Answer,
+  type ArgsOf,
+  CacheError,
+  type Caller,
+  type Implementations,
+  settle,
+  type Text,
+} from '@ebbcache/commands';
 import { type Context, writeSpanMs } from '../context';
 import { increment } from '../counters';
 import { assertSupported } from '../errors';
@@ -62,7 +70,7 @@ local needed = lengthOver(KEYS[1], allowance)
 if needed then return needed end
 local value = redis.call('GET', KEYS[1])
 local refusal = value and refusalOf(value)
-if type(refusal) == 'number' then uncount(true) end
+if refusal and (type(refusal) == 'number' or #refusal > 0) then uncount(true) end
 if refusal then return refusal end
 if value and ARGV[1] ~= '' then redis.call(ARGV[1], KEYS[1], unpack(ARGV, 2, ARGV[2] == '' and 1 or 2)) end
 if KEYS[2] then redis.call('DEL', KEYS[2]) end
@@ -101,11 +109,11 @@ export const STRINGS = {
   set,
 
   *setMany(context, { entries }) {
-    const outcomes: WriteOutcome[] = [];
+    const outcomes: Answer<WriteOutcome>[] = [];
     const latestByKey = new Map<string, Promise<WriteOutcome>>();
     const charactersOf = (entry: (typeof entries)[number]): number =>
       entry instanceof CacheError ? 0 : entry.key.length + entry.value.length;
-    for (const round of context.isAtomic ? [entries] : inRounds(entries, charactersOf)) {
+    for (const round of inRounds(entries, charactersOf)) {
       const writes = round.map((entry) => {
         if (entry instanceof CacheError) return entry;
         const write = () => set(context, entry).catch(asOutcome);
@@ -117,9 +125,10 @@ export const STRINGS = {
         latestByKey.set(entry.key, outcome);
         return outcome;
       });
-      outcomes.push(...(yield* settle(Promise.all(writes))));
+      outcomes.push(...writes);
+      yield context.isAtomic ? undefined : Promise.all(writes);
     }
-    return outcomes;
+    return yield* settle(Promise.all(outcomes));
   },
 
   incr: increment,

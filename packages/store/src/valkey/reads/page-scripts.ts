@@ -55,7 +55,10 @@ local function collect(length, wanted, textsPerMember, fetch, accept, nextPlace)
       return #part
     end
   end
-  if ARGV.atomic then return allowance + 1 end
+  if ARGV.atomic then
+    ARGV.atomic.waste(bytes)
+    return allowance + 1
+  end
   return {length, table.concat(parts), nextPlace()}
 end`;
 

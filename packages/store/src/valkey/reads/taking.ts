@@ -1,43 +1,74 @@
 // For commands that remove or change what they return. Their scripts first make sure that the caller will get it.
-import { type Caller, type Encoding, MAX_ESCAPED_BYTES_PER_BYTE, notText, type Text } from '@ebbcache/commands';
+import { createHash } from 'node:crypto';
+import {
+  assertReadableAs,
+  CacheError,
+  type Caller,
+  type Encoding,
+  MAX_ESCAPED_BYTES_PER_BYTE,
+  notText,
+  type Text,
+  tooLarge,
+} from '@ebbcache/commands';
 import type { Context } from '../context';
-import { WITHIN_ALLOWANCE } from '../lua';
+import { WITHIN_ALLOWANCE, WORDS_PER_CALL } from '../lua';
 import type { Words } from '../transport/call';
 import { BoundedReader } from './bounded-reader';
 import { textOf } from './values';
 
 /** Reserved for every such command, whatever it finds. A longer text takes a second round trip. */
 const FIRST_BYTES = 1024;
+/** Lua takes milliseconds to check this much. Longer text is checked here, and then taken if its digest is the same. */
+const MAX_BYTES_CHECKED_IN_LUA = 128 * 1024;
+const MAX_CHECKS = 8;
+/** An atomic operation has no second call, so Lua checks all of its text. Long runs of ASCII are not counted. */
+const MAX_BYTES_CHECKED_ATOMICALLY = 1024 * 1024;
 
-/** By the table of well-formed sequences in the Unicode standard. */
+/** By the table of well-formed sequences in the Unicode standard. Nil if an atomic operation has checked too much. */
 const IS_UTF8 = String.raw`
 local function isUtf8(text)
-  local byte, find, at = string.byte, string.find, 1
-  while true do
-    local a, b, c, d = byte(text, at, at + 3)
-    if not a then return true end
-    if a < 0x80 then
-      local _, last = find(text, '^[\1-\127%z]+', at)
-      at = last + 1
-    elseif a < 0xc2 or a > 0xf4 or not b or b < 0x80 or b > 0xbf then return false
-    elseif a < 0xe0 then at = at + 2
-    elseif not c or c < 0x80 or c > 0xbf or (a == 0xe0 and b < 0xa0) or (a == 0xed and b > 0x9f) then return false
-    elseif a < 0xf0 then at = at + 3
-    elseif not d or d < 0x80 or d > 0xbf or (a == 0xf0 and b < 0x90) or (a == 0xf4 and b > 0x8f) then return false
-    else at = at + 4 end
+  local at, owed, low, high = 1, 0, 0x80, 0xbf
+  while at <= #text do
+    if owed == 0 then at = string.match(text, '^[\1-\127%z]*()', at) end
+    local bytes = {string.byte(text, at, at + ${WORDS_PER_CALL - 1})}
+    if ARGV.atomic and #bytes > 0 then
+      ARGV.atomic.checkedBytes = ARGV.atomic.checkedBytes + #bytes
+      if ARGV.atomic.checkedBytes > ${MAX_BYTES_CHECKED_ATOMICALLY} then return nil end
+    end
+    for index = 1, #bytes do
+      local byte = bytes[index]
+      if owed > 0 then
+        if byte < low or byte > high then return false end
+        owed, low, high = owed - 1, 0x80, 0xbf
+      elseif byte >= 0x80 then
+        if byte < 0xc2 or byte > 0xf4 then return false
+        elseif byte < 0xe0 then owed = 1
+        elseif byte < 0xf0 then owed, low, high = 2, byte == 0xe0 and 0xa0 or low, byte == 0xed and 0x9f or high
+        else owed, low, high = 3, byte == 0xf0 and 0x90 or low, byte == 0xf4 and 0x8f or high end
+      end
+    end
+    at = at + #bytes
   end
+  return owed == 0
 end`;
 
 /**
- * The start of a script for `take`, whose ARGV ends with the encoding, the reply's room and the allowance. `refusalOf` is
- * `assertReadableAs` and `reserveForRemoval`, in the step that changes the key. It gives {} for what is not text, the
- * bytes that it needs, or nil if the script may go on.
+ * The start of a script for `take`. ARGV ends with the digest of a checked text or '', the encoding, the reply's room and
+ * the allowance. `refusalOf` is `assertReadableAs` and `reserveForRemoval`, in the step that changes the key. It gives the
+ * bytes that it needs, {} for what is not text, {text} to have that checked, {''} if it cannot be checked, or nil if
+ * the script may go on.
  */
 export const TAKING = String.raw`#!lua flags=allow-oom${WITHIN_ALLOWANCE}${IS_UTF8}
 local function refusalOf(text)
-  local bytes, isText = #text, ARGV[#ARGV - 2] ~= 'BASE64'
+  local bytes, isText, checkedDigest = #text, ARGV[#ARGV - 2] ~= 'BASE64', ARGV[#ARGV - 3]
   if bytes > allowance then return bytes end
-  if isText and not isUtf8(text) then return {} end
+  if isText and bytes > ${MAX_BYTES_CHECKED_IN_LUA} and not ARGV.atomic then
+    if checkedDigest == '' or checkedDigest ~= redis.sha1hex(text) then return {text} end
+  elseif isText then
+    local isReadable = isUtf8(text)
+    if not isReadable and ARGV.atomic then ARGV.atomic.waste(bytes) end
+    if not isReadable then return isReadable == nil and {''} or {} end
+  end
   local roomBytes = ARGV.atomic and ARGV.atomic.roomBytes or tonumber(ARGV[#ARGV - 1])
   if bytes * ${MAX_ESCAPED_BYTES_PER_BYTE} <= roomBytes then return nil end
   if isText then
@@ -45,11 +76,13 @@ local function refusalOf(text)
   else
     bytes = math.ceil(bytes / 3) * 4
   end
-  return bytes > allowance and bytes or nil
+  if bytes <= allowance then return nil end
+  if ARGV.atomic then ARGV.atomic.waste(#text) end
+  return bytes
 end`;
 
 /** Runs a script that starts with `TAKING`, and answers with one text or nil. */
-export function take(
+export async function take(
   { router }: Context,
   { key, encoding }: { readonly key: string; readonly encoding?: Encoding | null },
   words: Words,
@@ -57,8 +90,21 @@ export function take(
 ): Promise<Text | null> {
   const reader = new BoundedReader(router, router.toPrimary(key), caller);
   const roomBytes = Math.min(reader.roomBytes, Number.MAX_SAFE_INTEGER);
-  return reader.remove([...words, encoding ?? 'UTF8', roomBytes], FIRST_BYTES, (reply) => {
-    if (Array.isArray(reply)) throw notText();
-    return reply === null ? null : textOf(reply as Buffer);
-  });
+  let checked = { digest: '', bytes: FIRST_BYTES };
+  for (let checks = 0; checks < MAX_CHECKS; checks++) {
+    const allWords: Words = [...words, checked.digest, encoding ?? 'UTF8', roomBytes];
+    const reply = await reader.remove(allWords, checked.bytes, (given) => given as Buffer | Buffer[] | null);
+    if (!Array.isArray(reply)) return reply && textOf(reply);
+    const [text] = reply;
+    if (!text) throw notText();
+    if (text.length === 0) {
+      throw tooLarge(
+        `On this backend, the pops, getdel and getex of an atomic operation take at most ${MAX_BYTES_CHECKED_ATOMICALLY} bytes of text that is not ASCII. Read a longer string with encoding: BASE64.`,
+      );
+    }
+    assertReadableAs(encoding, text);
+    checked = { digest: createHash('sha1').update(text).digest('hex'), bytes: text.length };
+    reader.startOver();
+  }
+  throw new CacheError('RATE_LIMITED', 'The key kept changing while its text was checked. Try again.');
 }

@@ -8,7 +8,7 @@ const key = 'k';
 const encoding = 'BASE64';
 
 export function describeBytes(setUp: SetUp): void {
-  test.each([3, 5000])('stores, compares and gives back %i bytes that are not text', async (length) => {
+  test.each([3, 5000, 200_000])('stores, compares and gives back %i bytes that are not text', async (length) => {
     const { store } = await setUp();
     const bytes = Buffer.alloc(length, Buffer.from([0xff, 0, 0x80]));
     const [value, other] = [bytes, Buffer.from(bytes).fill(0xfe, 0, 1)].map((some) => some.toString('base64'));

@@ -21,9 +21,9 @@ const CREATING: Step[] = [
 ];
 
 export function describeUpdates(setUp: SetUp): void {
-  test('reads a string as it changes its expiry or deletes it', async () => {
+  test.each([3000, 100_000])('reads %i characters as it changes their expiry or deletes them', async (length) => {
     const { store, runtime } = await setUp();
-    const value = 'é'.repeat(3000);
+    const value = 'é€'.repeat(length / 2);
     await store.set(key, value);
     expect([await store.run('getex', { key, ttl: 500 }), await roughTtl(store, key)]).toEqual([value, 500]);
     expect([await store.run('getex', { key }), await roughTtl(store, key)]).toEqual([value, 500]);
@@ -188,7 +188,7 @@ export function describeUpdates(setUp: SetUp): void {
       ['getex', { ttl: 100 }],
     ],
     [
-      ['set', { value: 'v'.repeat(5000) }],
+      ['set', { value: 'v'.repeat(200_000) }],
       ['getdel', {}],
     ],
     [
