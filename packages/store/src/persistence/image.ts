@@ -44,7 +44,7 @@ export async function writeImage(
       await namespace.scheduler.finish(step);
       if (!hasMore) draft.seal();
       // Only a log goes on behind its seal.
-      if (!hasMore && !install) draft.stopObserving?.();
+      if (!hasMore && !install) draft.stopObserving();
       await draft.sync();
     }
     if (install) return await install(draft);

@@ -20,7 +20,7 @@ interface RecordSource {
 export class RecordFile {
   readonly records: RecordBuffer;
   private syncedBytes = 0;
-  stopObserving: (() => void) | undefined;
+  private removeObserver: (() => void) | undefined;
 
   private constructor(
     private readonly handle: FileHandle,
@@ -51,9 +51,13 @@ export class RecordFile {
     return this.syncedBytes === this.sizeBytes;
   }
 
-  /** Until the file is closed. */
+  /** At most until the file is closed. */
   observe(observer: KeyspaceObserver): void {
-    this.stopObserving = this.source.keyspace.observers.add(observer);
+    this.removeObserver = this.source.keyspace.observers.add(observer);
+  }
+
+  stopObserving(): void {
+    this.removeObserver?.();
   }
 
   /** Hands the gathered records to the system as one frame. If that fails they are kept, and no part stays in the file. */
@@ -89,7 +93,7 @@ export class RecordFile {
   }
 
   close(): Promise<void> {
-    this.stopObserving?.();
+    this.stopObserving();
     return this.handle.close();
   }
 
