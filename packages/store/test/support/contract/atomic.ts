@@ -68,12 +68,12 @@ export function describeAtomic(setUp: SetUp): void {
       ['ltrim', { key: a, start: 0, stop: 0 }],
       ['zremrangebyscore', { key: c }],
       ['zremrangebyrank', { key: c, start: 0, stop: -1 }],
-      ['lrem', { key: a, value: 'm5990', count: 1 }],
       ['lrem', { key: a, value: 'm5999', count: -1 }],
+      ['lrem', { key: a, value: 'm5990', count: 1 }],
       ['llen', { key: a }],
       ['zcard', { key: c }],
     ]);
-    expect(results).toEqual([names(6000), ...Array(6).fill(tooMany), 1, 5999, 6000]);
+    expect(results).toEqual([names(6000), ...Array(5).fill(tooMany), 1, tooMany, 5999, 6000]);
     const [members, removed] = await atomically(store, [
       ['smembers', { key: b }],
       ['srem', { key: b, members: names(10_000) }],
