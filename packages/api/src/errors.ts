@@ -1,5 +1,6 @@
 import { CacheError } from '@ebbcache/commands';
 import { GraphQLError, type GraphQLFormattedError } from 'graphql';
+import { locationsOf } from './documents/locations';
 
 /** GraphQL's own messages quote the offending value, which can be megabytes. */
 const MAX_MESSAGE_LENGTH = 2000;
@@ -19,7 +20,7 @@ type Place = Pick<GraphQLFormattedError, 'locations' | 'path'>;
 export function formatError(error: unknown, reportFault: ReportFault, place?: Place): GraphQLFormattedError {
   let cause = error;
   while (cause instanceof GraphQLError && cause.originalError) cause = cause.originalError;
-  const { locations, path } = place ?? (error instanceof GraphQLError ? error : ({} as Place));
+  const { locations, path } = place ?? placeOf(error);
   if (cause instanceof CacheError) {
     return { message: cause.message, locations, path, extensions: { code: cause.code, ...cause.details } };
   }
@@ -34,6 +35,10 @@ export function formatError(error: unknown, reportFault: ReportFault, place?: Pl
 /** The answer to a request of which nothing ran. */
 export function errorsAsJson(errors: readonly unknown[], reportFault: ReportFault): string {
   return JSON.stringify({ errors: errors.map((error) => formatError(error, reportFault)) });
+}
+
+function placeOf(error: unknown): Place {
+  return error instanceof GraphQLError ? { locations: locationsOf(error), path: error.path } : {};
 }
 
 function shortened(message: string): string {

@@ -20,21 +20,30 @@ export function findMergeConflict(first: FieldNode, other: FieldNode): GraphQLEr
 }
 
 function signatureOf(field: FieldNode): string {
-  const signature = signatures.get(field) ?? `${field.name.value}(${printSorted(field.arguments ?? [])})`;
+  const signature = signatures.get(field) ?? printSorted(field.arguments ?? [], [field.name.value]).join();
   signatures.set(field, signature);
   return signature;
 }
 
-function printSorted(members: readonly (ArgumentNode | ObjectFieldNode)[]): string {
-  const printed = members.map(({ name, value }) => `${name.value}:${printValue(value)}`);
-  return printed.sort().join();
+/** Adds to `parts` and returns it. Joining at each level would copy a long string once for each. */
+function printSorted(members: readonly (ArgumentNode | ObjectFieldNode)[], parts: string[]): string[] {
+  parts.push('{');
+  for (const { name, value } of members.toSorted((a, b) => (a.name.value < b.name.value ? -1 : 1))) {
+    parts.push(name.value);
+    printValue(value, parts);
+  }
+  parts.push('}');
+  return parts;
 }
 
-function printValue(value: ValueNode): string {
-  if (value.kind === Kind.OBJECT) return `{${printSorted(value.fields)}}`;
-  if (value.kind === Kind.LIST) return `[${value.values.map(printValue).join()}]`;
-  if (value.kind === Kind.VARIABLE) return `$${value.name.value}`;
-  if (value.kind === Kind.NULL) return 'null';
+function printValue(value: ValueNode, parts: string[]): void {
+  if (value.kind === Kind.OBJECT) printSorted(value.fields, parts);
+  else if (value.kind === Kind.LIST) {
+    parts.push('[');
+    for (const item of value.values) printValue(item, parts);
+    parts.push(']');
+  } else if (value.kind === Kind.VARIABLE) parts.push(`$${value.name.value}`);
+  else if (value.kind === Kind.NULL) parts.push('null');
   // graphql-js's printer takes several microseconds for each value.
-  return value.kind === Kind.STRING ? JSON.stringify(value.value) : String(value.value);
+  else parts.push(value.kind === Kind.STRING ? JSON.stringify(value.value) : String(value.value));
 }

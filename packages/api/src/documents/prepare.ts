@@ -14,10 +14,11 @@ import { type DocumentShape, measureDocument } from '../limits/document-shape';
 import { LIMITS, parsingLimitsOf } from '../limits/limits';
 import { schema } from '../schema';
 import { findMergeConflict } from './field-merging';
+import { dropSourceText } from './locations';
 import { findDirectiveOnSubscriptionRoot } from './subscription-root';
 
 const MAX_VALIDATION_ERRORS = 20;
-/** graphql-js reads the text again to locate each error: 1,000 errors in a 10 MB document took 17 s. */
+/** Locations keep every token and comment alive. */
 const MAX_LOCATED_LENGTH = 100_000;
 /** "Did you mean" takes time for each character of a wrong name. */
 const MAX_SUGGESTED_LENGTH = 16_000;
@@ -73,6 +74,7 @@ export function* prepareDocument(query: string, context: Context): Sliced<Prepar
     // Parsing cannot be sliced, so it shares its step with neither the request's JSON nor the checks.
     yield;
     const ast = parse(query, { maxTokens: documentSize, noLocation: query.length > MAX_LOCATED_LENGTH });
+    dropSourceText(ast);
     yield;
     let conflict: GraphQLError | undefined;
     const shape = measureDocument(ast, documentSize, (first, other) => {
@@ -138,5 +140,6 @@ function countKeptTokens(ast: DocumentNode): number {
 }
 
 function withCode(error: GraphQLError, code: string): GraphQLError {
-  return new GraphQLError(error.message, { source: error.source, positions: error.positions, extensions: { code } });
+  error.extensions.code = code;
+  return error;
 }

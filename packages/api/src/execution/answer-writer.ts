@@ -1,6 +1,7 @@
 import { type CacheError, continueFrom, isSliced, type Outcome, type Sliced } from '@ebbcache/commands';
 import { GraphQLError, type GraphQLLeafType, GraphQLString } from 'graphql';
 import type { Context } from '../context';
+import { locationsOf } from '../documents/locations';
 import { formatError } from '../errors';
 import type { FieldPlan, TypePlan } from './field-plan';
 import { type Json, JsonWriter, type Mark } from './json-writer';
@@ -200,7 +201,7 @@ export class AnswerWriter {
   private checkpoint(): undefined {
     this.work = 0;
     this.assertWanted();
-    if (this.data.isChunkDue) this.noteRefusal(this.data.endChunk());
+    this.noteRefusal(this.data.shrink());
     if (this.overflow) throw this.overflow;
   }
 
@@ -210,7 +211,7 @@ export class AnswerWriter {
 
   private report({ cause, field, path }: Bubbling): void {
     // An error in an argument says where that is.
-    const locations = (cause instanceof GraphQLError && cause.locations) || field.locations;
+    const locations = (cause instanceof GraphQLError && locationsOf(cause)) || field.locations;
     this.writeError(formatError(cause, this.context.services.reportFault, { locations, path }));
   }
 

@@ -23,6 +23,7 @@ import {
   TypeNameMetaFieldDef,
 } from 'graphql';
 import type { Context } from '../context';
+import { locationsOfNodes } from '../documents/locations';
 import { schema } from '../schema';
 import { type BindArguments, planArguments } from './arguments';
 import type { Variables } from './variables';
@@ -79,8 +80,7 @@ export class FieldPlan {
   }
 
   get locations(): SourceLocation[] | undefined {
-    const tokens = this.nodes.slice(0, MAX_LOCATIONS).flatMap(({ loc }) => loc?.startToken ?? []);
-    return tokens.length === 0 ? undefined : tokens.map(({ line, column }) => ({ line, column }));
+    return locationsOfNodes(this.nodes.slice(0, MAX_LOCATIONS));
   }
 
   argumentsFor(variables: Variables): Variables {

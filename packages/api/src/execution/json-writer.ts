@@ -11,6 +11,8 @@ export interface Mark {
 }
 
 export const CHUNK_LENGTH = 64 * 1024;
+/** Thousands of answers can be half made at once, and no quota counts this much of each. */
+const MAX_PAUSED_LENGTH = 8 * 1024;
 
 export function byteLengthOf(json: Json): number {
   return typeof json === 'string' ? Buffer.byteLength(json) : json.reduce((sum, { length }) => sum + length, 0);
@@ -38,6 +40,12 @@ export class JsonWriter {
     this.chunks.push(chunk);
     this.text = '';
     return this.budget.countEncoded(chunk.length);
+  }
+
+  /** Before a pause, leaves little on the heap. Returns a refusal as `endChunk` does. */
+  shrink(): CacheError | undefined {
+    // Measuring the text also makes V8 join its pieces, which apart take several times the room.
+    return Buffer.byteLength(this.text) > MAX_PAUSED_LENGTH ? this.endChunk() : undefined;
   }
 
   /** Takes in JSON that other answers carry too, with no copy. Returns a refusal as `endChunk` does. */
@@ -75,6 +83,6 @@ export class JsonWriter {
   finish(): Json {
     if (this.chunks.length === 0 && !this.isChunkDue) return this.text;
     this.endChunk();
-    return this.chunks;
+    return byteLengthOf(this.chunks) < CHUNK_LENGTH ? Buffer.concat(this.chunks).toString() : this.chunks;
   }
 }
