@@ -17,13 +17,20 @@ export interface Account {
   readonly waitingClaims: Quota;
 }
 
+/** An API key with all of its tokens, and those tokens without it. */
+interface Family {
+  readonly whole: Account;
+  readonly tokens: Account;
+}
+
 type Limits = Record<Exclude<keyof Account, 'share'>, number>;
 
-/** No credential has more than half of the whole, so that none can shut the others out. */
-export function accountLimits(heapLimitBytes: number): Record<'server' | 'key' | 'token', Limits> {
+/** An API key has half of the whole, and three quarters with its tokens, so that it cannot shut the others out. */
+export function accountLimits(heapLimitBytes: number): Record<'server' | 'family' | 'key' | 'token', Limits> {
   const heap = Math.floor((heapLimitBytes * CALLERS_PART_OF_HEAP) / MIB) * MIB;
   return {
     server: { transit: 256 * MIB, heap, waitingClaims: 50_000 },
+    family: { transit: 192 * MIB, heap: heap * 0.75, waitingClaims: 20_000 },
     key: { transit: 128 * MIB, heap: heap / 2, waitingClaims: 10_000 },
     token: { transit: 80 * MIB, heap: Math.min(16 * MIB, heap / 4), waitingClaims: 1000 },
   };
@@ -36,7 +43,7 @@ export class Accounts {
   readonly strangers: Account;
   private readonly limits: ReturnType<typeof accountLimits>;
   private readonly byCredential = new WeakMap<Credential, Account>();
-  private readonly tokensByIssuer = new WeakMap<Credential, Account>();
+  private readonly families = new WeakMap<Credential, Family>();
 
   constructor(heapLimitBytes = HEAP_LIMIT_BYTES) {
     this.limits = accountLimits(heapLimitBytes);
@@ -48,20 +55,23 @@ export class Accounts {
     let account = this.byCredential.get(credential);
     if (!account) {
       const { issuer } = credential.facts;
-      const tokens = issuer && this.ofTokens(issuer);
-      const limits = tokens ? this.limits.token : this.limits.key;
-      account = openAccount('This credential', limits, tokens ?? this.server, new Share(tokens?.share));
+      const { whole, tokens } = this.familyOf(issuer ?? credential);
+      account = issuer
+        ? openAccount('This credential', this.limits.token, tokens, new Share(tokens.share))
+        : openAccount('This credential', this.limits.key, whole, new Share());
       this.byCredential.set(credential, account);
     }
     return account;
   }
 
-  private ofTokens(issuer: Credential): Account {
-    const account =
-      this.tokensByIssuer.get(issuer) ??
-      openAccount('The tokens of one API key', this.limits.key, this.server, new Share());
-    this.tokensByIssuer.set(issuer, account);
-    return account;
+  private familyOf(key: Credential): Family {
+    let family = this.families.get(key);
+    if (!family) {
+      const whole = openAccount('One API key with its tokens', this.limits.family, this.server, new Share());
+      family = { whole, tokens: openAccount('The tokens of one API key', this.limits.key, whole, new Share()) };
+      this.families.set(key, family);
+    }
+    return family;
   }
 }
 

@@ -33,14 +33,19 @@ export class Backlog {
   }
 
   add(task: Task): void {
+    if (task.isStream) task.usedMs = 0;
     (task.isStream ? this.streams : this.fresh).add(task);
   }
 
   /** For a task that has used up a slice. It keeps its place if it stays in the queue that it was `from`. */
   addInterrupted(task: Task, from: Set<Task> | undefined): void {
-    const queue = task.usedMs > LONG_TASK_MS ? this.long : this.interrupted;
-    if (task.isStream || from !== queue) from?.delete(task);
-    (task.isStream ? this.streams : queue).add(task);
+    const isLong = task.usedMs > LONG_TASK_MS;
+    const queue = task.isStream ? this.streams : isLong ? this.long : this.interrupted;
+    // A stream may never end, so one that has run for long goes to the back.
+    const isRotated = task.isStream && isLong;
+    if (isRotated) task.usedMs = 0;
+    if (isRotated || from !== queue) from?.delete(task);
+    queue.add(task);
   }
 
   /** It must not be empty. */

@@ -29,7 +29,11 @@ test('a token has a bound of its own, and shares another with the tokens of its 
     undefined,
     'RATE_LIMITED: The tokens of one API key may hold 128 MiB',
   ]);
-  expect(hold(key, 128)).toBeUndefined();
+  expect([hold(key, 64), hold(key, 10), hold(credential(), 64)]).toEqual([
+    undefined,
+    'RATE_LIMITED: One API key with its tokens may hold 192 MiB',
+    undefined,
+  ]);
 });
 
 test('once the whole is taken, only one who holds little gets more, and all of it comes back', () => {
