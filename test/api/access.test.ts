@@ -26,7 +26,7 @@ async function expectRefusal(response: Response, status: number, code: string, c
   expect(await server.data('{ get(key: "ran") }')).toEqual({ get: null });
 }
 
-test("graphql-http's audits all pass, at first sight and once their documents are compiled", async () => {
+test("graphql-http's audits all pass, at first sight and once their documents are cached", async () => {
   const fetchFn = (url: string, init: RequestInit = {}) =>
     fetch(url, { ...init, headers: { ...init.headers, authorization: server.headers.authorization } });
   for (let round = 0; round < 3; round++) {

@@ -157,7 +157,7 @@ describe('a score that is not finite is refused, with the members beside it', ()
     ['the variable "NaN"', variable('"NaN"'), 'BAD_USER_INPUT'],
     ['the variable "inf"', variable('"inf"'), 'BAD_USER_INPUT'],
   ])('%s', async (_title, body, code) => {
-    // A document is compiled once it repeats.
+    // A document is cached once it repeats.
     for (let sighting = 0; sighting < 3; sighting++) {
       const response = await fetch(`${server.url}/graphql`, { method: 'POST', headers: server.headers, body });
       expect(await response.json()).toMatchObject({ errors: [{ extensions: { code } }] });

@@ -21,6 +21,7 @@ import { StreamLifetime } from './stream-lifetime';
 import { YogaEndpoint } from './yoga-endpoint';
 
 const WRONG_METHOD = new HttpError(405, 'BAD_REQUEST', 'GraphQL takes GET and POST.', { allow: 'GET, POST' });
+const NO_QUERY = new HttpError(400, 'BAD_REQUEST', 'Must provide query string.');
 /** In the very words on which Apollo's and urql's links go on with whole documents. */
 const NO_PERSISTED_QUERIES = new HttpError(200, 'PERSISTED_QUERY_NOT_SUPPORTED', 'PersistedQueryNotSupported');
 const GRAPHQL_RESPONSE_TYPE = 'application/graphql-response+json; charset=utf-8';
@@ -77,7 +78,7 @@ export class HttpEndpoint {
       const params = readParams(context, request, body);
       if (body && body.length > 1) yield;
       const { query, operationName } = params;
-      if (query == null && isRecord(params.extensions) && params.extensions.persistedQuery) throw NO_PERSISTED_QUERIES;
+      if (query == null) throw isPersisted(params) ? NO_PERSISTED_QUERIES : NO_QUERY;
       let document: PreparedDocument | Error | undefined;
       try {
         if (isRecord(params.variables)) assertShortLists(params.variables);
@@ -128,6 +129,10 @@ function readParams(context: Context, { url = '' }: IncomingMessage, chunks: Buf
 function asDocumentError(error: unknown): Error {
   if (error instanceof GraphQLError || (error instanceof CacheError && error.code === 'TOO_LARGE')) return error;
   throw error;
+}
+
+function isPersisted({ extensions }: Params): boolean {
+  return isRecord(extensions) && extensions.persistedQuery != null;
 }
 
 function isWellFormed({ query, operationName, variables, extensions }: Params): boolean {
