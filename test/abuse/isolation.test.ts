@@ -1,6 +1,7 @@
+import { once } from 'node:events';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { HEAVY_CALLERS, prepareForHeavyCallers, readyHeavyCaller } from '../support/heavy-callers';
-import { codesOf } from '../support/http';
+import { codesOf, openConnection } from '../support/http';
 import { type Answer, startServer, type TestServer } from '../support/server';
 import { eventually, openSignedInSocket, openSocket } from '../support/websocket';
 
@@ -39,14 +40,14 @@ async function tokenOf(key: string): Promise<string> {
 const REFUSED: Record<string, string> = {
   'a document with 100,000 escapes': 'TOO_LARGE',
   'a document with 2,000,000 escapes': 'TOO_LARGE',
-  'invalid documents on 200 connections': 'GRAPHQL_VALIDATION_FAILED',
   'setMany of 10,000 entries that fail': 'BAD_USER_INPUT',
   'setMany of 3,000 entries with 128 tags': 'TOO_LARGE',
 };
 
 test.each(HEAVY_CALLERS)('under a 256 MB heap, with a $by: $name', async (caller) => {
   const send = await readyHeavyCaller(server, caller, MEMBERS);
-  expect(await send(() => false)).toContain(REFUSED[caller.name] ?? 'answered');
+  const usual = caller.name.includes('invalid') ? 'GRAPHQL_VALIDATION_FAILED' : 'answered';
+  expect(await send(() => false)).toContain(REFUSED[caller.name] ?? usual);
 });
 
 /** Opens sockets of 100 subscriptions until one is refused. Returns how many were taken. */
@@ -108,6 +109,45 @@ test('requests that wait with large variables are bounded', async () => {
   expect(new Set(answers.flatMap(codesOf))).toEqual(new Set(['RATE_LIMITED']));
   await server.data('mutation { set(key: "leased", value: "v") }');
   await Promise.all(all);
+});
+
+test('a body in a million chunks is refused, and one in a thousand is served', async () => {
+  const statusOf = async (chunks: number) => {
+    const { socket } = await openConnection(server);
+    const body = [...'{"query":"{ __typename }"}'.padEnd(chunks)].map((byte) => `1\r\n${byte}\r\n`).join('');
+    const head = `authorization: Bearer ${server.token}\r\ncontent-type: application/json\r\ntransfer-encoding: chunked`;
+    socket.write(`POST /graphql HTTP/1.1\r\nhost: localhost\r\n${head}\r\n\r\n${body}0\r\n\r\n`);
+    const [answer] = await once(socket, 'data');
+    socket.destroy();
+    return String(answer).split(' ')[1];
+  };
+  expect(await Promise.all([1000, MIB - 1, MIB - 1].map(statusOf))).toEqual(['200', '413', '413']);
+});
+
+test("a message's fragments count against its credential", async () => {
+  const token = await tokenOf(await newKey());
+  const closeCodes: number[] = [];
+  for (let sockets = 0; sockets < 10; sockets++) {
+    const { socket } = await openSignedInSocket({ url: server.url, token });
+    socket.on('close', (code) => closeCodes.push(code));
+    for (let fragments = 0; fragments < 16_000; fragments++) socket.send(' ', { fin: false });
+  }
+  await eventually(() => expect(closeCodes).toContain(1013));
+});
+
+test('thousands of subscribers may be in the middle of an answer at once', async () => {
+  const key = await newKey();
+  const readers = [];
+  while (readers.length < 24) {
+    const reader = await openSignedInSocket({ url: server.url, token: await tokenOf(key) });
+    for (let id = 0; id < 100; id++) reader.start(id, 'subscription { keyEvents { events { kind key at a: kind } } }');
+    await reader.received('next', 100);
+    readers.push(reader);
+  }
+  const entries = times(1000, (n) => ({ key: `crowd:${n}`, value: '' }));
+  await server.data('mutation ($entries: [EntryInput!]!) { setMany(entries: $entries) }', { entries });
+  for (const reader of readers) await reader.received('next', 101);
+  expect(readers.flatMap(({ messages }) => messages.filter(({ payload }) => payload?.errors))).toEqual([]);
 });
 
 test('empty members count against maxEntrySize', async () => {

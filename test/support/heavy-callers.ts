@@ -113,9 +113,9 @@ export const HEAVY_CALLERS: HeavyCaller[] = [
   { name: 'setMany of 350 entries with 128 tags', by: 'token', request: using(SET_MANY, () => tagged(350, 128)) },
   { name: 'sets of 1 MB that evict tiny keys', by: 'token', request: evicting(1_000_000) },
   {
-    name: 'a document of 12,000 tokens',
+    name: 'a document of 16,000 tokens',
     by: 'token',
-    request: query(`{ entry(key: "none") { ${joined(3990, (n) => `v${n}: value`)} } }`),
+    request: query(`{ entry(key: "none") { ${joined(5320, (n) => `v${n}: value`)} } }`),
   },
   {
     name: 'a document with 100,000 escapes',
@@ -126,6 +126,16 @@ export const HEAVY_CALLERS: HeavyCaller[] = [
     name: 'a document with 2,000,000 escapes',
     by: 'key',
     request: query(`{ get(key: "${'\\n'.repeat(2_000_000)}") }`),
+  },
+  {
+    name: 'an invalid document with 3,000 places to locate',
+    by: 'token',
+    request: query(`${'\n'.repeat(70_000)}{ get(${'key: "" '.repeat(3000)}) }`),
+  },
+  {
+    name: 'an invalid document with a long string 1,000 lists deep',
+    by: 'token',
+    request: query(`{ get(key: ${'[1 '.repeat(1000)}"${'v'.repeat(900_000)}"${']'.repeat(1000)}) get(key: "") }`),
   },
   {
     name: '50,000 JSON values of distinct shapes',

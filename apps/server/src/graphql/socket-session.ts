@@ -38,7 +38,7 @@ export class SocketSession implements MessageHandler {
     this.account = accounts.strangers;
     this.writer = new SocketWriter(socket, connection, this.account.transit, () => this.catchUp());
     this.inbox = new SocketInbox(socket, connection, scheduler, this);
-    this.limit = new IncomingLimit(socket, connection, (code, reason) => {
+    this.limit = new IncomingLimit(socket, connection, this.account, (code, reason) => {
       this.close(code, reason);
       // Until the close timed out, ws would go on gathering the oversized message.
       this.inbox.stopReading();

@@ -10,10 +10,17 @@ export type Params = Record<'query' | 'operationName' | 'variables' | 'extension
 /** Nothing else runs: a form's types need no preflight, so any page could send them. */
 const JSON_BODY = /^application\/(graphql\+)?json\s*(;\s*charset="?utf-?8"?\s*)?;?$/i;
 
+/** Each chunk takes time that is charged to nobody. */
+const MAX_CHUNKS = { always: 4096, perByte: 1 / 256 };
+/** Shorter chunks are joined, as each takes heap that no quota counts. */
+const MIN_KEPT_CHUNK_BYTES = 4096;
+
 const badRequest = (message: string): HttpError => new HttpError(400, 'BAD_REQUEST', message);
 
 const bodyTooLarge = (maxBytes: number): HttpError =>
   new HttpError(413, 'TOO_LARGE', `The request body is over ${maxBytes} bytes (${maxBytes / 2 ** 20} MiB).`);
+
+const TOO_MANY_CHUNKS = new HttpError(413, 'TOO_LARGE', 'The request body comes in too many small chunks.');
 
 export function paramsOfUrl(url: string): Params {
   const start = url.indexOf('?');
@@ -54,23 +61,30 @@ export function readJsonBody(
     return;
   }
   const chunks: Buffer[] = [];
+  let chunkCount = 0;
   let receivedBytes = 0;
   let reservation: Reservation | undefined;
   const finish = (): void => onBody(chunks);
-  const receive = (chunk: Buffer): void => {
-    chunks.push(chunk);
-    receivedBytes += chunk.length;
-    if (receivedBytes <= LIMITS.smallMessageBytes) return;
+  const refusalOfSize = (): Error | undefined => {
+    if (chunkCount > MAX_CHUNKS.always + receivedBytes * MAX_CHUNKS.perByte) return TOO_MANY_CHUNKS;
+    if (receivedBytes <= LIMITS.smallMessageBytes) return undefined;
+    if (receivedBytes > maxBytes) return bodyTooLarge(maxBytes);
     if (!reservation) {
       reservation = new Reservation(transit);
       response.once('close', () => reservation?.release());
     }
-    const refusal =
-      receivedBytes > maxBytes ? bodyTooLarge(maxBytes) : reservation.tryResize(transitBytesOf(receivedBytes));
+    return reservation.tryResize(transitBytesOf(receivedBytes));
+  };
+  const receive = (chunk: Buffer): void => {
+    const isJoined = chunks.length > 0 && chunks[chunks.length - 1].length < MIN_KEPT_CHUNK_BYTES;
+    chunks.push(isJoined ? Buffer.concat([chunks.pop() as Buffer, chunk]) : chunk);
+    chunkCount++;
+    receivedBytes += chunk.length;
+    const refusal = refusalOfSize();
     if (!refusal) return;
     request.off('data', receive).off('end', finish);
     chunks.length = 0;
-    reservation.release();
+    reservation?.release();
     onRefusal(refusal);
   };
   request.on('data', receive).on('end', finish);
