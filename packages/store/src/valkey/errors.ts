@@ -12,6 +12,11 @@ export class BackendReplyError extends CacheError {
   }
 }
 
+/** Whether the backend's ACL keeps its user from a key that the command names. */
+export function isKeyDenied(error: unknown): boolean {
+  return error instanceof BackendReplyError && /^NOPERM.* to access /.test(error.reply);
+}
+
 export function unavailable(backendName: string, reason: string): CacheError {
   return new CacheError('BACKEND_UNAVAILABLE', `The backend "${backendName}" is unavailable: ${reason}.`);
 }

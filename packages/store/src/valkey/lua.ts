@@ -9,10 +9,13 @@
  */
 export const EXTRA_HIT = ['object', 'help'];
 export const EXTRA_MISS = ['xinfo', 'help'];
+/** Some hosted services disable OBJECT. */
+export const SPARE_EXTRA_HIT = ['xgroup', 'help'];
 
 export const UNCOUNT = `
 local function uncount(wasThere)
-  if wasThere then redis.pcall('${EXTRA_HIT.join("', '")}') else redis.pcall('${EXTRA_MISS.join("', '")}') end
+  if not wasThere then redis.pcall('${EXTRA_MISS.join("', '")}')
+  elseif redis.pcall('${EXTRA_HIT.join("', '")}').err then redis.pcall('${SPARE_EXTRA_HIT.join("', '")}') end
 end`;
 
 /** The start of a script that keeps to an allowance. Where that is too small, it answers with the bytes that it needs. */

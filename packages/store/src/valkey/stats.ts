@@ -1,5 +1,5 @@
 import type { StoreStats } from '../store';
-import { EXTRA_HIT, EXTRA_MISS } from './lua';
+import { EXTRA_HIT, EXTRA_MISS, SPARE_EXTRA_HIT } from './lua';
 import type { Deployment } from './transport/deployment';
 import { Info, usedMemoryOf } from './transport/info';
 
@@ -127,7 +127,7 @@ function countersOf(info: Info): Counters {
   const callsOf = (commands: string[]): number =>
     commands.reduce((sum, name) => sum + info.count(`cmdstat_${name}`, 'calls'), 0);
   return {
-    hits: info.number('keyspace_hits') - callsOf([...LOOKS, EXTRA_HIT.join('|')]),
+    hits: info.number('keyspace_hits') - callsOf([...LOOKS, EXTRA_HIT.join('|'), SPARE_EXTRA_HIT.join('|')]),
     misses: info.number('keyspace_misses') - callsOf([EXTRA_MISS.join('|')]),
     expiredKeys: info.number('expired_keys'),
     evictedKeys: info.number('evicted_keys'),

@@ -13,20 +13,29 @@ export async function survey({ deployment, host, router }: Context): Promise<Key
   const shards = deployment.wholeShards();
   const surveyor = new Surveyor(host.runtime.nowMs());
   let isWhole = true;
+  let areSizesKnown = true;
   for (const shard of shards) {
     const scan = keysOn(router, shard, '*', INTERNAL_CALLER);
+    const { info: held } = shard.primary;
+    const meanBytes =
+      held.number('used_memory_dataset') / Math.max(1, held.count(`db${host.address.database}`, 'keys'));
     let cursor = '0';
     let steps = Math.ceil(SURVEY_KEYS / KEYS_PER_STEP / shards.length);
     do {
       const batch = await runToEnd(scan.fetch(cursor, KEYS_PER_STEP));
-      for (const info of await runToEnd(describeAll(router, batch.items))) {
-        surveyor.add(info.bytes, info.expiresAtMs, info.frequency, () => info);
+      for (const info of await runToEnd(describeAll(router, batch.items, false))) {
+        areSizesKnown &&= info.bytes > 0;
+        surveyor.add(info.bytes || meanBytes, info.expiresAtMs, info.frequency, () => info);
       }
       cursor = batch.cursor;
     } while (cursor !== '0' && --steps > 0);
     isWhole &&= cursor === '0';
   }
-  if (isWhole) return surveyor.finish();
+  const finish = (keyCount?: number): KeySurvey => ({
+    ...surveyor.finish(keyCount),
+    ...(!areSizesKnown && { biggest: [] }),
+  });
+  if (isWhole) return finish();
   const sizes = await Promise.all(shards.map(({ primary }) => primary.ask(['DBSIZE'], asNumber)));
-  return surveyor.finish(sizes.reduce((sum, size) => sum + size));
+  return finish(sizes.reduce((sum, size) => sum + size));
 }
