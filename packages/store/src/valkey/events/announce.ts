@@ -1,0 +1,48 @@
+// What the backend's notifications leave out, said so that every API node hears it.
+import type { Context } from '../context';
+import { asNothing } from '../transport/call';
+import type { Node } from '../transport/node';
+import { channelOf, INVALIDATED_PREFIX, INVALIDATING_CHANNEL } from './channels';
+
+/** A message counts against `maxmemory` once for each listener. */
+const MAX_MESSAGE_CHARACTERS = 8192;
+
+/**
+ * Deletes a key so that it is heard of as INVALIDATED, and gives 1, or 0 if it was missing. The mark is a rename, as its
+ * notifications stay on the node, while a Cluster sends 2 kB to each of its nodes for a PUBLISH. That serves only where
+ * the slot is moving, or the key cannot be made a hash tag. A rename across slots must not even be tried: Valkey 9.1
+ * then refuses the calls of later scripts too.
+ */
+export const REMOVE_INVALIDATED = `
+local function removeInvalidated(key)
+  local hashed = string.match(key, '^[^{]*{([^}]+)}') or string.match(key, '^[^}]+$')
+  if hashed then
+    local mark = '${INVALIDATED_PREFIX}' .. hashed .. '}'
+    local refusal = redis.pcall('RENAME', key, mark).err
+    if not refusal then return redis.call('DEL', mark) end
+    if string.find(refusal, 'no such key', 1, true) then return 0 end
+  end
+  redis.pcall('PUBLISH', '${INVALIDATING_CHANNEL}', key)
+  return redis.call('UNLINK', key)
+end`;
+
+/** For the tags of an `invalidate` that had no key. Whoever saw one of them evicted gives a gap. It never rejects. */
+export async function announceUnindexedTags({ router, host }: Context, tagKeys: readonly string[]): Promise<void> {
+  const byPrimary = new Map<Node, string[]>();
+  for (const tagKey of tagKeys) {
+    // On the key's own primary, so that the message cannot overtake word of its eviction.
+    const { node } = router.toPrimary(tagKey);
+    if (node)
+      byPrimary
+        .set(node, byPrimary.get(node) ?? [])
+        .get(node)
+        ?.push(tagKey);
+  }
+  const announcements = [...byPrimary].map(([primary, keys]) => {
+    const message = JSON.stringify(keys);
+    // An empty message stands for any tag.
+    const sent = message.length > MAX_MESSAGE_CHARACTERS ? '' : message;
+    return primary.ask(['PUBLISH', channelOf('unindexed', primary, host), sent], asNothing).catch(asNothing);
+  });
+  await Promise.all(announcements);
+}
