@@ -1,4 +1,5 @@
 export type { EngineCommandName } from './commands/context';
+export { MAX_INTEGER_BYTES } from './commands/integers';
 export { Engine, type EngineOptions } from './engine';
 export { NEVER, namedDeadline, type WriteExpiry, writeDeadline } from './expiry/deadline';
 export { INITIAL_FREQUENCY } from './frequency';
@@ -14,5 +15,6 @@ export type { EngineSettings, EvictionPolicyName, ExpiryModeName } from './setti
 export type { EngineStats } from './stats';
 export { NO_SLOT } from './table/hash-index';
 export { type HashSeed, Probe } from './table/probe';
+export { distinctTags } from './tags/annotations';
 export { type Clock, Timeline } from './time';
 export type { KeyspaceView } from './view';

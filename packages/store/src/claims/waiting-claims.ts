@@ -95,7 +95,9 @@ export class WaitingClaims {
 
   /** True if the next should look at once. */
   private async serveFirst(key: string, { waiters }: Queue): Promise<boolean> {
-    const [first] = waiters;
+    // One that comes during the look may come after an invalidation of what it finds.
+    const present = [...waiters];
+    const [first] = present;
     if (!first) return false;
     let claim: Claim;
     try {
@@ -111,7 +113,7 @@ export class WaitingClaims {
       return true;
     }
     if (isDecided(claim)) first.settle(claim);
-    if (claim.value !== null) await answerAll([...waiters], { value: claim.value, lease: null });
+    if (claim.value !== null) await answerAll(present, { value: claim.value, lease: null });
     return claim.value !== null;
   }
 }

@@ -2,9 +2,12 @@ import { NEVER, type WriteExpiry, writeDeadline } from '@ebbcache/engine';
 import type { WaitingClaims } from '../claims/waiting-claims';
 import type { LiveValues } from '../live/live-values';
 import type { NamespaceSettings } from '../settings/definitions';
+import type { Preparation } from './atomic/preparation';
 import type { ValkeyHost } from './host';
 import type { GetBatcher } from './reads/get-batcher';
 import type { ValueSizes } from './reads/values';
+import type { StampChecks } from './tags/stamp-checks';
+import type { IndexSweeper } from './tags/sweeper';
 import type { Deployment } from './transport/deployment';
 import type { Router } from './transport/router';
 
@@ -19,8 +22,9 @@ export interface Context {
   readonly gets: Pick<GetBatcher, 'get'>;
   readonly valueSizes: ValueSizes;
   readonly live: LiveValues;
-  /** A command must then make all of its calls before it waits for any. They run in that order. */
-  readonly isAtomic: boolean;
+  readonly tags: { readonly checks: StampChecks; readonly sweeper: IndexSweeper };
+  /** Within an atomic operation. A command must then make all of its calls before it waits for any. They run in order. */
+  readonly atomic?: Preparation;
 }
 
 /** The time to live that a write gives its key, or 0 for none. A span leaves the deadline to the backend's clock. */

@@ -29,18 +29,6 @@ export function unsupported(what: string, reason: string): CacheError {
   return new CacheError('UNSUPPORTED', `A namespace on Valkey or Redis has no ${what}: ${reason}.`);
 }
 
-export function tagsUnsupported(): CacheError {
-  return unsupported('tags', "the backend could evict a tag's index while its keys live on");
-}
-
-/** For the arguments of a command, or an entry of `setMany`. */
-export function assertSupported(args: { tags?: readonly string[] | null; refreshAfter?: number | null }): void {
-  if (args.tags?.length) throw tagsUnsupported();
-  if (args.refreshAfter != null) {
-    throw unsupported('refreshAfter', 'its values are plain, with no room for a second deadline');
-  }
-}
-
 export function errorFromReply(backendName: string, reply: string): CacheError {
   if (reply.startsWith('WRONGTYPE')) {
     return new CacheError('WRONG_TYPE', 'The key holds another type than this command needs.');

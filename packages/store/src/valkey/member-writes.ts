@@ -1,7 +1,7 @@
 import { ATOMIC_LIMITS, type Lifespan, tooLarge } from '@ebbcache/commands';
 import { type Context, writeSpanMs } from './context';
-import { leaseKeyOf } from './lease-keys';
 import { IS_MISSING, RANGE_WITHIN, UNCOUNT, UNCOUNTED_LENGTH, WORDS_PER_CALL } from './lua';
+import { leaseKeyOf } from './own-keys';
 import { type Argument, asNumber, Script } from './transport/call';
 
 /** The commands of a hash, a set or a sorted set. */

@@ -25,6 +25,8 @@ import { survey } from './reads/survey';
 import { ValueSizes } from './reads/values';
 import { Configurer } from './settings/configurer';
 import { StatsTracker } from './stats';
+import { StampChecks } from './tags/stamp-checks';
+import { IndexSweeper } from './tags/sweeper';
 import { asNothing } from './transport/call';
 import { Deployment } from './transport/deployment';
 import { healthOf } from './transport/health';
@@ -51,6 +53,7 @@ export class ValkeyStore implements Store {
     const deployment = new Deployment(host, () => {
       this.tracker.record();
       void this.configurer.sync();
+      this.context.tags.sweeper.tick();
     });
     this.context = {
       host,
@@ -61,7 +64,7 @@ export class ValkeyStore implements Store {
       gets: new GetBatcher(),
       valueSizes: new ValueSizes(),
       live: new LiveValues(this.changes, host.runtime),
-      isAtomic: false,
+      tags: { checks: new StampChecks(() => this.context), sweeper: new IndexSweeper(() => this.context) },
     };
     this.configurer = new Configurer(this.context);
     this.tracker = new StatsTracker(deployment);
@@ -95,7 +98,11 @@ export class ValkeyStore implements Store {
   }
 
   status(): StoreStatus {
-    return { ...healthOf(this.context.deployment), supports: [], settingLimits: this.configurer.limits };
+    return {
+      ...healthOf(this.context.deployment),
+      supports: ['TAGS', 'REFRESH_AFTER'],
+      settingLimits: this.configurer.limits,
+    };
   }
 
   survey(): Promise<KeySurvey> {

@@ -17,12 +17,15 @@ import { WaitingClaims } from '../../claims/waiting-claims';
 import { executeCommand } from '../commands';
 import { leaseSource } from '../commands/refills';
 import type { Context } from '../context';
-import { assertSupported, errorFromReply, tagsUnsupported } from '../errors';
+import { errorFromReply } from '../errors';
+import { assertNoOwnKeys } from '../own-keys';
 import { getAlone } from '../reads/get-batcher';
+import { withCheckedStamps } from '../tags/checked-values';
 import type { Allowance, Call, Reply, Words } from '../transport/call';
 import type { Router } from '../transport/router';
 import { GatheringRouter } from './gathering-router';
 import { ENDINGS, operationWords } from './operation-script';
+import { type Preparation, prepare } from './preparation';
 
 /** The most that is offered before the keys have been measured. Larger ones take a second round trip. */
 const FIRST_ALLOWANCE_BYTES = 64 * 1024;
@@ -34,11 +37,13 @@ type CallOutcome = [ending: number, reply?: Reply];
 
 /** Runs the ordinary implementations up to their calls, sends those as one script, and hands each its reply. */
 export function* executeAtomically(context: Context, commands: readonly CheckedCommand[]): Sliced<unknown[]> {
-  for (const command of commands) assertAllSupported(command);
-  const key = keyOfOneSlot(context.router, commands);
+  const keys = [...new Set(commands.flatMap(({ name, args }) => [...namedKeysOf(COMMANDS[name].args, args)]))];
+  assertNoOwnKeys(keys);
+  const key = keyOfOneSlot(context.router, keys);
+  const preparation = yield* settle(prepare(context, commands));
   const roomBytes = Math.min(Number.MAX_SAFE_INTEGER, ...commands.map(({ caller }) => caller.reply.roomBytes));
   const router = new GatheringRouter(context.deployment);
-  const gathering = gatheringContext(context, router);
+  const gathering = gatheringContext(context, router, preparation);
   const results: Promise<unknown>[] = [];
   for (const command of commands) {
     results.push(yield* begin(gathering, command));
@@ -49,7 +54,9 @@ export function* executeAtomically(context: Context, commands: readonly CheckedC
     const writes = commands.some(({ name }) => COMMANDS[name].access === 'WRITE');
     const parts = calls.map(({ words, allowance }) => ({ words, hasAllowance: allowance !== undefined }));
     const maxBytes = parts.some((part) => part.hasAllowance) ? Math.min(roomBytes, ATOMIC_LIMITS.readBytes) : 0;
-    const outcomes = yield* settle(send(context.router, key, operationWords(parts, roomBytes, writes), maxBytes));
+    const run = (vouched: string) =>
+      send(context.router, key, operationWords(parts, vouched, roomBytes, writes), maxBytes);
+    const outcomes = yield* settle(withCheckedStamps(context, keys, run));
     for (const [index, call] of calls.entries()) {
       answer(context, call, outcomes[index], roomBytes);
       if (index % ANSWERS_PER_STEP === ANSWERS_PER_STEP - 1) yield;
@@ -61,15 +68,8 @@ export function* executeAtomically(context: Context, commands: readonly CheckedC
   return settled;
 }
 
-function assertAllSupported({ name, args }: CheckedCommand): void {
-  if (name === 'invalidate') throw tagsUnsupported();
-  if (name === 'set' || name === 'claim') assertSupported(args);
-  if (name === 'setMany') for (const entry of args.entries) if (!(entry instanceof CacheError)) assertSupported(entry);
-}
-
 /** Any one of the keys, if they can all be reached in one step. */
-function keyOfOneSlot(router: Router, commands: readonly CheckedCommand[]): string {
-  const keys = commands.flatMap(({ name, args }) => [...namedKeysOf(COMMANDS[name].args, args)]);
+function keyOfOneSlot(router: Router, keys: readonly string[]): string {
   const [one = '', other] = router.groupBySlot(keys).map(([first]) => first);
   if (other === undefined) return one;
   const quoted = (key: string): string => JSON.stringify(key.slice(0, MAX_QUOTED_CHARACTERS));
@@ -78,13 +78,13 @@ function keyOfOneSlot(router: Router, commands: readonly CheckedCommand[]): stri
   );
 }
 
-function gatheringContext(context: Context, router: GatheringRouter): Context {
+function gatheringContext(context: Context, router: GatheringRouter, atomic: Preparation): Context {
   // A lease is given back after the operation, by an ordinary call.
   const claims = new WaitingClaims({ ...leaseSource(() => context), attempt: leaseSource(() => gathering).attempt });
   const gathering: Context = {
     ...context,
     router,
-    isAtomic: true,
+    atomic,
     gets: { get: getAlone },
     claims: { claim: (args, caller) => claims.claim(args, caller), wake: (key) => context.claims.wake(key) },
   };

@@ -1,7 +1,9 @@
 // One script runs the calls of an atomic operation. Unlike MULTI and EXEC, it shares limits among them, and is either
 // redirected or refused as a whole.
 import { ATOMIC_LIMITS, MAX_ESCAPED_BYTES_PER_BYTE } from '@ebbcache/commands';
-import { UNCOUNT, WORDS_PER_CALL } from '../lua';
+import { WORDS_PER_CALL } from '../lua';
+import { IS_OWN_KEY } from '../own-keys';
+import { ALL_CHECKED } from '../tags/checked-values';
 import { type Argument, Script, type Words } from '../transport/call';
 
 /** A script's first line, from the least demanding up. The last is refused whole when the backend is full. */
@@ -18,11 +20,12 @@ export interface Part {
 }
 
 /**
- * ARGV: the reply's room; for each call a script's number or a command, its counts of keys and arguments, whether it takes
+ * ARGV: the stamps that are vouched for; the reply's room; for each call a script's number or a command, its counts of keys and arguments, whether it takes
  * an allowance, and its arguments; and an allowance for the whole. If the keys that are read may take more than that,
  * nothing runs and it gives nil. What has run cannot be run again, so from then on only the limits hold.
  */
-const RUN_CALLS = `${UNCOUNT}
+const RUN_CALLS = `${ALL_CHECKED}${IS_OWN_KEY}
+assertAllChecked(table.remove(ARGV, 1), isOwnKey)
 local roomBytes, wholeAllowance = tonumber(ARGV[1]), tonumber(ARGV[#ARGV])
 local bytesLeft, membersLeft = math.min(roomBytes, ${ATOMIC_LIMITS.readBytes}), ${ATOMIC_LIMITS.touchedMembers}
 
@@ -63,7 +66,7 @@ local function runPlain(keys, args, name)
 end
 
 local touched, wastedBytes = 0, 0
-local atomic = {roomBytes = roomBytes, checkedBytes = 0}
+local atomic = {roomBytes = roomBytes, checkedBytes = 0, removedEntries = {}}
 function atomic.touch(count)
   touched = touched + count
   if touched > membersLeft then error('too many members') end
@@ -112,9 +115,9 @@ function demandOf({ source }: Script): number {
 }
 
 /** The one call that makes all of these. It needs an allowance. */
-export function operationWords(parts: readonly Part[], roomBytes: number, writes: boolean): Words {
+export function operationWords(parts: readonly Part[], vouched: string, roomBytes: number, writes: boolean): Words {
   const keys: Argument[] = [];
-  const args: Argument[] = [roomBytes];
+  const args: Argument[] = [vouched, roomBytes];
   let demand = writes ? FREES : READS;
   for (const { words, hasAllowance } of parts) {
     const [first, ...rest] = words;

@@ -1,6 +1,6 @@
 import type { ArgsOf, Caller, CommandName, Implementations, Outcome, ResultOf } from '@ebbcache/commands';
 import type { Context } from '../context';
-import { withoutLeaseKeys } from '../lease-keys';
+import { withoutOwnKeys } from '../own-keys';
 import { HASHES } from './hashes';
 import { INSPECTION } from './inspection';
 import { KEYS } from './keys';
@@ -9,10 +9,12 @@ import { REFILLS } from './refills';
 import { SETS } from './sets';
 import { SORTED_SETS } from './sorted-sets';
 import { STRINGS } from './strings';
+import { WRITES } from './writes';
 
 /** Every command, as commands and scripts of the backend. One whose reply can be long goes through a BoundedReader. */
 const IMPLEMENTATIONS: Implementations<Context> = {
   ...STRINGS,
+  ...WRITES,
   ...KEYS,
   ...HASHES,
   ...LISTS,
@@ -28,5 +30,5 @@ export function executeCommand<Name extends CommandName>(
   args: ArgsOf<Name>,
   caller: Caller,
 ): Outcome<ResultOf<Name>> {
-  return IMPLEMENTATIONS[name](context, withoutLeaseKeys(name, args), caller);
+  return IMPLEMENTATIONS[name](context, withoutOwnKeys(name, args), caller);
 }

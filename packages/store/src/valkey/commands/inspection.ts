@@ -9,10 +9,11 @@ import { type Page, readPage } from '../reads/paging';
 import { peekAtMembers, peekAtText } from '../reads/peek';
 
 export const INSPECTION = {
-  inspect: ({ router }, { key }) => describe(router, key),
+  inspect: (context, { key }, caller) => describe(context, key, caller),
 
   /** Goes through the primaries in the order of their slots. After a failover, it starts that shard again. */
-  *keys({ deployment, router }, { pattern, first, after }, caller) {
+  *keys(context, { pattern, first, after }, caller) {
+    const { deployment, router } = context;
     const from = decodePosition(after);
     const shards = deployment.wholeShards().filter(({ firstSlot }) => firstSlot >= from.slot);
     let place: Position | null = shards.length > 0 ? from : null;
@@ -22,7 +23,7 @@ export const INSPECTION = {
       const scan = keysOn(router, shard, pattern, caller);
       const { items, next }: Page<string> = yield* readPage(shard.primary, place, first - keys.length, scan);
       caller.reply.reserve(items.reduce((sum, key) => sum + Buffer.byteLength(key), 0));
-      keys.push(...(yield* describeAll(router, items)));
+      keys.push(...(yield* describeAll(context, items, caller)));
       const following = shards.at(index + 1);
       place = next ?? (following ? { ...START, slot: following.firstSlot } : null);
       if (next) break;
@@ -30,10 +31,11 @@ export const INSPECTION = {
     return { keys, cursor: encodePosition(place ?? END), hasMore: place !== null };
   },
 
-  *peek({ router }, { key, first, after, encoding }, caller) {
+  *peek(context, { key, first, after, encoding }, caller) {
+    const { router } = context;
     const from = decodePosition(after);
     const reader = new BoundedReader(router, router.toPrimary(key), caller);
-    const info = yield* settle(describe(router, key, reader.route));
+    const info = yield* settle(describe(context, key, caller, reader.route, true));
     if (!info) return null;
     const { type } = info;
     const content =

@@ -1,10 +1,12 @@
-import { type Implementations, settle } from '@ebbcache/commands';
+import { type Caller, type Implementations, settle, type Text } from '@ebbcache/commands';
 import type { Context } from '../context';
 import { expiryCommand } from '../expiry-command';
-import { leaseKeyOf } from '../lease-keys';
-import { UNCOUNT, UNCOUNTED_GET } from '../lua';
+import { UNCOUNTED_GET } from '../lua';
+import { leaseKeyOf } from '../own-keys';
 import { keysInRounds } from '../rounds';
-import { asBoolean, asNumber, Script, type Words } from '../transport/call';
+import { CHECKED, mayReadHeader, readHeader, withCheckedStamps } from '../tags/checked-values';
+import { HEADERS } from '../tags/wrapper';
+import { type Argument, asBoolean, asList, asNumber, NO_ACCESS, Script } from '../transport/call';
 
 /** KEYS: pairs of a key and its lease. */
 const DELETE = new Script(`#!lua flags=allow-oom
@@ -15,19 +17,37 @@ for index = 1, #KEYS, 2 do
 end
 return removed`);
 
-/** ARGV: the value, and then a command for the key, which gives 0 or 1, and its arguments. */
-const IF_VALUE = new Script(`#!lua flags=allow-oom${UNCOUNT}${UNCOUNTED_GET}
-if uncountedGet(KEYS[1]) ~= ARGV[1] then return 0 end
-return redis.call(ARGV[2], KEYS[1], unpack(ARGV, 3))`);
+/** KEYS: the key and its lease. ARGV: whether to compare, the value, and a command that gives 0 or 1, with its arguments. */
+const CHANGE = new Script(`#!lua flags=allow-oom${CHECKED}${UNCOUNTED_GET}
+if ARGV[1] == '1' then
+  local value, header = unwrap(uncountedGet(KEYS[1]))
+  assertChecked(header)
+  if value ~= ARGV[2] then return 0 end
+else
+  assertChecked((readHeader(KEYS[1])))
+end
+local isChanged = redis.call(ARGV[3], KEYS[1], unpack(ARGV, 4))
+if isChanged == 1 then redis.call('DEL', KEYS[2]) end
+return isChanged`);
+
+/** ARGV: EXISTS, TTL or PTTL. Gives its answer, and whether the value has stamps. */
+const LOOK = new Script(
+  `#!lua flags=no-writes${HEADERS}
+local header = readHeader(KEYS[1])
+return {redis.call(ARGV[1], KEYS[1]), header and header.stamps ~= '' and 1 or 0}`,
+  NO_ACCESS,
+);
+
+const TTL_OF_MISSING = -2;
 
 export const KEYS = {
-  exists: ({ router }, { key }) => router.read(key, ['EXISTS', key], asBoolean),
-  ttl: ({ router }, { key }) => router.read(key, ['TTL', key], asNumber),
-  pttl: ({ router }, { key }) => router.read(key, ['PTTL', key], asNumber),
+  exists: async (context, { key }, caller) => (await look(context, 'EXISTS', key, 0, caller)) === 1,
+  ttl: (context, { key }, caller) => look(context, 'TTL', key, TTL_OF_MISSING, caller),
+  pttl: (context, { key }, caller) => look(context, 'PTTL', key, TTL_OF_MISSING, caller),
 
-  *del({ router, claims, isAtomic }, { keys }) {
+  *del({ router, claims, atomic }, { keys }) {
     let removed = 0;
-    for (const round of isAtomic ? [keys] : keysInRounds(keys)) {
+    for (const round of atomic ? [keys] : keysInRounds(keys)) {
       const deletions = router.groupBySlot(round).map((group) => {
         const withLeases = group.flatMap((key) => [key, leaseKeyOf(key)]);
         return router.onPrimary(group[0], [DELETE, withLeases.length, ...withLeases], asNumber);
@@ -38,15 +58,36 @@ export const KEYS = {
     return removed;
   },
 
-  // These need the key, and a key that exists has no lease to end.
-  delIf: ({ router }, { key, value }) => router.onPrimary(key, [IF_VALUE, 1, key, value, 'UNLINK'], asBoolean),
-
-  expire(context, args) {
-    const { key, ifValue } = args;
-    const [command, amountMs] = expiryCommand(context, args);
-    const start: Words = ifValue == null ? [command, key] : [IF_VALUE, 1, key, ifValue, command];
-    return context.router.onPrimary(key, [...start, amountMs, ...new Set(args.when)], asBoolean);
-  },
-
-  persist: ({ router }, { key }) => router.onPrimary(key, ['PERSIST', key], asBoolean),
+  delIf: (context, { key, value }) => change(context, key, value, ['UNLINK']),
+  expire: (context, args) =>
+    change(context, args.key, args.ifValue, [...expiryCommand(context, args), ...new Set(args.when)]),
+  persist: (context, { key }) => change(context, key, null, ['PERSIST']),
 } satisfies Partial<Implementations<Context>>;
+
+async function look(
+  context: Context,
+  command: string,
+  key: string,
+  ifMissing: number,
+  caller: Caller,
+): Promise<number> {
+  const { router, atomic } = context;
+  const route = router.toReader(key);
+  if (atomic || !mayReadHeader(context, route)) return router.call(route, [command, key], asNumber);
+  const [answer, hasStamps] = (await router.call(route, [LOOK, 1, key, command], asList)) as number[];
+  return hasStamps && (await readHeader(context, key, caller, true)) === 'stale' ? ifMissing : answer;
+}
+
+async function change(
+  context: Context,
+  key: string,
+  ifValue: Text | null | undefined,
+  command: Argument[],
+): Promise<boolean> {
+  const words = [Number(ifValue != null), ifValue ?? '', ...command];
+  const isChanged = await withCheckedStamps(context, [key], (vouched) =>
+    context.router.onPrimary(key, [CHANGE, 2, key, leaseKeyOf(key), vouched, ...words], asBoolean),
+  );
+  if (isChanged) context.claims.wake(key);
+  return isChanged;
+}

@@ -1,30 +1,48 @@
 import { randomUUID } from 'node:crypto';
-import type { Claim, Implementations } from '@ebbcache/commands';
+import { type ArgsOf, CacheError, type Caller, type Claim, type Implementations } from '@ebbcache/commands';
+import { distinctTags } from '@ebbcache/engine';
 import { type LeaseSource, STILL_COMPUTING } from '../../claims/waiting-claims';
 import type { Context } from '../context';
-import { assertSupported, tagsUnsupported } from '../errors';
-import { leaseKeyOf, leaseMember } from '../lease-keys';
 import { LENGTH_OVER, WITHIN_ALLOWANCE } from '../lua';
+import { leaseKeyOf, leaseMember, STAMP_MEMBER_PREFIX } from '../own-keys';
 import { BoundedReader } from '../reads/bounded-reader';
-import { asBoolean, asNothing, type Reply, Script, type Words } from '../transport/call';
+import { openValue } from '../tags/checked-values';
+import { invalidate } from '../tags/invalidate';
+import { logPosition } from '../tags/invalidation-log';
+import { enterKey } from '../tags/tag-index';
+import { HEADERS, STAMP_LENGTH } from '../tags/wrapper';
+import { asBoolean, asNothing, type Reply, Script } from '../transport/call';
+
+type ClaimArgs = ArgsOf<'claim'>;
 
 const FIRST_POLL_MS = 5;
 const MAX_POLL_MS = 100;
+/** For the time between preparing a lease and taking it. */
+const MARGIN_MS = 3000;
+const MAX_LOOKS = 8;
 
 /**
- * KEYS: the key and its lease. ARGV: the lease's member, its span in ms, and whether this is a repeat. Gives the value,
- * {} for the lease, or nil. With no #!lua, a full backend refuses only the lease, and still gives a value.
+ * KEYS: the key and its lease. ARGV: the lease's member or '' only to look, its stamps, its span in ms, whether this is a
+ * repeat, and the time. Gives the value or nil, within a list if the lease was free. With no #!lua, a full backend
+ * refuses only the lease, and still gives a value.
  */
-const CLAIM = new Script(`${WITHIN_ALLOWANCE}${LENGTH_OVER}
+const CLAIM = new Script(`${WITHIN_ALLOWANCE}${LENGTH_OVER}${HEADERS}
 local needed = lengthOver(KEYS[1], allowance)
 if needed then return needed end
-local value = redis.call('GET', KEYS[1])
-if ARGV[3] == '1' then uncount(value) end
-if value then return value end
-if redis.call('SADD', KEYS[2], 'held') == 0 then return nil end
-redis.call('SADD', KEYS[2], ARGV[1])
-redis.call('PEXPIRE', KEYS[2], ARGV[2])
-return {}`);
+local value, lease = redis.call('GET', KEYS[1]), KEYS[2]
+if ARGV[4] == '1' then uncount(value) end
+local header = headerOf(value)
+local isDue = header and header.refreshAtMs > 0 and header.refreshAtMs <= tonumber(ARGV[5])
+if (value and not isDue) or redis.call('SMOVE', lease, lease, 'held') == 1 then return value end
+if ARGV[1] ~= '' then
+  local members = {'held', ARGV[1]}
+  for at = 1, #ARGV[2], ${STAMP_LENGTH} do
+    members[#members + 1] = '${STAMP_MEMBER_PREFIX}' .. string.sub(ARGV[2], at, at + ${STAMP_LENGTH - 1})
+  end
+  redis.call('SADD', lease, unpack(members))
+  redis.call('PEXPIRE', lease, ARGV[3])
+end
+return {value}`);
 
 /** KEYS: the lease alone. ARGV: its member. */
 const RELEASE = new Script(`#!lua flags=allow-oom
@@ -32,15 +50,16 @@ if redis.call('SMOVE', KEYS[1], KEYS[1], ARGV[1]) == 0 then return 0 end
 return redis.call('DEL', KEYS[1])`);
 
 export const REFILLS = {
-  claim({ claims }, args, caller) {
-    assertSupported(args);
-    return claims.claim(args, caller);
-  },
+  claim: ({ claims }, args, caller) => claims.claim(args, caller),
   release: (context, { key, lease }) => release(context, key, lease),
-  invalidate() {
-    throw tagsUnsupported();
-  },
+  invalidate,
 } satisfies Partial<Implementations<Context>>;
+
+/** A lease that is yet to be taken. Its id starts with the position of the log of invalidations. */
+export interface PreparedLease {
+  readonly id: string;
+  readonly stamps: string;
+}
 
 /**
  * Leases live in the backend, so they hold across processes. A wait polls: unlike a notification, that also finds a
@@ -48,24 +67,64 @@ export const REFILLS = {
  */
 export function leaseSource(context: () => Context): LeaseSource {
   return {
-    attempt({ key, leaseMs }, caller, isRepeat) {
-      const { router, valueSizes } = context();
-      const lease = randomUUID();
-      const words: Words = [CLAIM, 2, key, leaseKeyOf(key), leaseMember(lease), leaseMs, Number(isRepeat)];
-      const asClaim = (reply: Reply): Claim => {
-        if (reply === null) return STILL_COMPUTING;
-        return Array.isArray(reply) ? { value: null, lease } : { value: valueSizes.asValue(reply), lease: null };
-      };
-      return new BoundedReader(router, router.toPrimary(key), caller).read(words, valueSizes.offerFor(1), asClaim);
-    },
+    attempt: (args, caller, isRepeat) => attempt(context(), args, caller, isRepeat),
     giveBack: (key, lease) => release(context(), key, lease).catch(asNothing),
     watch: (_key, looksSoFar, wake) =>
       context().host.runtime.after(Math.min(MAX_POLL_MS, FIRST_POLL_MS * 2 ** looksSoFar), wake),
   };
 }
 
-async function release({ router, claims }: Context, key: string, lease: string): Promise<boolean> {
+export async function prepareLease(context: Context, { key, leaseMs, tags }: ClaimArgs): Promise<PreparedLease> {
+  const keepMs = leaseMs + MARGIN_MS;
+  const [position, stamps] = await Promise.all([
+    logPosition(context, keepMs),
+    enterKey(context, key, distinctTags(tags), keepMs),
+  ]);
+  return { id: `${position}.${randomUUID()}`, stamps };
+}
+
+export async function release({ router, claims }: Context, key: string, lease: string): Promise<boolean> {
   const isReleased = await router.onPrimary(key, [RELEASE, 1, leaseKeyOf(key), leaseMember(lease)], asBoolean);
   claims.wake(key);
   return isReleased;
+}
+
+/** It looks first, as most claims find a value, and preparing a lease takes a round trip. */
+async function attempt(context: Context, args: ClaimArgs, caller: Caller, isRepeat: boolean): Promise<Claim> {
+  const { router, valueSizes, host } = context;
+  const { key, leaseMs } = args;
+  const reader = new BoundedReader(router, router.toPrimary(key), caller);
+  let lease = context.atomic?.leases.get(args);
+  let oldValue: Claim['value'] = null;
+  try {
+    for (let looks = 0; looks < MAX_LOOKS; looks++) {
+      const isCounted = !isRepeat && looks === 0;
+      const words = [
+        lease ? leaseMember(lease.id) : '',
+        lease?.stamps ?? '',
+        leaseMs,
+        +!isCounted,
+        host.runtime.nowMs(),
+      ];
+      const reply = await reader.read(
+        [CLAIM, 2, key, leaseKeyOf(key), ...words],
+        valueSizes.offerFor(1),
+        (r): Reply => r,
+      );
+      const isFree = Array.isArray(reply);
+      const stored = isFree ? reply[0] : reply;
+      const value = await openValue(context, key, stored, isCounted);
+      oldValue = value;
+      // A stale value has now been removed, and with it any lease.
+      const wasStale = stored !== null && value === null;
+      if (!wasStale && (!isFree || lease)) return { value, lease: isFree && lease ? lease.id : null };
+      lease = await prepareLease(context, args);
+      reader.startOver();
+    }
+    return STILL_COMPUTING;
+  } catch (error) {
+    // With no room for a lease, the old value is still worth having.
+    if (oldValue !== null && error instanceof CacheError) return { value: oldValue, lease: null };
+    throw error;
+  }
 }

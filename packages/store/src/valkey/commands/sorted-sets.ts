@@ -1,8 +1,8 @@
 import { type ArgsOf, type Implementations, type Range, type ScoreRange, scoreOutOfRange } from '@ebbcache/commands';
 import { type Context, writeSpanMs } from '../context';
-import { leaseKeyOf } from '../lease-keys';
 import { IS_MISSING, UNCOUNT } from '../lua';
 import { addMembers, assertMembersFit, removeMembers, removeRange } from '../member-writes';
+import { leaseKeyOf } from '../own-keys';
 import { lookUpMembers } from '../reads/member-lookups';
 import { asScored } from '../reads/member-pages';
 import { readMembers } from '../reads/members';

@@ -26,7 +26,7 @@ local function removeInvalidated(key)
   return redis.call('UNLINK', key)
 end`;
 
-/** For the tags of an `invalidate` that had no key. Whoever saw one of them evicted gives a gap. It never rejects. */
+/** Whoever saw one of these tags evicted gives a gap, as the values that it listed then had no event. It never rejects. */
 export async function announceUnindexedTags({ router, host }: Context, tagKeys: readonly string[]): Promise<void> {
   const byPrimary = new Map<Node, string[]>();
   for (const tagKey of tagKeys) {

@@ -3,6 +3,7 @@ import type { Caller, Cancel, Entry } from '@ebbcache/commands';
 import type { ChangeSource } from '../../live/change-source';
 import type { Context } from '../context';
 import { inRounds } from '../rounds';
+import type { Header } from '../tags/wrapper';
 import { asNothing } from '../transport/call';
 import type { Node } from '../transport/node';
 import { fingerprintOf, readEntries, readFingerprints } from './read-entries';
@@ -19,6 +20,8 @@ interface Watch {
   tracker: Tracker | undefined;
   /** Of what was last read, for polling. */
   fingerprint: string | undefined;
+  /** Of a value with tags. Nothing tells of a tag that is evicted, so its stamps are polled. */
+  header: Header | undefined;
 }
 
 /** Finds changes by any client. Each read first asks the key's primary to track it. A key that it will not is polled. */
@@ -32,7 +35,7 @@ export class BackendChanges implements ChangeSource, TrackerListener {
   constructor(private readonly context: () => Context) {}
 
   watch(key: string, onChange: () => void): Cancel {
-    this.watches.set(key, { key, onChange, tracker: undefined, fingerprint: undefined });
+    this.watches.set(key, { key, onChange, tracker: undefined, fingerprint: undefined, header: undefined });
     this.scheduleCheck();
     return () => void this.watches.delete(key);
   }
@@ -41,15 +44,16 @@ export class BackendChanges implements ChangeSource, TrackerListener {
     const watches = keys.map((key) => this.watches.get(key));
     const areTracked = await Promise.all(watches.map((watch) => watch && this.track(watch)));
     const entries = await readEntries(this.context(), keys, caller);
-    for (const [index, entry] of entries.entries()) {
+    for (const [index, { entry, header }] of entries.entries()) {
       const watch = watches[index];
+      if (watch) watch.header = header;
       if (!watch || (areTracked[index] && watch.fingerprint === undefined)) continue;
       const fingerprint = fingerprintOf(entry);
       // A new reader may find a change before the poll does, and the others have yet to hear of it.
       if (fingerprint !== (watch.fingerprint ?? fingerprint)) this.report(watch);
       else watch.fingerprint = areTracked[index] ? undefined : fingerprint;
     }
-    return entries;
+    return entries.map(({ entry }) => entry);
   }
 
   close(): void {
@@ -131,9 +135,19 @@ export class BackendChanges implements ChangeSource, TrackerListener {
       const polls = router
         .groupBySlot(polled.keys())
         .map((keys) => this.poll(keys.map((key) => polled.get(key) as Watch)));
-      await Promise.all([...polls, setImmediate()]);
+      await Promise.all([...polls, ...round.map((watch) => this.pollStamps(watch)), setImmediate()]);
     }
     this.isChecking = false;
+  }
+
+  private async pollStamps(watch: Watch): Promise<void> {
+    const { key, header } = watch;
+    const isCurrent =
+      !header ||
+      (await this.context()
+        .tags.checks.isCurrent(key, header, false)
+        .catch(() => true));
+    if (!isCurrent && watch.header === header) this.report(watch);
   }
 
   /** After a failure, the next poll finds what changed meanwhile. */

@@ -37,7 +37,7 @@ export class BoundedReader {
   }
 
   /** `knownBytes` is what the script is already known to need. */
-  read<T>(words: Words, offer: Offer, decode: Decode<T>, knownBytes = 0): Promise<T> {
+  read<T>(words: Words, offer: Offer, decode: Decode<T | Promise<T>>, knownBytes = 0): Promise<T> {
     return this.attempt(words, offer, decode, this.reserve(knownBytes), 1);
   }
 
@@ -53,7 +53,13 @@ export class BoundedReader {
     this.spentBytes = 0;
   }
 
-  private attempt<T>(words: Words, offer: Offer, decode: Decode<T>, reservedBytes: number, count: number): Promise<T> {
+  private attempt<T>(
+    words: Words,
+    offer: Offer,
+    decode: Decode<T | Promise<T>>,
+    reservedBytes: number,
+    count: number,
+  ): Promise<T> {
     const allowance: Allowance = {
       isHeavy: offer.isHeavy || reservedBytes > MAX_LIGHT_BYTES,
       bytesGiven: (shareBytes) => (this.caller.hasLeft ? 0 : Math.max(reservedBytes, this.offered(offer, shareBytes))),

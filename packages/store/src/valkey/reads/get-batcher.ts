@@ -1,11 +1,11 @@
 import type { Caller, Text } from '@ebbcache/commands';
 import type { Context } from '../context';
 import { BOUNDED_READ, LENGTH_OVER } from '../lua';
+import { openValue } from '../tags/checked-values';
 import { type Allowance, asList, type Reply, Script } from '../transport/call';
 import type { Connection } from '../transport/connection';
 import type { Route } from '../transport/router';
-import { MIN_SHARE_BYTES } from './bounded-reader';
-import { readValue } from './values';
+import { BoundedReader, MIN_SHARE_BYTES } from './bounded-reader';
 
 const MAX_KEYS = 64;
 const MAX_BATCH_BYTES = 64 * 1024;
@@ -89,12 +89,14 @@ export class GetBatcher {
 function answer(context: Context, { key, caller, resolve, reject }: Get, reply: Reply): void {
   try {
     if (Buffer.isBuffer(reply)) caller.reply.reserve(reply.length);
-    resolve(typeof reply === 'number' ? getAlone(context, key, caller, reply) : context.valueSizes.asValue(reply));
+    resolve(typeof reply === 'number' ? getAlone(context, key, caller, reply) : openValue(context, key, reply));
   } catch (error) {
     reject(error);
   }
 }
 
 export function getAlone(context: Context, key: string, caller: Caller, knownBytes?: number): Promise<Text | null> {
-  return readValue(context, key, [GET, 1, key], caller, knownBytes);
+  const { router, valueSizes } = context;
+  const reader = new BoundedReader(router, router.toReader(key), caller);
+  return reader.read([GET, 1, key], valueSizes.offerFor(1), (reply) => openValue(context, key, reply), knownBytes);
 }

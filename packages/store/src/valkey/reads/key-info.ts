@@ -1,9 +1,12 @@
-import { KEY_TYPES, type KeyInfo, type Sliced, settle } from '@ebbcache/commands';
+import { type Caller, KEY_TYPES, type KeyInfo, type Sliced, settle } from '@ebbcache/commands';
+import type { Context } from '../context';
 import { isKeyDenied } from '../errors';
 import { UNCOUNT } from '../lua';
 import { keysInRounds } from '../rounds';
-import { type Reply, Script } from '../transport/call';
-import type { Route, Router } from '../transport/router';
+import { mayReadHeader, readHeader } from '../tags/checked-values';
+import { HEADERS, tagsOf } from '../tags/wrapper';
+import { NO_ACCESS, Script } from '../transport/call';
+import type { Route } from '../transport/router';
 
 const ASSUMED_KEY_OVERHEAD_BYTES = 56;
 const ASSUMED_MEMBER_BYTES = 64;
@@ -25,17 +28,22 @@ local function bytesOf(key, mayAccess)
 end`;
 
 /**
- * Gives type, bytes, deadline, idle seconds and frequency, of which the policy tracks one. It is no access. TYPE,
- * PEXPIRETIME and OBJECT count as hits, so they run only on a key that is there, and the stats subtract their calls.
+ * ARGV: whether it may access the key to size it, and whether to read its header. Gives type, bytes, deadline, idle
+ * seconds and frequency, of which the policy tracks one, and whether it is wrapped. TYPE, PEXPIRETIME and OBJECT count as
+ * hits, so they run only on a key that is there, and the stats subtract their calls.
  */
-const DESCRIBE = new Script(`#!lua flags=no-writes${BYTES_OF}
+const DESCRIBE = new Script(
+  `#!lua flags=no-writes${BYTES_OF}${HEADERS}
 local bytes = bytesOf(KEYS[1], ARGV[1] == '1')
 local kind = bytes and redis.call('TYPE', KEYS[1]).ok
 if not kind or kind == 'none' then return nil end
 local idle, frequency = redis.pcall('OBJECT', 'IDLETIME', KEYS[1]), false
 if type(idle) == 'table' then idle, frequency = false, redis.pcall('OBJECT', 'FREQ', KEYS[1]) end
 if type(frequency) == 'table' then frequency = false end
-return {kind, bytes, redis.call('PEXPIRETIME', KEYS[1]), idle, frequency}`);
+local isWrapped = kind == 'string' and ARGV[2] == '1' and readHeader(KEYS[1]) ~= nil
+return {kind, bytes, redis.call('PEXPIRETIME', KEYS[1]), idle, frequency, isWrapped}`,
+  NO_ACCESS,
+);
 
 type Description = [
   kind: Buffer,
@@ -43,23 +51,37 @@ type Description = [
   deadlineMs: number,
   idleSeconds: number | null,
   frequency: number | null,
+  isWrapped: 1 | null,
 ];
 
+/** Null also for a value that has lost a stamp, which it removes. */
 export function describe(
-  router: Router,
+  context: Context,
   key: string,
-  route: Route = router.toPrimary(key),
-  mayAccess = true,
+  caller: Caller,
+  route = context.router.toPrimary(key),
+  isAccess = false,
 ): Promise<KeyInfo | null> {
-  return router.call(route, [DESCRIBE, 1, key, Number(mayAccess)], (reply) => keyInfoOf(key, reply));
+  return describeWith(context, key, caller, route, [1, Number(isAccess || mayReadHeader(context, route))]);
 }
 
-/** Leaves out the keys that are gone, and those that the backend's user may not read. */
-export function* describeAll(router: Router, keys: readonly string[], mayAccess = true): Sliced<KeyInfo[]> {
-  const describeOne = (key: string) =>
-    describe(router, key, router.toPrimary(key), mayAccess).catch((error) =>
+/**
+ * Leaves out the keys that are gone, and those that the backend's user may not read. A survey sizes a key only where
+ * that is no access, and needs no tags.
+ */
+export function* describeAll(
+  context: Context,
+  keys: readonly string[],
+  caller: Caller,
+  isSurvey = false,
+): Sliced<KeyInfo[]> {
+  const describeOne = (key: string) => {
+    const route = context.router.toPrimary(key);
+    const readsHeader = !isSurvey && route.node?.connection?.hasNoTouch === true;
+    return describeWith(context, key, caller, route, [Number(!isSurvey), Number(readsHeader)]).catch((error) =>
       isKeyDenied(error) ? null : Promise.reject(error),
     );
+  };
   const described: KeyInfo[] = [];
   for (const round of keysInRounds(keys)) {
     const infos = yield* settle(Promise.all(round.map(describeOne)));
@@ -68,10 +90,26 @@ export function* describeAll(router: Router, keys: readonly string[], mayAccess 
   return described;
 }
 
-/** Null also for a type that the API lacks, such as a stream. */
-function keyInfoOf(key: string, reply: Reply): KeyInfo | null {
-  if (reply === null) return null;
-  const [kind, bytes, deadlineMs, idleSeconds, frequency] = reply as Description;
+async function describeWith(
+  context: Context,
+  key: string,
+  caller: Caller,
+  route: Route,
+  flags: number[],
+): Promise<KeyInfo | null> {
+  const description = await context.router.call(
+    route,
+    [DESCRIBE, 1, key, ...flags],
+    (reply) => reply as Description | null,
+  );
+  const info = description && keyInfoOf(key, description);
+  const header = info && description.at(-1) ? await readHeader(context, key, caller) : null;
+  if (header === 'stale') return null;
+  return info && header ? { ...info, refreshAtMs: header.refreshAtMs, tags: tagsOf(header) ?? [] } : info;
+}
+
+/** Null for a type that the API lacks, such as a stream. */
+function keyInfoOf(key: string, [kind, bytes, deadlineMs, idleSeconds, frequency]: Description): KeyInfo | null {
   const type = KEY_TYPES.find((name) => name === kind.toString().toUpperCase());
   if (!type) return null;
   return {

@@ -9,8 +9,8 @@ import {
   type Sliced,
   settle,
 } from '@ebbcache/commands';
-import { isLeaseKey } from '../lease-keys';
 import { BOUNDED_READ } from '../lua';
+import { isOwnKey } from '../own-keys';
 import { asList, Script } from '../transport/call';
 import type { Shard } from '../transport/deployment';
 import type { Router } from '../transport/router';
@@ -74,7 +74,7 @@ function* matching(names: PackedTexts, pattern: string, prefixes: Prefixes): Sli
     const name = names.bytes.subarray(names.start, names.end);
     const key = name.toString();
     // Other clients can make keys that the API has no way to name.
-    const isVisible = isUtf8(name) && !isLeaseKey(key) && isWithin(prefixes, key);
+    const isVisible = isUtf8(name) && !isOwnKey(key) && isWithin(prefixes, key);
     if (isVisible && (yield* matchGlob(pattern, key))) keys.push(key);
     work += WORK_PER_KEY + (key.length + 1) * pattern.length;
     if (work < MATCH_WORK_PER_STEP) continue;

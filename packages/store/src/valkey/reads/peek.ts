@@ -9,7 +9,8 @@ import {
   WHOLE_RANGE,
 } from '@ebbcache/commands';
 import { BOUNDED_READ, UNCOUNTED_LENGTH } from '../lua';
-import { asList, Script } from '../transport/call';
+import { HEADERS } from '../tags/wrapper';
+import { asList, NO_ACCESS, Script } from '../transport/call';
 import type { Node } from '../transport/node';
 import type { BoundedReader } from './bounded-reader';
 import { END, encodePosition, type Position, START } from './cursor';
@@ -26,13 +27,18 @@ const asBareName: MemberDecoder<StoredMember> = (texts) => [texts.text(), ''];
 const DECODERS = { HASH: asField, LIST: asBareName, SET: asBareName, ZSET: asScored };
 
 /** ARGV: the first byte. Gives the string's length and a page of it, with one byte more. */
-const TEXT_PAGE = new Script(`${BOUNDED_READ}${UNCOUNTED_LENGTH}
-local length, first = uncountedLength('STRLEN', KEYS[1]), tonumber(ARGV[1])
+const TEXT_PAGE = new Script(
+  `${BOUNDED_READ}${UNCOUNTED_LENGTH}${HEADERS}
+local header = readHeader(KEYS[1])
+local start = header and header.bytes or 0
+local length, first = uncountedLength('STRLEN', KEYS[1]) - start, tonumber(ARGV[1])
 local bytes = math.min(length - first, ${PEEK_BYTES + 1})
 if bytes <= 0 then return {length, ''} end
 if bytes > allowance then return bytes end
 uncount(true)
-return {length, redis.call('GETRANGE', KEYS[1], first, first + bytes - 1)}`);
+return {length, redis.call('GETRANGE', KEYS[1], start + first, start + first + bytes - 1)}`,
+  NO_ACCESS,
+);
 
 type Content = Omit<ContentPage, 'info'>;
 

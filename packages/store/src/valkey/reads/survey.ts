@@ -9,7 +9,8 @@ const SURVEY_KEYS = 10_000;
 const KEYS_PER_STEP = 250;
 
 /** Looks at up to 10,000 keys. SCAN gives them in the order of their hashes, so the first ones are a fair sample. */
-export async function survey({ deployment, host, router }: Context): Promise<KeySurvey> {
+export async function survey(context: Context): Promise<KeySurvey> {
+  const { deployment, host, router } = context;
   const shards = deployment.wholeShards();
   const surveyor = new Surveyor(host.runtime.nowMs());
   let isWhole = true;
@@ -23,7 +24,7 @@ export async function survey({ deployment, host, router }: Context): Promise<Key
     let steps = Math.ceil(SURVEY_KEYS / KEYS_PER_STEP / shards.length);
     do {
       const batch = await runToEnd(scan.fetch(cursor, KEYS_PER_STEP));
-      for (const info of await runToEnd(describeAll(router, batch.items, false))) {
+      for (const info of await runToEnd(describeAll(context, batch.items, INTERNAL_CALLER, true))) {
         areSizesKnown &&= info.bytes > 0;
         surveyor.add(info.bytes || meanBytes, info.expiresAtMs, info.frequency, () => info);
       }

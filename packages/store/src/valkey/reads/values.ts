@@ -18,27 +18,24 @@ export class ValueSizes {
     return { bytes: Math.min(MAX_GUESS_BYTES, this.guessBytes * valueCount), isGuess: true, isHeavy: false };
   }
 
-  /** Decodes a value or a miss, and learns from its size. */
-  readonly asValue = (reply: Reply): Text | null => {
-    if (reply === null) return null;
-    const bytes = reply as Buffer;
+  readonly asValue = (reply: Reply): Text | null => (reply === null ? null : this.decode(reply as Buffer, 0));
+
+  /** Decodes the value that starts at `start`, and learns from the size of the whole. */
+  decode(bytes: Buffer, start: number): Text {
     const wantedBytes = Math.min(MAX_GUESS_BYTES, bytes.length * MARGIN);
     this.guessBytes = Math.max(MIN_GUESS_BYTES, wantedBytes, this.guessBytes * DECAY_PER_VALUE);
-    return textOf(bytes);
-  };
+    return textOf(bytes, Math.min(start, bytes.length));
+  }
 }
 
-/** Runs a bounded script that answers with one value or nil. */
-export function readValue(
-  context: Context,
-  key: string,
-  words: Words,
-  caller: Caller,
-  knownBytes?: number,
-): Promise<Text | null> {
+/** Runs a bounded script that answers with one member or nil. */
+export function readValue(context: Context, key: string, words: Words, caller: Caller): Promise<Text | null> {
   const { router, valueSizes } = context;
-  const reader = new BoundedReader(router, router.toReader(key), caller);
-  return reader.read(words, valueSizes.offerFor(1), valueSizes.asValue, knownBytes);
+  return new BoundedReader(router, router.toReader(key), caller).read(
+    words,
+    valueSizes.offerFor(1),
+    valueSizes.asValue,
+  );
 }
 
 /** Bytes that are long, or not UTF-8, are copied: a slice would keep all of the parser's buffer in memory. */

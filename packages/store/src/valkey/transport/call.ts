@@ -18,12 +18,20 @@ export class Script {
   /** Scripts are constants of their modules, so these are all that a command can send. */
   static readonly declared: Script[] = [];
   readonly sha: string;
+  /** If not, the keys that it reads keep their recency and frequency, where the backend allows that. */
+  readonly isAccess: boolean;
 
-  constructor(readonly source: string) {
+  constructor(
+    readonly source: string,
+    { isAccess = true } = {},
+  ) {
+    this.isAccess = isAccess;
     this.sha = createHash('sha1').update(source).digest('hex');
     Script.declared.push(this);
   }
 }
+
+export const NO_ACCESS = { isAccess: false };
 
 /** A command's name or a script, and then its arguments. A script's start with the number of its keys. */
 export type Words = readonly [string | Script, ...Argument[]];

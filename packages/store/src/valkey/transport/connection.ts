@@ -28,6 +28,8 @@ const MAX_SILENT_LOOKS = 5;
 export class Connection {
   /** Why it closed. It names no address. */
   failure: string | undefined;
+  /** Whether the node has CLIENT NO-TOUCH, which came with Redis 7.2. */
+  hasNoTouch = false;
   readonly queue = new SendQueue((call) => this.write(call));
   private readonly client: Redis;
   private readonly sentScripts = new Set<Script>();
@@ -116,9 +118,16 @@ export class Connection {
       this.sentScripts.add(first);
       call.sendsSource = true;
     }
-    // A Call has all that sendCommand and the reply handler use of a Command.
-    if (call.isAsking) client.sendCommand(new Call(['ASKING'], asNothing) as unknown as Command);
-    client.sendCommand(call as unknown as Command);
+    const skipsTouch = typeof first !== 'string' && !first.isAccess && this.hasNoTouch;
+    if (skipsTouch) this.transmit(new Call(['CLIENT', 'NO-TOUCH', 'ON'], asNothing));
+    if (call.isAsking) this.transmit(new Call(['ASKING'], asNothing));
+    this.transmit(call);
+    if (skipsTouch) this.transmit(new Call(['CLIENT', 'NO-TOUCH', 'OFF'], asNothing));
+  }
+
+  /** A Call has all that sendCommand and the reply handler use of a Command. */
+  private transmit(call: PendingCall): void {
+    this.client.sendCommand(call as unknown as Command);
   }
 
   private readonly failCall = (call: PendingCall, error: Error): void => {

@@ -103,6 +103,7 @@ export class Node {
     if (!(Number.parseInt(version, 10) >= MIN_MAJOR_VERSION)) {
       return connection.close(`it is version ${version}, and ebbcache needs Valkey, or Redis 7.0 or later`);
     }
+    connection.hasNoTouch = await connection.ask(['CLIENT', 'NO-TOUCH', 'OFF'], () => true).catch(() => false);
     await this.readInfo(connection);
     if (this.isClustered && readFrom === 'replicas') await connection.ask(['READONLY'], asNothing);
   }

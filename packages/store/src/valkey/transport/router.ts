@@ -34,12 +34,16 @@ export class Router {
 
   /** The keys in groups that one command may name together. */
   groupBySlot(keys: Iterable<string>): string[][] {
-    const groups = new Map<number, string[]>();
-    for (const key of keys) {
-      const slot = this.slotOf(key);
+    return this.groupItemsBySlot(keys, (key) => key);
+  }
+
+  groupItemsBySlot<T>(items: Iterable<T>, keyOf: (item: T) => string): T[][] {
+    const groups = new Map<number, T[]>();
+    for (const item of items) {
+      const slot = this.slotOf(keyOf(item));
       const group = groups.get(slot);
-      if (group) group.push(key);
-      else groups.set(slot, [key]);
+      if (group) group.push(item);
+      else groups.set(slot, [item]);
     }
     return [...groups.values()];
   }
