@@ -19,7 +19,7 @@ for (const [name, start] of Object.entries(DEPLOYMENTS)) {
       const opened = await openStore(deployment.url, settings);
       await opened.store.flush();
       // Each node evicts before a command, and then allocates its reply.
-      return { ...opened, overheadBytes: 200_000 };
+      return { ...opened, overheadBytes: 200_000, isCluster: name === 'Cluster' };
     });
   });
 }

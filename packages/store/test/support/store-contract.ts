@@ -8,6 +8,7 @@ import { describeLeases } from './contract/leases';
 import { describeLiveValues } from './contract/live-values';
 import { describeLooking } from './contract/looking';
 import { describeStrings } from './contract/strings';
+import { describeTags } from './contract/tags';
 import { describeUpdates } from './contract/updates';
 
 /** What every driver must do. A driver joins with one call. */
@@ -29,6 +30,7 @@ export function describeStoreContract(
     describeBytes(setUp);
     describeAtomic(setUp);
     describeLiveValues(setUp);
+    describeTags(setUp);
 
     test('stores, reads, counts and deletes', async () => {
       const { store } = await setUp();
@@ -117,20 +119,6 @@ export function describeStoreContract(
         expect(await refusal(use)).toBe(supports.includes(feature) ? undefined : 'UNSUPPORTED');
       }
       expect(await refusal(() => store.save())).toBe('UNSUPPORTED');
-    });
-
-    test('invalidates many keys beside other commands, if it has tags', async () => {
-      const { store, pass } = await setUp();
-      if (!store.status().supports.includes('TAGS')) {
-        expect(await refusal(() => store.invalidate(['many']))).toBe('UNSUPPORTED');
-        return;
-      }
-      await store.setMany(entries(5000, { tags: ['many'] }));
-      await store.set('few', 'v', { tags: ['few'] });
-      const counts = Promise.all([store.invalidate(['many']), store.invalidate(['many']), store.invalidate(['few'])]);
-      for (let step = 0; step < 10; step++) await pass(10);
-      const [first, second, few] = await counts;
-      expect([first + second, few, (await store.stats()).usedMemory]).toEqual([5000, 1, 0]);
     });
 
     test('hands a lease to one waiter at a time, and then the value to all', async () => {

@@ -1,7 +1,7 @@
 import { ATOMIC_LIMITS } from '@ebbcache/commands';
 import { expect, test } from 'vitest';
 import { atomically, FULL_REPLY, refused, type Step } from './calls';
-import { entries, refusal, type SetUp } from './driver';
+import { entries, type SetUp } from './driver';
 
 // One hash tag, so that a Cluster can run them.
 const [a, b, c, d] = ['{t}a', '{t}b', '{t}c', '{t}d'];
@@ -96,20 +96,5 @@ export function describeAtomic(setUp: SetUp): void {
     expect([count, first === value, ...rest]).toEqual([1, true, tooLong, tooLong, '1']);
     expect(await atomically(store, [['getdel', { key: a }]], { reply: FULL_REPLY })).toEqual([refused('TOO_LARGE')]);
     expect(await store.exists(a)).toBe(true);
-  });
-
-  test('runs nothing of an atomic operation with a feature that it lacks', async () => {
-    const { store } = await setUp();
-    if (store.status().supports.includes('TAGS')) return;
-    const tagged = { key: b, value: 'v', tags: ['t'] };
-    const lacking: Step[] = [
-      ['set', tagged],
-      ['setMany', { entries: [tagged] }],
-      ['invalidate', { tags: ['t'] }],
-    ];
-    for (const step of lacking) {
-      expect(await refusal(() => atomically(store, [['incr', { key: a }], step]))).toBe('UNSUPPORTED');
-    }
-    expect(await store.exists(a)).toBe(false);
   });
 }

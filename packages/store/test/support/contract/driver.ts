@@ -13,6 +13,7 @@ export interface DriverUnderTest {
   pass(ms: number): void | Promise<void>;
   /** How far above `maxmemory` it may report itself. */
   overheadBytes?: number;
+  isCluster?: boolean;
 }
 
 /** Opens an empty store. */

@@ -1,0 +1,142 @@
+import { setImmediate } from 'node:timers/promises';
+import { randomBelow, seededRandom } from '@ebbcache/engine';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { tagKeyOf } from '../../packages/store/src/valkey/own-keys';
+import { atomically, follow } from '../../packages/store/test/support/contract/calls';
+import { describeWith } from '../support/requirements';
+import { eventually, startValkey, VALKEY_MISSING, VALKEY_PROGRAM } from '../support/valkey';
+import { startValkeyCluster } from '../support/valkey-cluster';
+import { openStore, ownValkey } from './support/stores';
+
+type TestStore = Awaited<ReturnType<typeof openStore>>['store'];
+
+describeWith('a tag that the backend has lost', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
+  const LOOKS: [string, (store: TestStore) => unknown, unknown][] = [
+    ['get', (store) => store.get('k'), null],
+    ['getMany', (store) => store.getMany(['k', 'k']), [null, null]],
+    ['entry', (store) => store.entry('k'), { value: null, expiresAtMs: null }],
+    ['exists', (store) => store.exists('k'), false],
+    ['ttl', (store) => store.ttl('k'), -2],
+    ['inspect', (store) => store.inspect('k'), null],
+    ['peek', (store) => store.peek('k', 10), null],
+    ['getex', (store) => store.run('getex', { key: 'k', ttl: 5 }), null],
+    ['getdel', (store) => store.run('getdel', { key: 'k' }), null],
+    ['delIf', (store) => store.run('delIf', { key: 'k', value: '7' }), false],
+    ['persist', (store) => store.persist('k'), false],
+    ['incr', (store) => store.incr('k', 1), 1],
+    ['set NX', (store) => store.set('k', 'v', { when: 'NX' }), true],
+    ['set XX, with the tag', (store) => store.set('k', 'v', { when: 'XX', tags: ['t'] }), false],
+    ['set ifValue', (store) => store.set('k', 'v', { ifValue: '7' }), false],
+    ['claim', (store) => store.claim('k', { tags: ['t'] }), { value: null, lease: expect.any(String) }],
+    [
+      '@atomic',
+      (store) =>
+        atomically(store, [
+          ['get', { key: 'k' }],
+          ['rpush', { key: 'k', values: ['x'] }],
+        ]),
+      [null, 1],
+    ],
+  ];
+
+  test('makes its values missing to every command', async () => {
+    const { client, url } = await ownValkey(program);
+    const { store } = await openStore(url);
+    for (const [name, look, expected] of LOOKS) {
+      await store.flush();
+      await store.set('k', '7', { tags: ['other', 't'], ttl: 100 });
+      expect(await client.del(tagKeyOf('t'))).toBe(1);
+      await store.set('colleague', 'v', { tags: ['t'] });
+      expect([name, await look(store)]).toEqual([name, expected]);
+    }
+  });
+
+  test('is a miss in the stats, frees the value, and reaches a live reader', async () => {
+    const { client, url } = await ownValkey(program);
+    const driver = await openStore(url);
+    const { store } = driver;
+    await store.setMany(['read', 'live'].map((key) => ({ key, value: 'v', tags: ['t'] })));
+    const { sees } = await follow(driver, ['live']);
+    await sees('live', { value: 'v' });
+    const before = await store.stats();
+    await client.del(tagKeyOf('t'));
+    await store.get('read');
+    await sees('live', { value: null });
+    expect(await store.stats()).toMatchObject({ hits: before.hits, misses: before.misses + 1, keys: 0 });
+  });
+});
+
+for (const [name, start] of Object.entries({ standalone: startValkey, Cluster: startValkeyCluster })) {
+  describeWith(`tags on two nodes and a ${name} backend`, VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
+    let deployment: Awaited<ReturnType<typeof start>>;
+    beforeAll(async () => {
+      deployment = await start(program);
+    });
+    afterAll(() => deployment?.stop());
+
+    test.each([
+      ['NOEVICTION', 1],
+      ['ALLKEYS_RANDOM', 2],
+      ['ALLKEYS_LRU', 3],
+    ] as const)('never give a value that is older than an answered invalidation, under %s', async (policy, seed) => {
+      const first = await openStore(deployment.url, { policy });
+      await first.store.flush();
+      const isEvicting = policy !== 'NOEVICTION';
+      const before = await first.store.stats();
+      const settings = { ...first.settings, maxmemory: before.usedMemory + (isEvicting ? 2 : 200) * 2 ** 20 };
+      await first.store.configure(settings, async () => {});
+      const nodes = [first.store, (await openStore(deployment.url, settings)).store];
+
+      // Each tag stands for a row of a database. A value holds the versions of the rows that it was computed from.
+      const versions = Array(12).fill(0);
+      const answered = Array(12).fill(0);
+      const rowsOf = (key: number) => [key % 12, (key >> 2) % 12];
+      const seen = { hits: 0, stored: 0, refused: 0 };
+      const work = async (random: () => number) => {
+        const node = () => nodes[randomBelow(random, 2)];
+        for (let steps = 0; steps < 400; steps++) {
+          const [choice, n] = [random(), randomBelow(random, 40)];
+          const [key, rows] = [`k${n}`, rowsOf(n)];
+          const tags = rows.map((row) => `row${row}`);
+          const oldest = rows.map((row) => answered[row]);
+          const check = (value: string | null) => {
+            if (value === null) return;
+            seen.hits++;
+            for (const [index, version] of JSON.parse(value).entries())
+              expect(version).toBeGreaterThanOrEqual(oldest[index]);
+          };
+          if (choice < 0.06) {
+            const version = ++versions[rows[0]];
+            await node().invalidate([tags[0]]);
+            answered[rows[0]] = Math.max(answered[rows[0]], version);
+          } else if (choice < 0.2) await node().set(`filler${randomBelow(random, 5000)}`, 'x'.repeat(40_000));
+          else if (choice < 0.35) check(await node().get(key));
+          else if (choice < 0.4) check(await node().run('getex', { key, ttl: 100 }));
+          else if (choice < 0.45) check((await atomically(node(), [['get', { key }]]))[0] as string | null);
+          else {
+            const { value, lease } = await node().claim(key, { tags: random() < 0.5 ? tags : [] });
+            check(value);
+            if (!lease) continue;
+            const computed = JSON.stringify(rows.map((row) => versions[row]));
+            for (let pauses = randomBelow(random, 30); pauses > 0; pauses--) await setImmediate();
+            seen[(await node().set(key, computed, { lease, tags })) ? 'stored' : 'refused']++;
+          }
+        }
+      };
+      await Promise.all(Array.from({ length: 12 }, (_, worker) => work(seededRandom(seed * 100 + worker))));
+      for (const count of Object.values(seen)) expect(count).toBeGreaterThan(10);
+      expect((await first.store.stats()).evictedKeys - before.evictedKeys > 200).toBe(isEvicting);
+    });
+
+    test('leave nothing behind once their keys have gone or lost them', async () => {
+      const { store } = await openStore(deployment.url, { policy: 'NOEVICTION', maxmemory: 200 * 2 ** 20 });
+      await store.flush();
+      const write = (name: string, more: (n: number) => object) =>
+        store.setMany(Array.from({ length: 500 }, (_, n) => ({ key: `${name}${n}`, value: 'v', ...more(n) })));
+      await write('expires', (n) => ({ ttlMs: 50, tags: [`e${n}`, 'shared'] }));
+      for (const round of [1, 2]) await write('stays', (n) => ({ tags: [`s${round}:${n}`] }));
+      await eventually('only the live tags are left', async () => (await store.stats()).keys === 1000, 60_000);
+      expect(await store.getMany(Array.from({ length: 500 }, (_, n) => `stays${n}`))).toEqual(Array(500).fill('v'));
+    });
+  });
+}
