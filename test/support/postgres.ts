@@ -58,7 +58,7 @@ export async function startPostgres(folder: string) {
   let hungPids: number[] = [];
 
   async function run() {
-    const args = ['-D', 'data', '-h', '127.0.0.1', '-p', String(port), '-k', '', '-c', 'fsync=off'];
+    const args = ['-D', 'data', '-h', '127.0.0.1', '-p', String(port), '-k', `${scratch.path},/tmp`, '-c', 'fsync=off'];
     const child = spawn(join(folder, 'postgres'), args, { ...options, stdio: 'ignore' });
     const exited = once(child, 'exit');
     await eventually('PostgreSQL answers', () => queryOnce(urlOf('postgres'), 'SELECT 1'));
@@ -91,6 +91,21 @@ export async function startPostgres(folder: string) {
 
   return {
     port,
+    /** It has a socket here, and one where psql looks by default. */
+    socketDirectory: scratch.path,
+    /** Writes files into its data directory, such as pg_hba.conf, and waits until it has read them. */
+    async reconfigure(files: Record<string, string>): Promise<void> {
+      const overSocket = `${urlOf('postgres')}?host=${scratch.path}`;
+      const loadedAt = async () => (await queryOnce(overSocket, 'SELECT pg_conf_load_time()::text AS at'))[0].at;
+      const before = await loadedAt();
+      for (const [name, text] of Object.entries(files)) {
+        const file = join(scratch.path, 'data', name);
+        writeFileSync(file, text, { mode: 0o600 });
+        if (user) chownSync(file, user.uid, user.gid);
+      }
+      current.child.kill('SIGHUP');
+      await eventually('PostgreSQL has read its configuration', async () => (await loadedAt()) !== before);
+    },
     /** The URL of a new, empty database. */
     async createDatabase(): Promise<string> {
       const name = `test_${++databaseCount}`;

@@ -1,4 +1,5 @@
 import { CacheError } from '@ebbcache/commands';
+import { parsePostgresUrl } from '@ebbcache/control/postgres-url';
 import type { BackendAddress } from '@ebbcache/store';
 import { parseBackends } from './parse-backends';
 
@@ -15,15 +16,8 @@ export function readBackends(): Map<string, BackendAddress> {
 export function readDatabaseUrl(): string | undefined {
   const url = process.env.EBB_DATABASE_URL?.trim();
   if (!url) return undefined;
-  if (isPostgresUrl(url)) return url;
+  if (parsePostgresUrl(url)) return url;
   throw new Error(
     'EBB_DATABASE_URL must look like postgresql://user:password@host:5432/name, with any of % / ? # @ in the password percent-encoded. Without it, SQLite is used.',
   );
-}
-
-/** A password that is badly escaped spills into the parts after the host, which messages show. Its @ gives it away. */
-function isPostgresUrl(text: string): boolean {
-  if (!/^postgres(ql)?:\/\//i.test(text) || !URL.canParse(text) || /#|%(?![\da-f]{2})/i.test(text)) return false;
-  const { pathname, search } = new URL(text);
-  return !`${pathname}${search}`.includes('@');
 }

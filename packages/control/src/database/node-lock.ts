@@ -1,4 +1,4 @@
-import pg from 'pg';
+import type pg from 'pg';
 
 /** Longer than PostgreSQL takes to notice that a node which was just killed has gone. */
 const LOCK_WAIT = '3s';
@@ -18,7 +18,7 @@ export class NodeLock {
   private isReleased = false;
 
   constructor(
-    private readonly config: pg.ClientConfig,
+    private readonly connect: () => Promise<pg.Client>,
     private readonly nodeId: string,
     private readonly warn: (message: string) => void,
   ) {}
@@ -36,11 +36,10 @@ export class NodeLock {
   }
 
   private async take(): Promise<void> {
-    // The next check finds a connection that has failed.
-    const session = new pg.Client(this.config).on('error', () => undefined);
+    const session = await this.connect();
+    if (this.isReleased) return session.end();
     this.session = session;
     try {
-      await session.connect();
       await session.query(SESSION_SETTINGS);
       await session.query('SELECT pg_advisory_lock(hashtextextended($1, 0))', [this.nodeId]);
     } catch (error) {
