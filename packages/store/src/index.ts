@@ -20,8 +20,9 @@ export { applySettings, describeRange, formatSetting, type SettingsPatch } from 
 export { FEATURES, type Feature, type SettingLimit, type StoreStatus } from './status';
 export type { Store, StoreIdentity, StoreStats } from './store';
 export { UnreachableStore } from './unreachable-store';
-export { type BackendAddress, parseBackendUrl } from './valkey/address';
+export { type BackendAddress, type Endpoint, parseBackendUrl } from './valkey/address';
 export type { ValkeyHost } from './valkey/host';
 export { inspectBackend } from './valkey/settings/inspect-backend';
 export { assertBackendSettings, type BackendProfile } from './valkey/settings/limits';
+export { tlsOptions } from './valkey/transport/connection';
 export { ValkeyStore } from './valkey/valkey-store';

@@ -6,7 +6,7 @@ import type { AdminToken } from '../admin-token';
 
 interface Answer<Data> {
   data?: Partial<Data> | null;
-  errors?: { message: string; extensions?: { code?: ErrorCode } }[];
+  errors?: { message: string; path?: (string | number)[]; extensions?: { code?: ErrorCode } }[];
 }
 
 export interface SendOptions {
@@ -33,10 +33,14 @@ export class ApiClient {
   ) {}
 
   async send<Data>(query: string, variables: object, options: SendOptions = {}): Promise<Partial<Data>> {
-    const { expected = [], timeoutMs = TIMEOUT_MS } = options;
-    const { data, errors = [] } = await this.post<Data>(JSON.stringify({ query, variables }), timeoutMs);
-    const error = errors.find(({ extensions }) => !expected.some((code) => code === extensions?.code));
-    if (!error) return data ?? {};
+    return (await this.exchange<Data>(JSON.stringify({ query, variables }), options)).data ?? {};
+  }
+
+  /** The whole answer to a request in JSON, with the errors that were expected. */
+  async exchange<Data>(body: string, { expected = [], timeoutMs = TIMEOUT_MS }: SendOptions): Promise<Answer<Data>> {
+    const answer = await this.post<Data>(body, timeoutMs);
+    const error = answer.errors?.find(({ extensions }) => !expected.some((code) => code === extensions?.code));
+    if (!error) return answer;
     if (error.extensions?.code === 'NAMESPACE_NOT_FOUND') throw new NamespaceGoneError(error.message);
     if (error.extensions?.code === 'UNAUTHENTICATED') {
       throw new Error(`The server at ${this.url} refused the admin token in ${this.token.file ?? 'EBB_ADMIN_TOKEN'}.`);

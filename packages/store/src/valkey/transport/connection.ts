@@ -172,7 +172,7 @@ export class Connection {
 }
 
 /** Nodes mostly announce IP addresses, so a certificate for the host in the URL is good for all of them. */
-function tlsOptions(endpoint: Endpoint, address: BackendAddress): ConnectionOptions {
+export function tlsOptions(endpoint: Endpoint, address: BackendAddress): ConnectionOptions {
   return {
     ca: address.ca ?? undefined,
     servername: [endpoint.host, address.host].find((name) => isIP(name) === 0),
