@@ -33,7 +33,7 @@ export async function startServer(options: ServerOptions = {}) {
   const running = launch(
     process.execPath,
     [...command, 'serve', '--port', String(options.port ?? 0), '--data-dir', dataDir, ...(options.args ?? [])],
-    { EBB_ADMIN_TOKEN: TEST_TOKEN, ...options.env },
+    { EBB_ADMIN_TOKEN: TEST_TOKEN, EBB_DRAIN_SECONDS: '0', ...options.env },
   );
   const [, url, port] = await printed(running, /API +(http:\/\/\S+:(\d+))\/graphql[\s\S]*curl .*\n/);
   const headers = { authorization: `Bearer ${TEST_TOKEN}`, 'content-type': 'application/json' };

@@ -144,6 +144,29 @@ describe('stopping', () => {
     expect(server.store.get('begun')).toBe('3');
   });
 
+  test('with a drain, serves on while /readyz fails, and says of each answer that it is the last', async () => {
+    const server = await serveInProcess();
+    const release = server.database.hold();
+    const early = server.post({ query: 'mutation { incr(key: "begun") createNamespace(name: "n") { name } }' });
+    await eventually(() => expect(server.store.get('begun')).toBe('1'));
+    const stopped = server.stop(5000);
+    release();
+    for (const answer of [await early, await server.post({ query: '{ __typename }' })]) {
+      expect([answer.status, answer.headers.get('connection')]).toEqual([200, 'close']);
+    }
+    const readiness = await fetch(`${server.url}/readyz`);
+    expect([readiness.status, await readiness.json()]).toEqual([503, { status: 'stopping' }]);
+    expect((await fetch(`${server.url}/healthz`)).status).toBe(200);
+
+    const justOpened = await openConnection(server);
+    server.runtime.advance(5000);
+    await eventually(() => expect(fetch(`${server.url}/healthz`)).rejects.toThrow());
+    justOpened.socket.write(rawPost(server, '{ __typename }'));
+    expect(await justOpened.closed).toContain('200 OK');
+    server.runtime.advance(500);
+    await stopped;
+  });
+
   test('lets a large reply that is half sent arrive whole', async () => {
     const server = await serveInProcess();
     server.store.set('big', 'x'.repeat(8 * MIB));

@@ -63,6 +63,17 @@ test('a quiet connection is kept while it answers pings, and replaced when it do
   expect(onError.mock.calls).toMatchObject([[{ code: 'TIMEOUT' }, true]]);
 });
 
+test('a server that stops is no error until the next attempt fails', async () => {
+  const { onError } = await startWatch();
+  sockets[0].onopen?.();
+  await vi.advanceTimersByTimeAsync(0);
+  sockets[0].close(1001);
+  await vi.advanceTimersByTimeAsync(200);
+  expect(onError).not.toHaveBeenCalled();
+  sockets[1].close(1006);
+  expect(onError.mock.calls).toMatchObject([[{ code: 'NETWORK_ERROR' }, true]]);
+});
+
 test('attempts slow down to one in five to ten seconds, and end with the watch', async () => {
   const { stop } = await startWatch();
   const waitsMs: number[] = [];

@@ -3,12 +3,13 @@ import { badInput } from '@ebbcache/commands';
 import { parseByteSize } from '@ebbcache/store';
 import { Command } from 'commander';
 import type { ServeFlags } from '../serve/serve';
-import { dataDirOption, envOption, hostOption, portOption } from './options';
+import { dataDirOption, envOption, hostOption, portOption, wholeNumber } from './options';
 import { parseOrigins } from './parse-origins';
 import { readBackends, readDatabaseUrl } from './secret-settings';
 
 const DEFAULT_CEILING_SHARE = 0.75;
 const MIN_CEILING_BYTES = 1024 * 1024;
+const MAX_DRAIN_SECONDS = 3600;
 const SECRETS_HELP = `
 Variables with no flag:
   EBB_ADMIN_TOKEN   the admin token; without it, one is made and kept in the data directory
@@ -36,6 +37,13 @@ export function serveCommand(version: string): Command {
           'the pages that may call the API, with commas between',
           parseOrigins,
         ).default([], 'none'),
+      )
+      .addOption(
+        envOption(
+          '--drain-seconds <seconds>',
+          'how long to serve on after a signal to stop, while /readyz fails (default: 5 with EBB_DATABASE_URL, or else 0)',
+          wholeNumber(0, MAX_DRAIN_SECONDS),
+        ),
       )
       .addHelpText('after', SECRETS_HELP)
       .action(async (flags: ServeFlags) => {

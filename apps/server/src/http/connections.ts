@@ -5,6 +5,8 @@ import type { Duplex } from 'node:stream';
 interface Connection {
   /** From their headers until the last byte of their response has left. */
   requestsInFlight: number;
+  /** Of the last request, while it is in flight. */
+  lastResponse: ServerResponse | undefined;
   onFinish(): void;
 }
 
@@ -13,6 +15,7 @@ interface Connection {
  * still being written, and waits for a connection that has never sent anything.
  */
 export class Connections {
+  private isDraining = false;
   private isStopping = false;
   private readonly open = new Map<Duplex, Connection>();
 
@@ -32,7 +35,8 @@ export class Connections {
   begin(response: ServerResponse): number {
     const connection = this.open.get(response.req.socket);
     if (!connection) return 0;
-    if (this.isStopping) response.setHeader('connection', 'close');
+    if (this.isDraining) response.setHeader('connection', 'close');
+    connection.lastResponse = response;
     response.on('finish', connection.onFinish);
     return ++connection.requestsInFlight;
   }
@@ -42,8 +46,17 @@ export class Connections {
     this.open.delete(socket);
   }
 
+  /** Each connection's next answer says that it is the last, so that no request is on its way when that closes. */
+  drain(): void {
+    this.isDraining = true;
+    for (const { lastResponse } of this.open.values()) {
+      if (lastResponse?.headersSent === false) lastResponse.setHeader('connection', 'close');
+    }
+  }
+
   /** Closes each connection as soon as it is idle. */
   stop(): void {
+    this.drain();
     this.isStopping = true;
     for (const [socket, { requestsInFlight }] of this.open) if (requestsInFlight === 0) socket.destroy();
   }
@@ -55,8 +68,11 @@ export class Connections {
   private add(socket: Socket): void {
     const connection: Connection = {
       requestsInFlight: 0,
+      lastResponse: undefined,
       onFinish: () => {
-        if (--connection.requestsInFlight === 0 && this.isStopping) socket.destroySoon();
+        if (--connection.requestsInFlight > 0) return;
+        connection.lastResponse = undefined;
+        if (this.isStopping) socket.destroySoon();
       },
     };
     this.open.set(socket, connection);

@@ -6,6 +6,8 @@ import { JSON_TYPE, sendJson } from './responses';
 /** Whether the namespaces are loaded. Until they are, API requests wait here, each on a connection of its own. */
 export class Readiness {
   isReady = false;
+  /** It still serves, but wants no more requests. */
+  isDraining = false;
   progress: LoadProgress | undefined;
   private readonly waiting = new Map<Duplex, () => void>();
 
@@ -27,7 +29,8 @@ export class Readiness {
 
   /** /readyz needs no credential, so it names no namespace. */
   answer(response: ServerResponse): void {
-    const body = this.isReady ? { status: 'ready' } : { status: 'loading', ...this.progress, namespace: undefined };
-    sendJson(response, this.isReady ? 200 : 503, JSON_TYPE, JSON.stringify(body));
+    const loading = { status: 'loading', ...this.progress, namespace: undefined };
+    const body = this.isReady ? { status: this.isDraining ? 'stopping' : 'ready' } : loading;
+    sendJson(response, body.status === 'ready' ? 200 : 503, JSON_TYPE, JSON.stringify(body));
   }
 }

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { type AddressInfo, Server as TcpServer } from 'node:net';
+import { setImmediate } from 'node:timers/promises';
 import { LIMITS } from '@ebbcache/api';
 import type { Api } from '../graphql/api';
 import { HttpEndpoint } from '../graphql/http-endpoint';
@@ -29,8 +30,11 @@ export interface RunningServer {
   port: number;
   /** Open HTTP connections, not counting WebSockets. */
   connectionCount(): number;
-  /** Takes no new connection, finishes the requests in flight, and ends the subscriptions. */
-  stop(): Promise<void>;
+  /**
+   * Serves on for `drainMs`, while /readyz turns load balancers away. Then takes no new connection, finishes the
+   * requests in flight, and ends the subscriptions.
+   */
+  stop(drainMs?: number): Promise<void>;
 }
 
 const GRAPHQL_PATH = /^\/graphql\/?(\?|$)/;
@@ -41,6 +45,10 @@ const READY_PATH = /^\/readyz\/?(\?|$)/;
 const KEEP_ALIVE_MS = 65_000;
 const STALLED_MS = 30_000;
 const STOP_DEADLINE_MS = 10_000;
+/** For a proxy that watches no /readyz: how long a connection that it has just opened has to bring its request. */
+const LAST_REQUEST_MS = 500;
+/** Node may accept only one connection in a turn of the event loop, and lets 511 wait. */
+const MAX_ACCEPTING_TURNS = 1000;
 
 const TOO_MANY_IN_FLIGHT = new HttpError(
   429,
@@ -108,14 +116,24 @@ export async function listen(
   await bind(server, options);
   server.on('error', reportFault);
 
-  async function stop(): Promise<void> {
+  const pause = (durationMs: number) => new Promise<void>((resolve) => api.services.runtime.after(durationMs, resolve));
+
+  async function stop(drainMs = 0): Promise<void> {
+    const drains = drainMs > 0 && readiness.isReady;
+    if (drains) {
+      readiness.isDraining = true;
+      connections.drain();
+      await pause(drainMs);
+      await acceptQueued(server);
+    }
     // Only stops listening. The HTTP server's own `close` would also call `closeIdleConnections`.
     const closed = once(TcpServer.prototype.close.call(server), 'close');
     readiness.dropWaiting();
+    http.stop();
+    if (drains) await pause(LAST_REQUEST_MS);
     connections.stop();
     api.services.serving.end();
     api.metrics.stop();
-    http.stop();
     sockets.stop();
     const cancelDeadline = api.services.runtime.after(STOP_DEADLINE_MS, () => {
       connections.terminate();
@@ -126,6 +144,21 @@ export async function listen(
   }
 
   return { port: (server.address() as AddressInfo).port, connectionCount: () => connections.count, stop };
+}
+
+/** The system resets the connections that still wait to be accepted when their port closes. */
+async function acceptQueued(server: Server): Promise<void> {
+  let hasAccepted = true;
+  const notice = (): void => {
+    hasAccepted = true;
+  };
+  server.on('connection', notice);
+  await setImmediate();
+  for (let turn = 0; hasAccepted && turn < MAX_ACCEPTING_TURNS; turn++) {
+    hasAccepted = false;
+    await setImmediate();
+  }
+  server.off('connection', notice);
 }
 
 function wantsPage({ method, headers }: IncomingMessage): boolean {

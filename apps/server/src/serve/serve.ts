@@ -29,6 +29,7 @@ export interface ServeFlags {
   corsOrigins: string[];
   /** Bytes. */
   memoryCeiling: number;
+  drainSeconds?: number;
 }
 
 export interface ServeOptions extends ServeFlags {
@@ -38,6 +39,8 @@ export interface ServeOptions extends ServeFlags {
 }
 
 const INSIGHT_SHARE_OF_CEILING = 0.05;
+/** Nodes that share a database are behind a load balancer. */
+const NODE_DRAIN_SECONDS = 5;
 const PROGRESS_INTERVAL_MS = 1000;
 
 /** Runs the server until SIGTERM or SIGINT. */
@@ -112,7 +115,7 @@ async function run(
   } catch (error) {
     if (error !== stopSignal.reason) throw error;
   } finally {
-    await server.stop();
+    await server.stop(1000 * (options.drainSeconds ?? (nodeId === null ? 0 : NODE_DRAIN_SECONDS)));
     await Promise.all([recorder.stop(), ...followers.map((follower) => follower.stop())]);
     await scheduler.hurry(() => namespaces.close());
   }

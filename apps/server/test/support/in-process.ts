@@ -46,7 +46,7 @@ export async function serveInProcess({
     { services, documents: new Documents() },
   );
   let stopping: Promise<void> | undefined;
-  const stopOnce = () => (stopping ??= stop());
+  const stopOnce = (drainMs?: number) => (stopping ??= stop(drainMs));
   onTestFinished(async () => {
     await stopOnce();
     await namespaces.close();

@@ -5,6 +5,7 @@ import { timedOut } from '../requests/http.js';
 
 /** A cut cable or a frozen server closes no socket: it only goes quiet. */
 const PING_INTERVAL_MS = 10_000;
+const GOING_AWAY = 1001;
 
 export interface Subscriber {
   onData(data: Record<string, unknown>): void;
@@ -23,6 +24,8 @@ export interface ConnectionOptions {
 export class Connection {
   isOver = false;
   wasAccepted = false;
+  /** The server closed it in order to stop. */
+  wasDismissed = false;
   private readonly client;
   private readonly ends = new Set<Subscriber['onEnd']>();
   private silence: ReturnType<typeof setTimeout> | undefined;
@@ -47,7 +50,10 @@ export class Connection {
         connected: () => {
           this.wasAccepted = true;
         },
-        closed: (event) => this.fail(errorOfClosing(event)),
+        closed: (event) => {
+          this.wasDismissed ||= (event as { code?: number }).code === GOING_AWAY;
+          this.fail(errorOfClosing(event));
+        },
         error: (event) => this.fail(errorOfClosing(event)),
       },
     });

@@ -47,8 +47,9 @@ export class Subscriptions {
         cancel = () => clearTimeout(timer);
         retryMs = Math.min(retryMs * 2, SLOWEST_RETRY_MS);
       }
-      const isRoutineExpiry = mayRenew && connection?.wasAccepted;
-      if (!isRoutineExpiry) void this.callBack(() => (onError ? onError(error, willRetry) : this.report(error)));
+      // A token expires, and a node restarts. If no other takes over, the next attempt fails and is reported.
+      const isRoutine = connection?.wasAccepted && (mayRenew || connection.wasDismissed);
+      if (!isRoutine) void this.callBack(() => (onError ? onError(error, willRetry) : this.report(error)));
     };
 
     const attempt = async (): Promise<void> => {

@@ -1,3 +1,4 @@
+import type { EbbcacheError } from '../errors.js';
 import type { Requests } from '../requests/requests.js';
 import { pause, within } from '../timing.js';
 import type { Claim, ClaimOptions } from '../types.js';
@@ -33,6 +34,7 @@ export class Claims {
   }
 
   async wait(key: string, terms: Terms, waitMs: number): Promise<Claim> {
+    let wasCutShort = false;
     for (let leftMs = waitMs; leftMs > 0; ) {
       const startMs = performance.now();
       const stepMs = Math.ceil(Math.min(leftMs, MAX_WAIT_PER_REQUEST_MS));
@@ -43,9 +45,16 @@ export class Claims {
         if (value !== null) return { value, lease: null };
         leftMs -= performance.now() - startMs;
       } else if (this.waiting.size < this.maxWaitingRequests) {
-        const claim = await this.waitOnServer(key, terms, stepMs);
+        const claim = await this.waitOnServer(key, terms, stepMs).catch((error: EbbcacheError) => {
+          // The server that stopped was the only one.
+          if (!wasCutShort || error.code !== 'NETWORK_ERROR') throw error;
+        });
+        if (!claim) break;
         if (isDecided(claim)) return claim;
-        leftMs -= stepMs;
+        // A server that stops ends its waits, and another can take them on.
+        wasCutShort = performance.now() - startMs < stepMs - POLL_INTERVAL_MS;
+        if (wasCutShort) await pause(POLL_INTERVAL_MS);
+        leftMs -= wasCutShort ? performance.now() - startMs : stepMs;
       } else {
         await pause(Math.min(stepMs, POLL_INTERVAL_MS));
         const claim = await this.attempt(key, terms);
