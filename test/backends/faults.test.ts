@@ -1,3 +1,5 @@
+import { mkdirSync, rmdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { inspectBackend } from '@ebbcache/store';
 import { expect, test } from 'vitest';
@@ -5,6 +7,7 @@ import { TestRuntime } from '../../packages/store/test/support/test-runtime';
 import { describeWith } from '../support/requirements';
 import { eventually, VALKEY_MISSING, VALKEY_PROGRAM } from '../support/valkey';
 import { startProxy } from './support/proxy';
+import { infoOf } from './support/reads';
 import {
   configOf,
   expectUnavailable,
@@ -112,6 +115,55 @@ describeWith('a backend in trouble', VALKEY_PROGRAM, VALKEY_MISSING, (program) =
     await expect(store.incr('visits', 1)).rejects.toThrow('may or may not have been applied');
     await eventually('it answers again', () => store.exists('visits'));
     expect(await store.get('visits')).toBe('1');
+  });
+
+  test('behind a slow link takes a long value, and the commands behind it', async () => {
+    const valkey = await ownValkey(program, ['--requirepass', 'secret'], undefined, { password: 'secret' });
+    const proxy = await startProxy(valkey.port);
+    const { store, logged } = await openStore(`redis://:secret@127.0.0.1:${proxy.port}`, { maxEntrySize: 2 ** 23 });
+    proxy.throttle(2_000_000);
+    expect(await Promise.all([store.set('long', 'v'.repeat(6_000_000)), store.incr('n', 1)])).toEqual([true, 1]);
+    expect([await valkey.client.strlen('long'), logged]).toEqual([6_000_000, []]);
+    await eventually('only one connection is left', async () => (await infoOf(valkey, 'connected_clients')) === 2);
+  });
+
+  test('that hangs is given no extra time for a long value', async () => {
+    const valkey = await ownValkey(program);
+    const clock = new TestRuntime();
+    const { store } = await openStore(valkey.url, { maxEntrySize: 2 ** 23 }, clock);
+    valkey.hang();
+    const refusal = expectUnavailable(() => store.set('long', 'v'.repeat(6_000_000)));
+    await setImmediate();
+    clock.advance(2250);
+    await refusal;
+  });
+
+  test('whose connection alone is dead gives up a long value after the time for its size', async () => {
+    const proxy = await startProxy((await ownValkey(program)).port);
+    const { store } = await openStore(`redis://127.0.0.1:${proxy.port}`);
+    proxy.hold();
+    await expect(store.set('long', 'v'.repeat(60_000))).rejects.toThrow('does not answer');
+    await ready(store);
+  });
+
+  test('is not ready while a failed save or a lack of replicas makes it refuse writes', async () => {
+    const valkey = await ownValkey(program, ['--save', '3600 1000']);
+    const { store } = await openStore(valkey.url);
+    const degraded = (cause: string) =>
+      expect.poll(() => store.status()).toMatchObject({ state: 'DEGRADED', message: expect.stringContaining(cause) });
+    const obstacle = join(await configOf(valkey, 'dir'), 'dump.rdb');
+    mkdirSync(obstacle);
+    await valkey.client.bgsave();
+    await degraded('refuses writes: its last BGSAVE failed');
+    await expect(store.set('k', 'v')).rejects.toThrow('MISCONF');
+    expect(await store.get('k')).toBeNull();
+
+    await valkey.client.config('SET', 'stop-writes-on-bgsave-error', 'no');
+    await ready(store);
+    expect(await store.set('k', 'v')).toBe(true);
+    rmdirSync(obstacle);
+    await valkey.client.config('SET', 'min-replicas-to-write', 1);
+    await degraded('min-replicas-to-write');
   });
 
   test('that has forgotten its scripts is given them again', async () => {

@@ -6,11 +6,12 @@ import { SLOT_COUNT, slotOf, tagOfSlot } from '../src/valkey/transport/slots';
 test('a URL gives every part of an address', () => {
   expect(parseBackendUrl('redis://cache.test')).toEqual({
     ...{ host: 'cache.test', port: 6379, isTls: false, ca: null, username: null, password: null },
-    ...{ database: 0, readFrom: 'primary', seeds: [] },
+    ...{ database: 0, readFrom: 'primary', seeds: [], sentinel: null },
   });
   expect(parseBackendUrl('valkeys://app:p%40ss%2C@[::1]:7000/3?readFrom=replicas&seed=b.test:1&seed=[::1]:2')).toEqual({
     ...{ host: '::1', port: 7000, isTls: true, ca: null, username: 'app', password: 'p@ss,', database: 3 },
     readFrom: 'replicas',
+    sentinel: null,
     seeds: [
       { host: 'b.test', port: 1 },
       { host: '::1', port: 2 },
@@ -18,7 +19,16 @@ test('a URL gives every part of an address', () => {
   });
 });
 
+test('a URL names Sentinels by their group, and a plus in their password stays', () => {
+  expect(parseBackendUrl('redis://:data@s.test/2?sentinel=my-cache&sentinelPassword=a+b%26=')).toMatchObject({
+    ...{ host: 's.test', port: 26_379, password: 'data', database: 2 },
+    sentinel: { name: 'my-cache', username: null, password: 'a+b&=' },
+  });
+});
+
 test.each([
+  ['redis://host?sentinelPassword=secret', 'needs sentinel=NAME'],
+  ['redis://host?sentinel=a&sentinelPassword=x&secret', 'unknown option'],
   ['http://:secret@host', 'starts with redis://'],
   ['redis://:secret@host:99999', 'bad host or port'],
   ['redis://:secret@host:0', '1 to 65535'],

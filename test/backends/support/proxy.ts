@@ -7,9 +7,12 @@ export async function startProxy(targetPort: number) {
   const sockets = new Set<Socket>();
   const upstreams = new Set<Socket>();
   let doomedText: string | undefined;
+  let bytesPerSecond = Number.POSITIVE_INFINITY;
+  let port = targetPort;
+  let rewrite = (bytes: Buffer): Buffer => bytes;
 
   const server = createServer((client) => {
-    const upstream = connect(targetPort, '127.0.0.1');
+    const upstream = connect(port, '127.0.0.1');
     let dropsReply = false;
     upstreams.add(upstream);
     for (const socket of [client, upstream]) {
@@ -21,13 +24,17 @@ export async function startProxy(targetPort: number) {
       });
     }
     client.on('data', (bytes) => {
+      if (bytesPerSecond < Number.POSITIVE_INFINITY) {
+        client.pause();
+        setTimeout(() => client.resume(), (bytes.length / bytesPerSecond) * 1000);
+      }
       if (doomedText !== undefined && bytes.includes(doomedText)) {
         dropsReply = true;
         doomedText = undefined;
       }
       upstream.write(bytes);
     });
-    upstream.on('data', (bytes) => (dropsReply ? client.destroy() : client.write(bytes)));
+    upstream.on('data', (bytes) => (dropsReply ? client.destroy() : client.write(rewrite(bytes))));
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
   onTestFinished(() => {
@@ -40,6 +47,18 @@ export async function startProxy(targetPort: number) {
     /** The next request with this text reaches the server, and its connection ends in place of the reply. */
     dropReplyTo(text: string): void {
       doomedText = text;
+    },
+    /** New connections go to this port, and the open ones stay, as when a DNS name changes. */
+    repoint(newPort: number): void {
+      port = newPort;
+    },
+    /** For what each client sends. */
+    throttle(limit: number): void {
+      bytesPerSecond = limit;
+    },
+    /** Replies have `to` in place of `from`, which must be as long. */
+    replaceInReplies(from: string, to: string): void {
+      rewrite = (bytes) => Buffer.from(bytes.toString('latin1').replaceAll(from, to), 'latin1');
     },
     /** Holds back what the server sends on the open connections. */
     hold(): void {

@@ -17,7 +17,10 @@ export function parseBackends(text: string): Map<string, BackendAddress> {
     }
     if (backends.has(name)) throw badInput(`Two backends are named "${name}".`);
     const address = addressOf(name, url.trim());
-    const twin = [...backends].find(([, { host, port }]) => host === address.host && port === address.port);
+    const twin = [...backends].find(
+      ([, { host, port, sentinel }]) =>
+        host === address.host && port === address.port && sentinel?.name === address.sentinel?.name,
+    );
     if (twin) throw badInput(`"${twin[0]}" and "${name}" are the same server, which can serve only one namespace.`);
     backends.set(name, address);
   }

@@ -4,6 +4,15 @@ import { badInput } from '@ebbcache/commands';
 export interface Endpoint {
   readonly host: string;
   readonly port: number;
+  /** The name that a node of a Cluster announces, which its certificate may have in place of `host`. */
+  readonly hostname?: string;
+}
+
+/** What Sentinels call a primary and its replicas, and the Sentinels' own credentials. */
+export interface SentinelGroup {
+  readonly name: string;
+  readonly username: string | null;
+  readonly password: string | null;
 }
 
 /** How to reach a deployment. It holds the password, so it must never be shown or stored. */
@@ -14,14 +23,19 @@ export interface BackendAddress extends Endpoint {
   readonly username: string | null;
   readonly password: string | null;
   readonly database: number;
-  /** More nodes of a Cluster, to find it by while this one is down. */
+  /** If it is set, this address and the seeds are those of Sentinels. */
+  readonly sentinel: SentinelGroup | null;
+  /** More Sentinels or nodes of a Cluster, to find the deployment by while this one is down. */
   readonly seeds: readonly Endpoint[];
   readonly readFrom: 'primary' | 'replicas';
 }
 
 const DEFAULT_PORT = 6379;
+const DEFAULT_SENTINEL_PORT = 26_379;
+const OPTIONS = ['readFrom', 'ca', 'seed', 'sentinel', 'sentinelUser', 'sentinelPassword'];
 const SCHEME = /^(redis|valkey)(s?):\/\//i;
-const ESCAPE_HINT = 'In a user or password, percent-encode any of % / ? # @ and the comma.';
+const ESCAPE_HINT =
+  'In a user or password, percent-encode any of % / ? # @ and the comma, and in sentinelPassword & too.';
 
 /** No refusal quotes the URL: in one that is badly escaped, any part may be a piece of the password. */
 export function parseBackendUrl(text: string): BackendAddress {
@@ -35,14 +49,17 @@ export function parseBackendUrl(text: string): BackendAddress {
   const path = /^(?:\/(\d{1,9})?)?$/.exec(url.pathname);
   if (!path) throw badInput(`The backend URL's path must be a database number, such as /0. ${ESCAPE_HINT}`);
   const isTls = scheme[2] !== '';
+  const options = readOptions(url.searchParams, isTls);
+  const sentinel = readSentinel(url.search);
   return {
     host: url.hostname.replace(/^\[(.*)\]$/, '$1'),
-    port: url.port === '' ? DEFAULT_PORT : Number(url.port),
+    port: Number(url.port) || (sentinel ? DEFAULT_SENTINEL_PORT : DEFAULT_PORT),
     isTls,
     username: unescaped(url.username),
     password: unescaped(url.password),
     database: Number(path[1] ?? 0),
-    ...readOptions(url.searchParams, isTls),
+    sentinel,
+    ...options,
   };
 }
 
@@ -57,8 +74,8 @@ export function parseEndpoint(text: string, writerHost: string): Endpoint {
 }
 
 function readOptions(options: URLSearchParams, isTls: boolean): Pick<BackendAddress, 'ca' | 'readFrom' | 'seeds'> {
-  if ([...options.keys()].some((name) => !['readFrom', 'ca', 'seed'].includes(name))) {
-    throw badInput(`The backend URL has an unknown option: it takes readFrom, ca and seed. ${ESCAPE_HINT}`);
+  if ([...options.keys()].some((name) => !OPTIONS.includes(name))) {
+    throw badInput(`The backend URL has an unknown option: it takes ${OPTIONS.join(', ')}. ${ESCAPE_HINT}`);
   }
   const readFrom = options.get('readFrom') ?? 'primary';
   if (readFrom !== 'primary' && readFrom !== 'replicas') throw badInput('readFrom must be primary or replicas.');
@@ -69,6 +86,15 @@ function readOptions(options: URLSearchParams, isTls: boolean): Pick<BackendAddr
     ca: caFile === null ? null : readCertificates(caFile),
     seeds: options.getAll('seed').map(readSeed),
   };
+}
+
+function readSentinel(query: string): SentinelGroup | null {
+  // A plus in a password is no space.
+  const options = new URLSearchParams(query.replaceAll('+', '%2B'));
+  const [name, username, password] = ['', 'User', 'Password'].map((part) => options.get(`sentinel${part}`));
+  if (name) return { name, username: username || null, password: password || null };
+  if (name === null && username === null && password === null) return null;
+  throw badInput('For Sentinels, the URL needs sentinel=NAME, with the name under which they monitor the primary.');
 }
 
 function readSeed(text: string): Endpoint {

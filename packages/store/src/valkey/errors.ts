@@ -17,6 +17,11 @@ export function isKeyDenied(error: unknown): boolean {
   return error instanceof BackendReplyError && /^NOPERM.* to access /.test(error.reply);
 }
 
+/** The remedy for what an ACL denies. The user's name stays out, as all of the URL does. */
+export function howToAllow(rules: readonly string[]): string {
+  return `Allow it on every node with: ACL SETUSER <user> ${rules.join(' ')}`;
+}
+
 export function unavailable(backendName: string, reason: string): CacheError {
   return new CacheError('BACKEND_UNAVAILABLE', `The backend "${backendName}" is unavailable: ${reason}.`);
 }

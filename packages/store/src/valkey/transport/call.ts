@@ -13,6 +13,12 @@ export const asBoolean = (reply: Reply): boolean => reply === 1;
 export const asList = (reply: Reply): Reply[] => reply as Reply[];
 export const asNothing = (): void => undefined;
 
+/** For a list of names, each followed by its value. */
+export function asFields(reply: Reply): Map<string, string> {
+  const texts = asTexts(reply);
+  return new Map(texts.flatMap((name, index) => (index % 2 === 0 ? [[name, texts[index + 1]] as const] : [])));
+}
+
 /** Lua, which the backend runs as one atomic command. */
 export class Script {
   /** Scripts are constants of their modules, so these are all that a command can send. */

@@ -20,10 +20,12 @@ import { SendQueue } from './send-queue';
 const WATCH_EVERY_MS = 250;
 /** Counted in looks, and not by the clock, so that a pause of this process is not blamed on the backend. */
 const MAX_SILENT_LOOKS = 5;
+/** The slowest link that a long request is given time for: 100 kB/s. */
+const MIN_CHARACTERS_PER_LOOK = 100 * WATCH_EVERY_MS;
 
 /**
  * One socket to one node. It is never reopened and keeps no command for later, so none is sent twice. It closes when
- * the node owes an answer and stays silent for about 1.5 s.
+ * the node owes an answer and stays silent for about 1.5 s, unless a long request may still be on its way.
  */
 export class Connection {
   /** Why it closed. It names no address. */
@@ -36,14 +38,16 @@ export class Connection {
   private stopWatching: Cancel | undefined;
   private silentLooks = 0;
   private bytesReadAtLook = 0;
+  private witness: Connection | undefined;
 
   constructor(
-    endpoint: Endpoint,
+    private readonly endpoint: Endpoint,
     private readonly host: ValkeyHost,
     onClose: () => void,
   ) {
     this.client = new Redis({
-      ...endpoint,
+      host: endpoint.host,
+      port: endpoint.port,
       family: 0,
       tls: host.address.isTls ? tlsOptions(endpoint, host.address) : undefined,
       lazyConnect: true,
@@ -129,6 +133,7 @@ export class Connection {
   close(reason: string): void {
     this.failure ??= reason;
     this.stopWatching?.();
+    this.dismissWitness();
     if (this.client.status === 'end') return;
     // Until its first tick, iovalkey has no socket to destroy.
     if (this.client.stream) this.client.stream.destroy();
@@ -166,17 +171,43 @@ export class Connection {
     this.silentLooks = isOwed && bytesRead === this.bytesReadAtLook ? this.silentLooks + 1 : 0;
     this.bytesReadAtLook = bytesRead;
     this.stopWatching = undefined;
-    if (this.silentLooks >= MAX_SILENT_LOOKS) this.close('it does not answer');
+    if (this.silentLooks === 0) this.dismissWitness();
+    const isExcused = this.silentLooks > 0 && this.mayStillBeSending();
+    if (this.silentLooks >= MAX_SILENT_LOOKS && !isExcused) this.close('it does not answer');
     else if (isOwed) this.watch();
   };
+
+  /**
+   * A node says nothing until it has all of a request, and the buffers on the way hide how far that has come. So a long
+   * one gets time for its size, for as long as the node answers on a second connection.
+   */
+  private mayStillBeSending(): boolean {
+    const oldest = this.client.commandQueue.peekFront()?.command;
+    const extraLooks = oldest instanceof Call ? Math.floor(oldest.characters / MIN_CHARACTERS_PER_LOOK) : 0;
+    if (extraLooks === 0 || this.silentLooks >= MAX_SILENT_LOOKS + extraLooks) return false;
+    if (this.witness) this.witness.ping();
+    else {
+      this.witness = new Connection(this.endpoint, this.host, asNothing);
+      this.witness.open().then(() => this.witness?.ping(), asNothing);
+    }
+    return this.witness.failure === undefined;
+  }
+
+  private dismissWitness(): void {
+    this.witness?.close('it is no longer needed');
+    this.witness = undefined;
+  }
 }
 
 /** Nodes mostly announce IP addresses, so a certificate for the host in the URL is good for all of them. */
 function tlsOptions(endpoint: Endpoint, address: BackendAddress): ConnectionOptions {
+  const names = [endpoint.host, endpoint.hostname || endpoint.host, address.host];
   return {
     ca: address.ca ?? undefined,
-    servername: [endpoint.host, address.host].find((name) => isIP(name) === 0),
-    checkServerIdentity: (_name, certificate) =>
-      checkServerIdentity(endpoint.host, certificate) && checkServerIdentity(address.host, certificate),
+    servername: names.find((name) => isIP(name) === 0),
+    checkServerIdentity: (_name, certificate) => {
+      const mismatches = names.map((name) => checkServerIdentity(name, certificate));
+      return mismatches.includes(undefined) ? undefined : mismatches[0];
+    },
   };
 }

@@ -1,12 +1,14 @@
 import type { Cancel } from '@ebbcache/commands';
 import { Serial } from '../../serial';
 import { type Endpoint, nameOf } from '../address';
-import { unavailable } from '../errors';
+import { BackendReplyError, unavailable } from '../errors';
 import type { ValkeyHost } from '../host';
 import { asNothing, asText } from './call';
 import { healthOf } from './health';
-import { clusterLayout, type ShardLayout, standaloneLayout } from './layout';
+import { asEndpointType, clusterLayout, type EndpointType, type ShardLayout, standaloneLayout } from './layout';
 import { Node } from './node';
+import { Redialer } from './redialer';
+import { Sentinels } from './sentinels';
 import { SLOT_COUNT } from './slots';
 
 const CHECK_EVERY_MS = 1000;
@@ -21,16 +23,17 @@ export interface Shard {
   readonly replicas: readonly Node[];
 }
 
-/** The nodes of a standalone server or a Cluster. It finds them, keeps them connected, and knows whose each slot is. */
+/** The nodes of a standalone server, with or without Sentinels, or a Cluster. It finds them, keeps them connected, and knows whose each slot is. */
 export class Deployment {
   /** Those that have slots, by their first. Empty until a node has answered. */
   shards: readonly Shard[] = [];
   isCluster = false;
   private readonly shardsBySlot = new Array<Shard | undefined>(SLOT_COUNT).fill(undefined);
   private readonly nodesByName = new Map<string, Node>();
-  /** The server in the URL. */
-  private readonly seed: Node;
-  private readonly allSeeds: readonly Node[];
+  /** The servers in the URL, or else the one that its Sentinels name. Outside a Cluster the first is the primary. */
+  private seeds: readonly Node[];
+  private readonly sentinels: Sentinels | undefined;
+  private readonly redialer: Redialer;
   private cancelCheck: Cancel | undefined;
   private isClosed = false;
 
@@ -39,8 +42,10 @@ export class Deployment {
     /** Called whenever the nodes may have changed, and at least every second while one answers. */
     private readonly onLayout: () => void = asNothing,
   ) {
-    this.seed = this.nodeAt({ host: host.address.host, port: host.address.port });
-    this.allSeeds = [this.seed, ...host.address.seeds.map((seed) => this.nodeAt(seed))];
+    const { sentinel, host: name, port, seeds } = host.address;
+    this.sentinels = sentinel ? new Sentinels(host, sentinel) : undefined;
+    this.seeds = sentinel ? [] : [{ host: name, port }, ...seeds].map((seed) => this.nodeAt(seed));
+    this.redialer = new Redialer(host, this.onNodeChange);
   }
 
   /** Each server once, though the one in the URL may go by a second name. */
@@ -54,9 +59,11 @@ export class Deployment {
   /** Resolves once every node has been tried and `prepare` is done, or in under 2 s. It goes on trying until `close`. */
   async start(prepare: () => Promise<void> = async () => undefined): Promise<void> {
     const connect = async (): Promise<void> => {
-      await Promise.all(this.allSeeds.map((node) => node.connect()));
+      await this.sentinels?.connect();
+      await this.followSentinels();
+      await Promise.all(this.seeds.map((node) => node.connect()));
       await this.readLayout();
-      const untried = [...this.nodesByName.values()].filter((node) => !this.allSeeds.includes(node));
+      const untried = [...this.nodesByName.values()].filter((node) => !this.seeds.includes(node));
       await Promise.all(untried.map((node) => node.connect()));
       await this.readLayout();
       await prepare();
@@ -71,6 +78,8 @@ export class Deployment {
   close(): void {
     this.isClosed = true;
     this.cancelCheck?.();
+    this.sentinels?.close();
+    this.redialer.close();
     for (const node of this.nodesByName.values()) node.close();
   }
 
@@ -79,8 +88,9 @@ export class Deployment {
   }
 
   nodeAt(endpoint: Endpoint): Node {
-    const node = this.nodesByName.get(nameOf(endpoint)) ?? new Node(endpoint, this.host, () => void this.readLayout());
+    const node = this.nodesByName.get(nameOf(endpoint)) ?? new Node(endpoint, this.host, this.onNodeChange);
     this.nodesByName.set(nameOf(endpoint), node);
+    if (endpoint.hostname) node.endpoint = endpoint;
     node.namedAtMs = this.host.runtime.monotonicMs();
     if (this.isClosed) node.close();
     return node;
@@ -100,7 +110,8 @@ export class Deployment {
   }
 
   whyNoShard(): string {
-    return this.allSeeds.some((node) => node.connection) ? 'not all of its slots are served' : this.seed.failure;
+    if (this.seeds.length === 0 && this.sentinels) return this.sentinels.failure;
+    return this.seeds.some((node) => node.connection) ? 'not all of its slots are served' : this.seeds[0].failure;
   }
 
   /** Never rejects. Callers that come together share one reading. */
@@ -111,21 +122,54 @@ export class Deployment {
     this.onLayout();
   });
 
+  private readonly onNodeChange = (): void => void this.readLayout();
+
+  /** Apart from the layout's reading, so that a Sentinel which hangs does not hold that up. */
+  private readonly followSentinels = new Serial().shared(async () => {
+    const endpoint = await this.sentinels?.findPrimary(this.seeds.some((node) => node.isServingPrimary));
+    const primary = endpoint && this.nodeAt(endpoint);
+    if (!primary || primary === this.seeds[0]) return;
+    if (this.seeds.length > 0) this.noteNewPrimary(primary);
+    this.seeds = [primary];
+    await (primary.connection ? primary.poll() : primary.connect());
+    await this.readLayout();
+  });
+
+  /** A failover behind one address leaves the connection with the old primary, which is a replica from then on. */
+  private async followAddress(): Promise<void> {
+    const [seed, ...others] = this.seeds;
+    if (this.isCluster || !seed.connection || seed.isServingPrimary) return;
+    const primary = await this.redialer.replace(seed);
+    if (!primary) return;
+    this.noteNewPrimary(primary);
+    this.seeds = [primary, ...others];
+    this.nodesByName.set(nameOf(primary.endpoint), primary);
+    await this.readLayout();
+  }
+
+  private noteNewPrimary({ endpoint }: Node): void {
+    this.host.log.warn(`The backend "${this.host.name}" has a new primary, at ${nameOf(endpoint)}.`);
+  }
+
   private async askForLayout(): Promise<ShardLayout[] | undefined> {
     // A node that is cut off, or has just come back, may not have heard of a failover.
     const [source] = [...this.nodesByName.values()]
-      .filter((node) => node.connection && (node === this.seed || node.isClustered))
+      .filter((node) => node.connection && (node === this.seeds[0] || node.isClustered))
       .sort((a, b) => Number(b.isClusterUp) - Number(a.isClusterUp) || a.connectedAtMs - b.connectedAtMs);
     if (!source) return undefined;
     this.isCluster = source.isClustered;
     if (!this.isCluster) return standaloneLayout(source.endpoint, source.info);
-    return clusterLayout(await source.ask(['CLUSTER', 'NODES'], asText), source.endpoint.host);
+    const [members, preferred] = await Promise.all([
+      source.ask(['CLUSTER', 'NODES'], asText),
+      source.ask(['CLUSTER', 'SLOTS'], asEndpointType).catch(assumeHostnames),
+    ]);
+    return clusterLayout(members, source.endpoint.host, preferred);
   }
 
   /** Behind a NAT, the address that a standalone server gives for its replica may be that of an unrelated server. */
   private isMember(node: Node): boolean {
     if (this.isCluster) return node.isClustered || !node.connection;
-    return node.info.text('master_replid') === this.seed.info.text('master_replid');
+    return node.info.text('master_replid') === this.seeds[0].info.text('master_replid');
   }
 
   private adopt(layout: ShardLayout[]): void {
@@ -142,7 +186,7 @@ export class Deployment {
     }
     this.shards = shards.sort((a, b) => a.firstSlot - b.firstSlot);
     for (const [name, node] of this.nodesByName) {
-      if (this.allSeeds.includes(node) || this.host.runtime.monotonicMs() - node.namedAtMs < FORGET_NODE_AFTER_MS)
+      if (this.seeds.includes(node) || this.host.runtime.monotonicMs() - node.namedAtMs < FORGET_NODE_AFTER_MS)
         continue;
       this.nodesByName.delete(name);
       node.close();
@@ -155,8 +199,16 @@ export class Deployment {
     this.cancelCheck = this.host.runtime.after(delayMs, () => {
       // Nothing here is awaited, so a node that hangs holds up no other.
       for (const node of this.nodesByName.values()) void (node.connection ? node.poll() : node.connect());
+      void this.sentinels?.connect();
+      void (this.sentinels ? this.followSentinels() : this.followAddress());
       void this.readLayout();
       this.scheduleCheck();
     });
   }
+}
+
+/** Where CLUSTER SLOTS is forbidden, a node that announces a hostname is taken to want it used. */
+function assumeHostnames(error: unknown): EndpointType {
+  if (error instanceof BackendReplyError && /^(ERR|NOPERM)/.test(error.reply)) return 'hostname';
+  throw error;
 }

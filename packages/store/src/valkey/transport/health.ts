@@ -19,5 +19,7 @@ export function healthOf(deployment: Deployment): Health {
   if (reached.some((node) => !node.isClusterUp)) return degraded('has a primary that sees its Cluster as down');
   if (reached.some((node) => node.info.text('role') === 'slave'))
     return degraded('has a replica in place of a primary');
+  const refusal = reached.find((node) => node.writeRefusal)?.writeRefusal;
+  if (refusal) return degraded(`${primaries.length > 1 ? 'has a primary that ' : ''}refuses writes: ${refusal}`);
   return { state: 'READY', message: null };
 }

@@ -1,4 +1,5 @@
 import { type Endpoint, parseEndpoint } from '../address';
+import { asList, asTexts, type Reply } from './call';
 import type { Info } from './info';
 import { SLOT_COUNT } from './slots';
 
@@ -8,6 +9,18 @@ export interface ShardLayout {
   replicas: Endpoint[];
   /** Both ends count. */
   slotRanges: [first: number, last: number][];
+}
+
+/** `cluster-preferred-endpoint-type`. Under the last, each node is reached at the host of the one that was asked. */
+export type EndpointType = 'ip' | 'hostname' | 'unknown-endpoint';
+
+/** Only CLUSTER SLOTS shows it without CONFIG: a node's preferred address comes first, and the others in a map. */
+export function asEndpointType(slots: Reply): EndpointType {
+  const [firstRange] = asList(slots);
+  if (!firstRange) return 'ip';
+  const [preferred, , , others] = asList(asList(firstRange)[2]);
+  if (preferred === null) return 'unknown-endpoint';
+  return asTexts(others ?? []).some((text, index) => index % 2 === 0 && text === 'ip') ? 'hostname' : 'ip';
 }
 
 /** A server outside a Cluster is one shard with every slot. */
@@ -20,11 +33,11 @@ export function standaloneLayout(primary: Endpoint, info: Info): ShardLayout[] {
 }
 
 /** Reads CLUSTER NODES which, unlike CLUSTER SLOTS, also lists the nodes that hold nothing yet. */
-export function clusterLayout(text: string, writerHost: string): ShardLayout[] {
+export function clusterLayout(text: string, writerHost: string, preferred: EndpointType): ShardLayout[] {
   const members = text
     .trim()
     .split('\n')
-    .map((line) => readMember(line, writerHost))
+    .map((line) => readMember(line, writerHost, preferred))
     .filter(({ flags }) => !flags.includes('handshake'));
   // Without an address a node cannot be reached, but its slots must still count as a shard that is down.
   const isListed = ({ flags, slotRanges }: (typeof members)[number]): boolean =>
@@ -39,7 +52,7 @@ export function clusterLayout(text: string, writerHost: string): ShardLayout[] {
     }));
 }
 
-function readMember(line: string, writerHost: string) {
+function readMember(line: string, writerHost: string, preferred: EndpointType) {
   const [id, address, flags, primaryId, , , , , ...slots] = line.trim().split(' ');
   const [ports, hostname] = address.split(',');
   const { host, port } = parseEndpoint(ports.split('@')[0], writerHost);
@@ -50,5 +63,6 @@ function readMember(line: string, writerHost: string) {
       const [first, last = first] = range.split('-').map(Number);
       return [first, last];
     });
-  return { id, endpoint: { host: hostname || host, port }, flags: flags.split(','), primaryId, slotRanges };
+  const hosts = { ip: host, hostname: hostname || host, 'unknown-endpoint': writerHost };
+  return { id, endpoint: { host: hosts[preferred], port, hostname }, flags: flags.split(','), primaryId, slotRanges };
 }

@@ -1,9 +1,10 @@
 import { type Endpoint, nameOf } from '../address';
-import { BackendReplyError, unavailable } from '../errors';
+import { BackendReplyError, howToAllow, unavailable } from '../errors';
 import type { ValkeyHost } from '../host';
 import { asNothing, type Decode, type Words } from './call';
 import { Connection } from './connection';
 import { asInfo, Info } from './info';
+import { whyWritesAreRefused } from './write-refusal';
 
 const MIN_MAJOR_VERSION = 7;
 const INFO: Words = ['INFO', 'default', 'commandstats'];
@@ -20,20 +21,27 @@ export class Node {
   info = new Info();
   /** Whether it sees every slot of its Cluster served. */
   isClusterUp = true;
+  /** Why it refuses every write, as a primary. */
+  writeRefusal: string | undefined;
   private latest: Connection | undefined;
   private connecting: Promise<void> | undefined;
   private loggedFailure: string | undefined;
   private isClosed = false;
 
   constructor(
-    readonly endpoint: Endpoint,
+    public endpoint: Endpoint,
     private readonly host: ValkeyHost,
     /** Called when it gains or loses its connection. */
     private readonly onChange: () => void,
+    private readonly isSentinel = false,
   ) {}
 
   get isClustered(): boolean {
     return this.info.number('cluster_enabled') === 1;
+  }
+
+  get isServingPrimary(): boolean {
+    return this.connection !== undefined && this.info.text('role') === 'master';
   }
 
   get isSyncedReplica(): boolean {
@@ -76,9 +84,7 @@ export class Node {
       await connection.open();
       await this.greet(connection);
     } catch (error) {
-      connection.close(
-        error instanceof BackendReplyError ? `it answers "${error.reply}"` : 'the connection was closed',
-      );
+      connection.close(error instanceof BackendReplyError ? this.explain(error.reply) : 'the connection was closed');
     }
     if (connection.failure !== undefined) return this.noteFailure(connection);
     this.connection = connection;
@@ -99,10 +105,16 @@ export class Node {
       });
     }
     if (database !== 0) await connection.ask(['SELECT', database], asNothing);
-    const version = (await connection.ask(['INFO', 'server'], asInfo)).text('redis_version');
+    const server = await connection.ask(['INFO', 'server'], asInfo);
+    const version = server.text('redis_version');
     if (!(Number.parseInt(version, 10) >= MIN_MAJOR_VERSION)) {
       return connection.close(`it is version ${version}, and ebbcache needs Valkey, or Redis 7.0 or later`);
     }
+    const isSentinel = (server.text('server_mode') || server.text('redis_mode')) === 'sentinel';
+    if (isSentinel !== this.isSentinel) {
+      return connection.close(isSentinel ? 'it is a Sentinel, so its URL needs ?sentinel=NAME' : 'it is no Sentinel');
+    }
+    if (isSentinel) return;
     await this.readInfo(connection);
     if (this.isClustered && readFrom === 'replicas') await connection.ask(['READONLY'], asNothing);
   }
@@ -110,8 +122,16 @@ export class Node {
   private async readInfo(connection: Connection): Promise<void> {
     this.info = await connection.ask(INFO, asInfo);
     connection.queue.window.measure(this.info);
+    this.writeRefusal = await whyWritesAreRefused(connection, this.info);
     if (!this.isClustered) return;
     this.isClusterUp = (await connection.ask(['CLUSTER', 'INFO'], asInfo)).text('cluster_state') === 'ok';
+  }
+
+  private explain(reply: string): string {
+    const answer = `it answers "${reply}"`;
+    if (this.isSentinel && reply.startsWith('NOAUTH')) return `${answer}, so the URL needs sentinelPassword`;
+    const command = /^NOPERM.* run the '(.+)' command/.exec(reply)?.[1];
+    return command ? `${answer}. ${howToAllow([`+${command}`])}` : answer;
   }
 
   private noteFailure({ failure }: Connection): void {
@@ -123,6 +143,6 @@ export class Node {
   }
 
   private get title(): string {
-    return `The node ${nameOf(this.endpoint)} of the backend "${this.host.name}"`;
+    return `The ${this.isSentinel ? 'Sentinel' : 'node'} ${nameOf(this.endpoint)} of the backend "${this.host.name}"`;
   }
 }

@@ -106,10 +106,15 @@ export class Router {
     const { deployment } = this;
     const [kind, , target] = reply.split(' ', 3);
     const primary = (): Node | undefined => deployment.shardOf(call.route.slot)?.primary;
-    if (kind !== 'NOSCRIPT') call.isAsking = kind === 'ASK';
+    // A node that lacks the hostname which its Cluster prefers is named "?", and only the layout has its address.
+    const isNameless = target?.startsWith('?:');
+    if (kind !== 'NOSCRIPT') call.isAsking = kind === 'ASK' && !isNameless;
     if (kind === 'NOSCRIPT') {
       call.sendsSource = true;
       this.send(call, call.route.node);
+    } else if (kind === 'TRYAGAIN' || isNameless) {
+      if (isNameless) void deployment.readLayout();
+      this.later(call, this.pause, () => this.send(call, primary()));
     } else if (kind === 'MOVED' || kind === 'ASK') {
       if (kind === 'MOVED') void deployment.readLayout();
       const node = deployment.nodeAt(
@@ -118,8 +123,6 @@ export class Router {
       // Two nodes may point at each other for a moment.
       const ready = () => (call.retryCount > 2 ? this.pause() : node.connect());
       this.later(call, ready, () => this.send(call, node));
-    } else if (kind === 'TRYAGAIN') {
-      this.later(call, this.pause, () => this.send(call, primary()));
     } else if ((kind === 'LOADING' || kind === 'MASTERDOWN') && call.route.node !== primary()) {
       this.send(call, primary());
     } else return false;
