@@ -98,6 +98,7 @@ describeWith('a Cluster', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
     expect((await inspectBackend(hostAt(cluster.url))).settings).toMatchObject({
       maxmemory: 120_000_000,
       policy: 'NOEVICTION',
+      keptByBackend: ['policy', 'maxmemory'],
     });
   });
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { POSTGRES_PASSWORD, queryOnce } from '../support/postgres';
 import { freePort, runCommand } from '../support/process';
-import { eventually } from '../support/valkey';
+import { eventually, inStep } from '../support/valkey';
 import {
   attach,
   configOf,
@@ -29,6 +29,33 @@ describeWithServers('backends and their passwords', (servers) => {
     await node.data('mutation { deleteNamespace(name: "shared") }');
     expect(await backend.client.dbsize()).toBe(1000);
     expect(await backend.client.config('GET', 'maxmemory-policy')).toEqual(['maxmemory-policy', 'volatile-ttl']);
+  });
+
+  test('advice tells of a limit near the replication backlog, and of what a restart of the node still leaves alone', async () => {
+    const backend = await servers.startBackend(['--repl-backlog-size', '10mb', '--repl-diskless-sync-delay', '0']);
+    const replica = await servers.startBackend(['--replicaof', '127.0.0.1', String(backend.port), '--hz', '25']);
+    await inStep(replica);
+    const env = { EBB_BACKENDS: `big=${backend.url}` };
+    const first = await startNode(env);
+    await first.data(attach('shared', 'big'));
+    await first.data(configure('shared', 'maxmemory: "12mb"'));
+    await first.stop();
+    const node = await startNode(env, first.dataDir);
+    const query =
+      '{ namespace(name: "shared") { status { backlogMemory } advice { code severity message suggested { maxmemory } } } }';
+
+    const { status, advice } = (await node.data(query)).namespace;
+    expect(status.backlogMemory).toBe(10 * 2 ** 20);
+    expect(advice).toContainEqual({
+      ...{ code: 'REPLICATION_BACKLOG', severity: 'CRITICAL', suggested: { maxmemory: 40 * 2 ** 20 } },
+      message: expect.stringMatching(/grows to 10 MB .* the 12 MB limit/),
+    });
+    expect(advice).toContainEqual(
+      expect.objectContaining({ code: 'BACKEND_NOTICE', message: expect.stringContaining('have hz 10 and 25') }),
+    );
+    await node.data(configure('shared', 'maxmemory: "40mb", hz: 10'));
+    expect(JSON.stringify(await node.data(query))).not.toMatch(/REPLICATION_BACKLOG|BACKEND_NOTICE/);
+    expect(await replica.client.config('GET', 'hz')).toEqual(['hz', '10']);
   });
 
   test('a caller cannot supply an address', async () => {

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { startProxy } from '../backends/support/proxy';
+import { callsOf } from '../backends/support/stores';
 import { connectTo, queryOnce } from '../support/postgres';
 import { eventually } from '../support/valkey';
 import {
@@ -55,6 +56,35 @@ describeWithServers('faults', (servers) => {
     await restarted.data(configure('shared', 'hz: 30'));
     await eventually('changes arrive', async () => (await configOf(a, 'shared', 'hz')).hz === 30);
     expect(a.stderr()).toMatch(/do not arrive[\s\S]*arrive again/);
+  });
+
+  test('a node that was cut off, and reaches the backend first, does not put older settings back', async () => {
+    const backend = await servers.startBackend();
+    const databaseUrl = new URL(await servers.postgres.createDatabase());
+    const a = await startNode({ EBB_DATABASE_URL: databaseUrl.href, EBB_BACKENDS: `big=${backend.url}` });
+    await a.data(attach('shared', 'big'));
+    await a.data(configure('shared', 'maxmemory: "5mb", policy: ALLKEYS_LRU'));
+    const [toDatabase, toBackend] = [await startProxy(servers.postgres.port), await startProxy(backend.port)];
+    databaseUrl.port = String(toDatabase.port);
+    const b = await startNode({
+      EBB_DATABASE_URL: databaseUrl.href,
+      EBB_BACKENDS: `big=redis://127.0.0.1:${toBackend.port}`,
+    });
+    for (const link of [toDatabase, toBackend]) link.cut();
+    await a.data(configure('shared', 'maxmemory: "100mb", policy: NOEVICTION'));
+    for (let n = 0; n < 200; n++) await backend.client.set(`k${n}`, 'v'.repeat(100_000));
+
+    const looksBefore = await callsOf(backend, 'config\\|get');
+    toBackend.mend();
+    await eventually('it serves', () => b.data('{ exists(namespace: "shared", key: "k0") }'));
+    await eventually('it has looked twice', async () => (await callsOf(backend, 'config\\|get')) > looksBefore + 1);
+    toDatabase.mend();
+    await eventually('it has caught up', async () => (await configOf(b, 'shared', 'policy')).policy === 'NOEVICTION');
+    expect(await backend.client.dbsize()).toBe(200);
+
+    await a.stop();
+    await backend.restart();
+    await expect.poll(() => backend.client.config('GET', 'maxmemory')).toEqual(['maxmemory', String(100 * 2 ** 20)]);
   });
 
   test('a change that hangs half way is not committed along with a later one', async () => {

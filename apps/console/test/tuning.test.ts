@@ -60,6 +60,20 @@ test.each<[Patch, RegExp]>([
   ).toMatch(expected);
 });
 
+test.each([
+  [
+    8,
+    [
+      "The backend's replication backlog grows to 10 MB, and counts against this limit. That leaves no room: keys will be lost, or writes refused.",
+    ],
+  ],
+  [12, [expect.stringContaining('less than 2 MB for keys')]],
+  [20, []],
+])('a limit of %d MB is weighed against a replication backlog of 10', (limit, risks) => {
+  const effects = effectsOf({ maxmemory: limit * MB }, { config, backlogBytes: 10 * MB });
+  expect(effects.filter(({ isRisk }) => isRisk).map(({ text }) => text)).toEqual(risks);
+});
+
 test('a prediction stays within its curve, and prefers the present policy', () => {
   expect(predictedHitRate(prediction, 'ALLKEYS_LRU', MB / 2)).toBeUndefined();
   expect(smallestGoodPoint(prediction, 'ALLKEYS_LRU')).toMatchObject({ maxmemory: 16 * MB });

@@ -45,6 +45,7 @@ export class Insights {
       return { counts: recent.countsSince(fromMs, stats), seconds: Math.max(1, (nowMs - fromMs) / 1000) };
     };
     const [long, short] = [over(ADVICE_WINDOW_MS), over(RATE_WINDOW_MS)];
+    const { settingLimits, notices = [], backlogBytes = 0 } = store.status();
     const findings = advise({
       nowMs,
       settings: namespace.settings,
@@ -57,8 +58,10 @@ export class Insights {
       survey,
       prediction: store.whatIf(),
       policyChangesInLastHour: recent.policyChangesInHourTo(nowMs),
+      notices,
+      backlogBytes,
     });
-    const readOnly = store.status().settingLimits.filter(({ choices }) => choices === null);
+    const readOnly = settingLimits.filter(({ choices }) => choices === null);
     return findings.map((finding) =>
       readOnly.some(({ setting }) => setting in (finding.suggested ?? {}))
         ? { ...finding, suggested: undefined }

@@ -241,7 +241,13 @@ export class Namespaces {
 
   private make(row: NamespaceRow): Namespace {
     const settings = settingsOf(row);
-    return new Namespace(row, settings, this.stores.open(row, settings), this.runtime);
+    const readStored = this.stores.nodeId === null ? undefined : () => this.readStoredSettings(row);
+    return new Namespace(row, settings, this.stores.open(row, settings, readStored), this.runtime);
+  }
+
+  private async readStoredSettings({ id, name }: NamespaceRow): Promise<NamespaceSettings | null> {
+    const row = await fetched(this.database.findNamespace(name));
+    return row?.id === id ? settingsOf(row) : null;
   }
 }
 

@@ -8,6 +8,7 @@ import {
   EmbeddedStore,
   inspectBackend,
   type NamespaceSettings,
+  type ReadStoredSettings,
   type SettingsPatch,
   type Store,
   UnreachableStore,
@@ -30,14 +31,14 @@ export class Stores {
     return [...this.backends.keys()];
   }
 
-  open(row: NamespaceRow, settings: NamespaceSettings): Store {
+  open(row: NamespaceRow, settings: NamespaceSettings, readStored?: ReadStoredSettings): Store {
     const { name, backend, nodeId } = row;
     if (backend === null) {
       if (nodeId === this.nodeId) return new EmbeddedStore(row, settings, this.host);
       const reason = `The namespace "${name}" is embedded in the node ${nodeId}, and this is the node ${this.nodeId}: a second copy here would give different answers. Call that node, or put the namespace on a backend, which every node serves.`;
       return new UnreachableStore(new CacheError('UNSUPPORTED', reason));
     }
-    if (this.backends.has(backend)) return new ValkeyStore(row, settings, this.hostOf(backend));
+    if (this.backends.has(backend)) return new ValkeyStore(row, settings, this.hostOf(backend), readStored);
     const reason = `The namespace "${name}" is on the backend "${backend}", which this node's EBB_BACKENDS does not name.`;
     return new UnreachableStore(new CacheError('BACKEND_UNAVAILABLE', reason));
   }

@@ -22,6 +22,7 @@ export type { Store, StoreIdentity, StoreStats } from './store';
 export { UnreachableStore } from './unreachable-store';
 export { type BackendAddress, parseBackendUrl } from './valkey/address';
 export type { ValkeyHost } from './valkey/host';
+export type { ReadStoredSettings } from './valkey/settings/configurer';
 export { inspectBackend } from './valkey/settings/inspect-backend';
 export { assertBackendSettings, type BackendProfile } from './valkey/settings/limits';
 export { ValkeyStore } from './valkey/valkey-store';

@@ -30,4 +30,8 @@ export interface StoreStatus {
   message: string | null;
   supports: readonly Feature[];
   settingLimits: readonly SettingLimit[];
+  /** What a backend lacks or does otherwise, though it is ready, each with its remedy. */
+  notices?: readonly string[];
+  /** How much of `maxmemory` a backend's replication backlog can take. */
+  backlogBytes?: number;
 }

@@ -9,9 +9,11 @@ export async function startProxy(targetPort: number) {
   let doomedText: string | undefined;
   let bytesPerSecond = Number.POSITIVE_INFINITY;
   let port = targetPort;
+  let isCut = false;
   let rewrite = (bytes: Buffer): Buffer => bytes;
 
   const server = createServer((client) => {
+    if (isCut) return void client.destroy();
     const upstream = connect(port, '127.0.0.1');
     let dropsReply = false;
     upstreams.add(upstream);
@@ -51,6 +53,14 @@ export async function startProxy(targetPort: number) {
     /** New connections go to this port, and the open ones stay, as when a DNS name changes. */
     repoint(newPort: number): void {
       port = newPort;
+    },
+    /** Ends the open connections, and each new one until `mend`. */
+    cut(): void {
+      isCut = true;
+      for (const socket of sockets) socket.destroy();
+    },
+    mend(): void {
+      isCut = false;
     },
     /** For what each client sends. */
     throttle(limit: number): void {

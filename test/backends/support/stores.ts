@@ -3,6 +3,7 @@ import {
   DEFAULT_SETTINGS,
   type NamespaceSettings,
   parseBackendUrl,
+  type ReadStoredSettings,
   systemRuntime,
   type ValkeyHost,
   ValkeyStore,
@@ -23,11 +24,16 @@ export function hostAt(url: string, logged: string[] = [], runtime = systemRunti
 }
 
 /** As one API node holds it. It is closed when the test ends. */
-export async function openStore(url: string, change: Partial<NamespaceSettings> = {}, runtime = systemRuntime) {
+export async function openStore(
+  url: string,
+  change: Partial<NamespaceSettings> = {},
+  runtime = systemRuntime,
+  readStored?: ReadStoredSettings,
+) {
   const settings: NamespaceSettings = { ...DEFAULT_SETTINGS, persistence: 'NONE', activeDefrag: false, ...change };
   const logged: string[] = [];
   const store = withShorthand(
-    new ValkeyStore({ id: '0123456789', name: 'test' }, settings, hostAt(url, logged, runtime)),
+    new ValkeyStore({ id: '0123456789', name: 'test' }, settings, hostAt(url, logged, runtime), readStored),
     () => settings.maxEntrySize,
   );
   onTestFinished(() => store.close());

@@ -3,6 +3,7 @@ import type { FindingCode, Severity } from '../generated/operations';
 import type { BadgeTone } from '../ui/badge';
 
 export const FINDING_TITLES: Record<FindingCode, string> = {
+  BACKEND_NOTICE: 'About the backend',
   BETTER_POLICY: 'A better policy',
   BIG_KEY: 'Big key',
   EXPIRY_AVALANCHE: 'Expiry avalanche',
@@ -14,6 +15,7 @@ export const FINDING_TITLES: Record<FindingCode, string> = {
   LOW_HEADROOM: 'Low headroom',
   LOW_HIT_RATE: 'Low hit rate',
   NO_MEMORY_LIMIT: 'No memory limit',
+  REPLICATION_BACKLOG: 'Replication backlog',
   VOLATILE_POLICY_TRAP: 'Volatile policy trap',
   WRITES_REJECTED: 'Writes refused',
 };

@@ -1,4 +1,4 @@
-import { MAX_SHARE_WITHOUT_EXPIRY, NOTABLE_HIT_RATE_GAP } from '@ebbcache/insight/thresholds';
+import { MAX_SHARE_FOR_BACKLOG, MAX_SHARE_WITHOUT_EXPIRY, NOTABLE_HIT_RATE_GAP } from '@ebbcache/insight/thresholds';
 import { formatBytes } from '../format/bytes';
 import { counted, formatPercent } from '../format/numbers';
 import type { PredictionFragment, ReadingFragment, SurveyFragment } from '../generated/operations';
@@ -19,6 +19,7 @@ export interface Effect {
 /** What is known of a namespace. An effect that needs a missing part is left out. */
 export interface Facts {
   config: Config;
+  backlogBytes?: number;
   reading?: Pick<ReadingFragment, 'usedMemory' | 'keys'>;
   ttlBuckets?: SurveyFragment['ttlDistribution'];
   prediction?: PredictionFragment | null;
@@ -47,6 +48,16 @@ function ofLimit({ maxmemory, policy }: Config, facts: Facts): Effect[] {
   return [evictedBytes > 0 && evicts, evictedBytes < excessBytes && refuses].flatMap((text) =>
     text ? [{ text, isRisk: true }] : [],
   );
+}
+
+function ofBacklog({ maxmemory }: Config, { backlogBytes = 0 }: Facts): Effect[] {
+  if (maxmemory === 0 || backlogBytes <= MAX_SHARE_FOR_BACKLOG * maxmemory) return [];
+  const outcome =
+    backlogBytes >= maxmemory
+      ? 'That leaves no room: keys will be lost, or writes refused.'
+      : `That leaves less than ${formatBytes(maxmemory - backlogBytes)} for keys.`;
+  const text = `The backend's replication backlog grows to ${formatBytes(backlogBytes)}, and counts against this limit. ${outcome}`;
+  return [{ text, isRisk: true }];
 }
 
 function ofPolicy({ policy }: Config, facts: Facts): Effect[] {
@@ -78,7 +89,7 @@ export function effectsOf(patch: Patch, facts: Facts): Effect[] {
   const next = { ...facts.config, ...patch };
   const changes = (...names: (keyof Config)[]): boolean => names.some((name) => next[name] !== facts.config[name]);
   const effects = [
-    ...(changes('maxmemory') ? ofLimit(next, facts) : []),
+    ...(changes('maxmemory') ? [...ofLimit(next, facts), ...ofBacklog(next, facts)] : []),
     ...(changes('policy') ? ofPolicy(next, facts) : []),
     ...(changes('maxmemory', 'policy') ? ofHitRate(next, facts) : []),
   ];

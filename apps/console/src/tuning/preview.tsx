@@ -8,7 +8,7 @@ import { effectsOf, isVolatile } from './effects';
 
 /** What a change will do, before it applies. */
 export function Preview({
-  namespace: { name, config },
+  namespace: { name, config, status },
   patch,
 }: {
   namespace: NamespaceFragment;
@@ -16,6 +16,7 @@ export function Preview({
 }): ReactNode {
   const effects = effectsOf(patch, {
     config,
+    backlogBytes: status.backlogMemory,
     reading: currentReading(useLive(), name),
     ttlBuckets: useSurvey(name, isVolatile(patch.policy ?? config.policy)).data?.ttlDistribution,
     prediction: useWhatIf(name).data,

@@ -42,6 +42,15 @@ const NamespaceStatus = builder.objectRef<StoreStatus>('NamespaceStatus').implem
     message: t.exposeString('message', { nullable: true, description: 'Why it is not ready.' }),
     supports: t.field({ type: [FeatureEnum], resolve: ({ supports }) => supports }),
     settingLimits: t.field({ type: [SettingLimitType], resolve: ({ settingLimits }) => settingLimits }),
+    notices: t.stringList({
+      description: 'What its backend lacks or does otherwise, though it is ready, each with its remedy.',
+      resolve: ({ notices }) => notices ?? [],
+    }),
+    backlogMemory: t.field({
+      description: "The bytes of `maxmemory` that its backend's replication backlog can take. 0 without replicas.",
+      type: 'SafeInt',
+      resolve: ({ backlogBytes }) => backlogBytes ?? 0,
+    }),
   }),
 });
 

@@ -1,3 +1,4 @@
+import { backendNotice, replicationBacklog } from './backend';
 import { type Check, type Evidence, FINDING_CODES, type Finding, type FindingCode, SEVERITIES } from './evidence';
 import { expiryAvalanche, highExpiryRate, hotKeyExpiring } from './expiry';
 import { betterPolicy, frequentPolicyChanges, highEvictionRate, lowHitRate } from './hit-rate';
@@ -17,6 +18,8 @@ const CHECKS: Record<FindingCode, Check> = {
   FRAGMENTATION: fragmentation,
   FREQUENT_POLICY_CHANGES: frequentPolicyChanges,
   BETTER_POLICY: betterPolicy,
+  REPLICATION_BACKLOG: replicationBacklog,
+  BACKEND_NOTICE: backendNotice,
 };
 
 /** Among equals the trap leads, as it causes several of the others. */

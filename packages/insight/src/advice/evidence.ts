@@ -16,6 +16,8 @@ export const FINDING_CODES = [
   'FRAGMENTATION',
   'FREQUENT_POLICY_CHANGES',
   'BETTER_POLICY',
+  'REPLICATION_BACKLOG',
+  'BACKEND_NOTICE',
 ] as const;
 
 /** From the least to the most serious. */
@@ -57,6 +59,10 @@ export interface Evidence {
   survey: KeySurvey;
   prediction: Prediction | null;
   policyChangesInLastHour: number;
+  /** How much of `maxmemory` a backend's replication backlog can take. */
+  backlogBytes: number;
+  /** What a backend lacks or does otherwise. */
+  notices: readonly string[];
 }
 
 /** Looks for one fault. */

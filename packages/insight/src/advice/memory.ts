@@ -20,9 +20,9 @@ const bytesWithoutExpiry = ({ survey }: Evidence): number => survey.ttlBuckets.a
 const allKeysTwin = (policy: EvictionPolicyName): EvictionPolicyName =>
   policy === 'VOLATILE_LFU' ? 'ALLKEYS_LFU' : 'ALLKEYS_LRU';
 
-export const noMemoryLimit: Check = ({ settings, usedBytes }) => {
+export const noMemoryLimit: Check = ({ settings, usedBytes, backlogBytes }) => {
   if (settings.maxmemory > 0) return undefined;
-  const maxmemory = Math.max(LEAST_SUGGESTED_LIMIT_BYTES, 2 ** Math.ceil(Math.log2(2 * usedBytes)));
+  const maxmemory = Math.max(LEAST_SUGGESTED_LIMIT_BYTES, 2 ** Math.ceil(Math.log2(2 * (usedBytes + backlogBytes))));
   return {
     severity: 'WARNING',
     message: `There is no memory limit. The namespace holds ${size(usedBytes)} and can grow until the server is full, which leaves none for the others. Give it a limit.`,

@@ -7,3 +7,5 @@ export const NOTABLE_HIT_RATE_GAP = 0.02;
 export const NEGLIGIBLE_HIT_RATE_GAP = 0.01;
 /** A volatile policy is a trap when keys with no expiry hold more than this share of the memory. */
 export const MAX_SHARE_WITHOUT_EXPIRY = 0.5;
+/** A backend's replication backlog crowds out its keys when it can take more than this share of the memory. */
+export const MAX_SHARE_FOR_BACKLOG = 0.5;

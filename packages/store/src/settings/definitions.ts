@@ -8,9 +8,11 @@ export interface NamespaceSettings extends EngineSettings {
   readonly persistence: PersistenceName;
   readonly fsync: FsyncName;
   readonly whatIf: boolean;
+  /** Those that only come near to what a backend had when it was attached. It keeps its own until they are given. */
+  readonly keptByBackend?: readonly string[];
 }
 
-export type SettingName = keyof NamespaceSettings;
+export type SettingName = Exclude<keyof NamespaceSettings, 'keptByBackend'>;
 
 interface Described {
   label: string;

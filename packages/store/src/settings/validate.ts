@@ -11,12 +11,16 @@ import {
 } from './definitions';
 
 /** Settings as a caller gives them. Null means omitted. */
-export type SettingsPatch = { readonly [Name in SettingName]?: unknown };
+export type SettingsPatch = { readonly [Name in SettingName]?: unknown } & Pick<NamespaceSettings, 'keptByBackend'>;
 
 /** The settings with the patch applied, or an error that names the first bad one. */
 export function applySettings(settings: NamespaceSettings, patch: SettingsPatch): NamespaceSettings {
   const given = SETTING_NAMES.filter((name) => patch[name] != null);
-  return { ...settings, ...Object.fromEntries(given.map((name) => [name, readSetting(name, patch[name])])) };
+  const { keptByBackend = [], ...values } = settings;
+  const changed = { ...values, ...Object.fromEntries(given.map((name) => [name, readSetting(name, patch[name])])) };
+  // Only stored settings, which come as a patch to the defaults, bring a list of their own.
+  const kept = patch.keptByBackend ?? keptByBackend.filter((name) => !given.some((each) => each === name));
+  return kept.length > 0 ? { ...changed, keptByBackend: kept } : changed;
 }
 
 /** A value as a person would type it. */

@@ -19,7 +19,7 @@ export function isKeyDenied(error: unknown): boolean {
 
 /** The remedy for what an ACL denies. The user's name stays out, as all of the URL does. */
 export function howToAllow(rules: readonly string[]): string {
-  return `Allow it on every node with: ACL SETUSER <user> ${rules.join(' ')}`;
+  return `Run "ACL SETUSER <user> ${rules.join(' ')}" on every node`;
 }
 
 export function unavailable(backendName: string, reason: string): CacheError {

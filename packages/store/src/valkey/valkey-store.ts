@@ -23,11 +23,12 @@ import { BackendChanges } from './live/backend-changes';
 import { GetBatcher } from './reads/get-batcher';
 import { survey } from './reads/survey';
 import { ValueSizes } from './reads/values';
-import { Configurer } from './settings/configurer';
+import { Lacks } from './requirements/lacks';
+import { Configurer, type ReadStoredSettings } from './settings/configurer';
 import { StatsTracker } from './stats';
 import { asNothing } from './transport/call';
 import { Deployment } from './transport/deployment';
-import { healthOf } from './transport/health';
+import { backlogBytesOf, healthOf } from './transport/health';
 import { usedMemoryOf } from './transport/info';
 import { Router } from './transport/router';
 import { prepareTags } from './transport/slots';
@@ -39,6 +40,7 @@ const MAX_SHRINK_POLLS = 1200;
 export class ValkeyStore implements Store {
   private readonly context: Context;
   private readonly configurer: Configurer;
+  private readonly lacks: Lacks;
   private readonly tracker: StatsTracker;
   private readonly claims = new WaitingClaims(leaseSource(() => this.context));
   private readonly changes = new BackendChanges(() => this.context);
@@ -47,10 +49,12 @@ export class ValkeyStore implements Store {
     private readonly identity: StoreIdentity,
     settings: NamespaceSettings,
     host: ValkeyHost,
+    readStored?: ReadStoredSettings,
   ) {
     const deployment = new Deployment(host, () => {
       this.tracker.record();
       void this.configurer.sync();
+      void this.lacks.check();
     });
     this.context = {
       host,
@@ -63,7 +67,8 @@ export class ValkeyStore implements Store {
       live: new LiveValues(this.changes, host.runtime),
       isAtomic: false,
     };
-    this.configurer = new Configurer(this.context);
+    this.configurer = new Configurer(this.context, readStored);
+    this.lacks = new Lacks(deployment);
     this.tracker = new StatsTracker(deployment);
   }
 
@@ -74,7 +79,7 @@ export class ValkeyStore implements Store {
     prepareTags();
     return this.context.deployment.start(async () => {
       this.tracker.record();
-      await this.configurer.sync();
+      await Promise.all([this.configurer.sync(), this.lacks.check()]);
     });
   }
 
@@ -95,7 +100,15 @@ export class ValkeyStore implements Store {
   }
 
   status(): StoreStatus {
-    return { ...healthOf(this.context.deployment), supports: [], settingLimits: this.configurer.limits };
+    const { deployment } = this.context;
+    const [health, { trouble, notices }] = [healthOf(deployment), this.lacks];
+    return {
+      ...(trouble && health.state === 'READY' ? { state: 'DEGRADED', message: trouble } : health),
+      supports: [],
+      settingLimits: this.configurer.limits,
+      notices: [...notices, ...this.configurer.notices],
+      backlogBytes: backlogBytesOf(deployment),
+    };
   }
 
   survey(): Promise<KeySurvey> {

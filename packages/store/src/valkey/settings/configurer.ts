@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Serial } from '../../serial';
 import type { NamespaceSettings } from '../../settings/definitions';
 import type { SettingLimit } from '../../status';
@@ -6,25 +7,50 @@ import { asNothing } from '../transport/call';
 import type { Connection } from '../transport/connection';
 import type { Node } from '../transport/node';
 import { assertBackendSettings, settingUnsupported } from './limits';
-import { MAPPED_NAMES, type MappedName, PARAMETERS, parameterValue } from './mapping';
-import { describeRefusal, limitsFrom, type Refusals, readConfig, writeConfig } from './node-config';
+import { MAPPED_NAMES, type MappedName, type NodeConfig, PARAMETERS, parameterValue } from './mapping';
+import { describeRefusal, findUnwritable, limitsFrom, type Refusals, readConfig, writeConfig } from './node-config';
 
 /** A key that these evict does not come back, so they are set only once the change is recorded. */
 const EVICTING: readonly MappedName[] = ['policy', 'maxmemory'];
 
+/** The namespace's settings as the API nodes' database has them now, or null if it is deleted. */
+export type ReadStoredSettings = () => Promise<NamespaceSettings | null>;
+
+type Values = [MappedName, string][];
+
 /**
- * Keeps every node at the namespace's settings. A node is set when it connects and when its values change, and not
- * in between: an API node that has yet to hear of a change must not undo it.
+ * Keeps every node at the namespace's settings. A node is set when it connects and when its values change.
+ *
+ * This API node may have yet to hear of a change that another has made. So before it changes a node, it makes sure that
+ * its settings are the stored ones, and then that nothing has changed the node while it asked.
  */
 export class Configurer {
   private readonly queue = new Serial();
   private readonly appliedValues = new WeakMap<Connection, string>();
-  private readonly refusals = new WeakMap<Node, Refusals>();
+  private readonly found = new WeakMap<Node, { config: NodeConfig; refusals: Refusals }>();
 
-  constructor(private readonly context: Context) {}
+  constructor(
+    private readonly context: Context,
+    /** Absent where no other API node can change them. */
+    private readonly readStored?: ReadStoredSettings,
+  ) {}
 
   get limits(): SettingLimit[] {
-    return limitsFrom(this.context.deployment.shards.flatMap(({ primary }) => this.refusals.get(primary) ?? []));
+    const { shards } = this.context.deployment;
+    return limitsFrom(shards.flatMap(({ primary }) => this.found.get(primary)?.refusals ?? []));
+  }
+
+  /** For each setting that the backend keeps, and has another value for than the namespace shows. */
+  get notices(): string[] {
+    const { settings, deployment } = this.context;
+    return MAPPED_NAMES.filter((name) => settings.keptByBackend?.includes(name)).flatMap((name) => {
+      const values = new Set(
+        deployment.nodes.flatMap((node) => this.found.get(node)?.config.get(PARAMETERS[name]) ?? []),
+      );
+      const shown = parameterValue(settings, name, deployment.shards.length);
+      if ([...values].every((value) => value === shown)) return [];
+      return `The backend's nodes have ${PARAMETERS[name]} ${[...values].sort().join(' and ')}, which the setting ${name} cannot show. They keep that until you set it.`;
+    });
   }
 
   /** Never rejects. A node that it misses is set on a later call. */
@@ -36,11 +62,13 @@ export class Configurer {
       const { context } = this;
       assertBackendSettings(settings);
       assertBackendSettings(settings, { settings: context.settings, settingLimits: this.limits });
-      const trial = MAPPED_NAMES.filter(
-        (name) => settings[name] !== context.settings[name] && !EVICTING.includes(name),
-      );
+      // What the backend keeps could not be put back.
+      const trial = this.valuesOf(context.settings)
+        .map(([name]) => name)
+        .filter((name) => settings[name] !== context.settings[name] && !EVICTING.includes(name));
       try {
-        await this.tryOnPrimaries(settings, trial);
+        // A change that another API node has stored was tried there, and may be outdated already.
+        if (trial.length > 0 && (await this.isUpToDate())) await this.tryOnPrimaries(settings, trial);
         await commit();
         context.settings = settings;
       } finally {
@@ -51,11 +79,11 @@ export class Configurer {
   }
 
   private async tryOnPrimaries(settings: NamespaceSettings, names: readonly MappedName[]): Promise<void> {
-    if (names.length === 0) return;
+    const values = this.valuesOf(settings).filter(([name]) => names.includes(name));
     const outcomes = await Promise.all(
       this.context.deployment.shards.map(async ({ primary }) => {
         if (primary.connection) this.appliedValues.delete(primary.connection);
-        return [...((await writeConfig(primary, this.valuesOf(settings, names)).catch(asNothing)) ?? [])];
+        return [...((await writeConfig(primary, values).catch(asNothing)) ?? [])];
       }),
     );
     for (const [name, reply] of outcomes.flat()) throw settingUnsupported(name, describeRefusal(reply));
@@ -69,27 +97,35 @@ export class Configurer {
 
   private async applyTo(node: Node): Promise<void> {
     const { connection } = node;
-    const values = this.valuesOf(this.context.settings, MAPPED_NAMES);
+    const values = this.valuesOf(this.context.settings);
     if (!connection || this.appliedValues.get(connection) === values.join()) return;
     const { config, refusals } = await readConfig(node);
-    const known = this.refusals.get(node);
-    for (const [name, reply] of await writeConfig(
-      node,
-      values.filter(([name]) => !refusals.has(name)),
-    )) {
-      refusals.set(name, reply);
+    const differing = values.filter(([name, value]) => (config.get(PARAMETERS[name]) ?? value) !== value);
+    const toWrite = differing.filter(([name]) => !refusals.has(name));
+    if (toWrite.length > 0 && this.readStored) {
+      if (!(await this.isUpToDate()) || !isDeepStrictEqual((await readConfig(node)).config, config)) return;
     }
-    this.refusals.set(node, refusals);
+    const outcomes = await Promise.all([writeConfig(node, toWrite), findUnwritable(node, refusals)]);
+    for (const [name, reply] of outcomes.flatMap((outcome) => [...outcome])) refusals.set(name, reply);
+    const known = this.found.get(node)?.refusals;
+    this.found.set(node, { config, refusals });
     this.appliedValues.set(connection, values.join());
     const { log, name: backendName } = this.context.host;
-    for (const [name, value] of values) {
-      const present = config.get(PARAMETERS[name]) ?? value;
-      if (!refusals.has(name) || known?.has(name) || present === value) continue;
-      log.warn(`A node of the backend "${backendName}" keeps ${PARAMETERS[name]} at ${present}: ${refusals.get(name)}`);
+    for (const [name] of differing) {
+      if (!refusals.has(name) || known?.has(name)) continue;
+      const present = `${PARAMETERS[name]} at ${config.get(PARAMETERS[name])}`;
+      log.warn(`A node of the backend "${backendName}" keeps ${present}: ${refusals.get(name)}`);
     }
   }
 
-  private valuesOf(settings: NamespaceSettings, names: readonly MappedName[]): [MappedName, string][] {
+  private async isUpToDate(): Promise<boolean> {
+    if (!this.readStored) return true;
+    const stored = await this.readStored();
+    return stored !== null && isDeepStrictEqual(this.valuesOf(stored), this.valuesOf(this.context.settings));
+  }
+
+  private valuesOf(settings: NamespaceSettings): Values {
+    const names = MAPPED_NAMES.filter((name) => !settings.keptByBackend?.includes(name));
     return names.map((name) => [name, parameterValue(settings, name, this.context.deployment.shards.length)]);
   }
 }

@@ -27,7 +27,7 @@ export function parameterValue(settings: NamespaceSettings, name: MappedName, pr
   return String(settings[name]);
 }
 
-/** The settings that describe these primaries. Where they differ, it takes the value that evicts from none of them. */
+/** The settings that come nearest to these primaries. Where they differ, it takes the value that evicts from none. */
 export function settingsFrom(base: NamespaceSettings, primaries: readonly NodeConfig[]): NamespaceSettings {
   const [first] = primaries;
   const integer = (name: 'samples' | 'lfuLogFactor' | 'lfuDecayTime' | 'hz'): number => {
@@ -50,5 +50,8 @@ export function settingsFrom(base: NamespaceSettings, primaries: readonly NodeCo
 
 function policyFrom(text: string): EvictionPolicyName {
   const name = text.toUpperCase().replace('-', '_');
-  return Object.hasOwn(SETTINGS.policy.choices, name) ? (name as EvictionPolicyName) : 'NOEVICTION';
+  if (Object.hasOwn(SETTINGS.policy.choices, name)) return name as EvictionPolicyName;
+  // One that is newer than ebbcache still says which keys it may evict.
+  if (name.startsWith('ALLKEYS_')) return 'ALLKEYS_LRU';
+  return name.startsWith('VOLATILE_') ? 'VOLATILE_LRU' : 'NOEVICTION';
 }

@@ -1,6 +1,6 @@
 import type { SettingLimit } from '../../status';
-import { BackendReplyError } from '../errors';
-import { asNothing, asTexts } from '../transport/call';
+import { BackendReplyError, howToAllow } from '../errors';
+import { asFields, asNothing } from '../transport/call';
 import type { Node } from '../transport/node';
 import { FIXED_LIMITS } from './limits';
 import { MAPPED_NAMES, type MappedName, type NodeConfig, PARAMETERS } from './mapping';
@@ -11,10 +11,7 @@ export type Refusals = Map<MappedName, string>;
 /** Without CONFIG GET, it has only what INFO tells. */
 export async function readConfig(node: Node): Promise<{ config: NodeConfig; refusals: Refusals }> {
   try {
-    const texts = await node.ask(['CONFIG', 'GET', ...Object.values(PARAMETERS)], asTexts);
-    const config = new Map(
-      texts.flatMap((name, index) => (index % 2 === 0 ? [[name, texts[index + 1]] as const] : [])),
-    );
+    const config = await node.ask(['CONFIG', 'GET', ...Object.values(PARAMETERS)], asFields);
     const hidden = MAPPED_NAMES.filter((name) => !config.has(PARAMETERS[name]));
     return {
       config: new Map([...configInInfo(node), ...config]),
@@ -40,6 +37,16 @@ export async function writeConfig(node: Node, values: readonly (readonly [Mapped
   }
 }
 
+/**
+ * Offers each of the others a value that none takes: a refusal that faults the value shows that it may be set. Setting
+ * one to what was just read could undo a change made meanwhile.
+ */
+export async function findUnwritable(node: Node, known: Refusals): Promise<Refusals> {
+  const names = MAPPED_NAMES.filter((name) => !known.has(name));
+  const outcomes = await Promise.all(names.map((name) => writeConfig(node, [[name, 'ebbcache-probe']])));
+  return new Map(outcomes.flatMap((refusals) => [...refusals]).filter(([, reply]) => !reply.includes(' - argument')));
+}
+
 export function limitsFrom(refusalsOfNodes: readonly Refusals[]): SettingLimit[] {
   const merged = new Map(refusalsOfNodes.flatMap((refusals) => [...refusals]));
   const readOnly = [...merged].map(([setting, reply]) => ({ setting, choices: null, reason: describeRefusal(reply) }));
@@ -49,7 +56,8 @@ export function limitsFrom(refusalsOfNodes: readonly Refusals[]): SettingLimit[]
 }
 
 export function describeRefusal(reply: string): string {
-  return `The backend does not let CONFIG change it: ${reply}`;
+  const remedy = reply.startsWith('NOPERM') ? `. ${howToAllow(['+config|get', '+config|set'])}.` : '';
+  return `The backend does not let CONFIG change it: ${reply}${remedy}`;
 }
 
 function configInInfo({ info }: Node): NodeConfig {

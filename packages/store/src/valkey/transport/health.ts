@@ -4,6 +4,14 @@ import type { Deployment } from './deployment';
 
 type Health = Pick<StoreStatus, 'state' | 'message'>;
 
+/** Each primary has an even share of `maxmemory`, so the largest backlog counts for all. One with no replica has none. */
+export function backlogBytesOf({ shards }: Deployment): number {
+  const sizes = shards.map(
+    ({ primary: { info } }) => info.number('repl_backlog_active') * info.number('repl_backlog_size'),
+  );
+  return Math.max(0, ...sizes) * shards.length;
+}
+
 /** Only primaries count: a replica that is down refuses no command, since its reads go to the primary. */
 export function healthOf(deployment: Deployment): Health {
   const { name } = deployment.host;
