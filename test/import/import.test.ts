@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
+import { startSentinel } from '../backends/support/sentinel';
 import { freePort, REPOSITORY, scratchDirectory } from '../support/process';
 import { describeWith } from '../support/requirements';
 import { startServer, type TestServer } from '../support/server';
@@ -161,6 +162,16 @@ describeWith('ebbcache import', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
     }
     await runImport(server, url, 'guarded', { EBB_IMPORT_PASSWORD: password });
     expect(await namesIn('guarded')).toEqual(['k']);
+  });
+
+  test('asks a Sentinel for the primary', async () => {
+    const primary = await startValkey(program, ['--requirepass', 'data'], undefined, { password: 'data' });
+    onTestFinished(primary.stop);
+    await primary.client.set('k', 'v');
+    const { port } = await startSentinel(program, primary.port, { own: 'own', data: 'data' });
+    const url = `redis://:data@127.0.0.1:${port}?sentinelPassword=own&sentinel=cache`;
+    expect(await runImport(server, url, 'watched')).toMatchObject({ code: 0, stderr: '' });
+    expect(await namesIn('watched')).toEqual(['k']);
   });
 
   test('copies a whole Cluster from any one node, and never takes it for one server', async () => {

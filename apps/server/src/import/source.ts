@@ -5,7 +5,9 @@ import { Refusal, SourceNode } from './source-node';
 const KEYS_PER_SCAN = 500;
 const REPLICATION_WAIT_MS = 1000;
 
-type SlotRange = [first: number, last: number, primary: [host: Buffer | null, port: number]];
+/** Since Redis 7, a node ends with its other names, as kinds and values in turn. */
+type SlotNode = [host: Buffer | null, port: number, id?: Buffer, names?: Buffer[]];
+type SlotRange = [first: number, last: number, primary: SlotNode];
 
 /** The Redis or Valkey that is imported: one server, or the primaries of a Cluster. */
 export class Source {
@@ -19,7 +21,7 @@ export class Source {
   ) {}
 
   static async open(address: BackendAddress): Promise<Source> {
-    const source = new Source(address, await SourceNode.open(address, address));
+    const source = new Source(address, await SourceNode.open(await entryOf(address), address));
     try {
       await source.findNodes();
       return source;
@@ -74,18 +76,33 @@ export class Source {
 
   private async readSlots(): Promise<{ map: string; primaries: Endpoint[] }> {
     const primaries = new Map<string, Endpoint>();
-    const ranges = (await this.entry.ask<SlotRange[]>('CLUSTER', 'SLOTS')).map(([first, last, [named, port]]) => {
-      // A node that does not know its address means the one by which it was reached.
-      const host = ['', '?'].includes(String(named ?? '')) ? this.address.host : String(named);
-      primaries.set(`${host}:${port}`, { host, port });
-      return `${first}-${last} ${host}:${port}`;
-    });
+    const ranges = (await this.entry.ask<SlotRange[]>('CLUSTER', 'SLOTS')).map(
+      ([first, last, [named, port, , names = []]]) => {
+        // A node that does not know its address means the one by which it was reached.
+        const host = ['', '?'].includes(String(named ?? '')) ? this.address.host : String(named);
+        const hostname = names.find((_, index) => String(names[index - 1]) === 'hostname')?.toString();
+        primaries.set(`${host}:${port}`, { host, port, hostname });
+        return `${first}-${last} ${host}:${port}`;
+      },
+    );
     return { map: ranges.sort().join(), primaries: [...primaries.values()] };
   }
 
   private async info(section: string): Promise<string> {
     return String((await this.entry.tryAsk<Buffer>('INFO', section)) ?? '');
   }
+}
+
+/** The URL's server or, if that is a Sentinel, the primary that it names. */
+async function entryOf(address: BackendAddress): Promise<Endpoint> {
+  if (!address.sentinel) return address;
+  const { name, username, password } = address.sentinel;
+  const sentinel = await SourceNode.open(address, { ...address, username, password, database: 0 });
+  const primary = await sentinel
+    .ask<Buffer[] | null>('SENTINEL', 'GET-MASTER-ADDR-BY-NAME', name)
+    .finally(() => sentinel.close());
+  if (!primary) throw new Error('The Sentinel monitors no primary of that name.');
+  return { host: String(primary[0]), port: Number(primary[1]) };
 }
 
 /** Every key that is there throughout, in pages. A key may come twice. */
