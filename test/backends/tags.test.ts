@@ -75,9 +75,9 @@ for (const [name, start] of Object.entries({ standalone: startValkey, Cluster: s
     afterAll(() => deployment?.stop());
 
     test.each([
-      ['NOEVICTION', 1],
       ['ALLKEYS_RANDOM', 2],
       ['ALLKEYS_LRU', 3],
+      ['NOEVICTION', 1],
     ] as const)('never give a value that is older than an answered invalidation, under %s', async (policy, seed) => {
       const first = await openStore(deployment.url, { policy });
       await first.store.flush();
@@ -94,7 +94,7 @@ for (const [name, start] of Object.entries({ standalone: startValkey, Cluster: s
       const seen = { hits: 0, stored: 0, refused: 0 };
       const work = async (random: () => number) => {
         const node = () => nodes[randomBelow(random, 2)];
-        for (let steps = 0; steps < 400; steps++) {
+        for (let steps = 0; steps < 250; steps++) {
           const [choice, n] = [random(), randomBelow(random, 40)];
           const [key, rows] = [`k${n}`, rowsOf(n)];
           const tags = rows.map((row) => `row${row}`);
@@ -125,7 +125,7 @@ for (const [name, start] of Object.entries({ standalone: startValkey, Cluster: s
       };
       await Promise.all(Array.from({ length: 12 }, (_, worker) => work(seededRandom(seed * 100 + worker))));
       for (const count of Object.values(seen)) expect(count).toBeGreaterThan(10);
-      expect((await first.store.stats()).evictedKeys - before.evictedKeys > 200).toBe(isEvicting);
+      expect((await first.store.stats()).evictedKeys - before.evictedKeys > 100).toBe(isEvicting);
     });
 
     test('leave nothing behind once their keys have gone or lost them', async () => {

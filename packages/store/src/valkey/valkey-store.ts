@@ -26,6 +26,7 @@ import { ValueSizes } from './reads/values';
 import { Lacks } from './requirements/lacks';
 import { Configurer, type ReadStoredSettings } from './settings/configurer';
 import { StatsTracker } from './stats';
+import { countLogKeys } from './tags/invalidation-log';
 import { StampChecks } from './tags/stamp-checks';
 import { IndexSweeper } from './tags/sweeper';
 import { asNothing } from './transport/call';
@@ -96,10 +97,10 @@ export class ValkeyStore implements Store {
 
   async stats(): Promise<StoreStats> {
     const { deployment } = this.context;
-    await deployment.poll();
+    const [logKeys] = await Promise.all([countLogKeys(this.context), deployment.poll()]);
     const { state, message } = healthOf(deployment);
     if (state === 'UNAVAILABLE') throw new CacheError('BACKEND_UNAVAILABLE', String(message));
-    return this.tracker.read();
+    return this.tracker.read(logKeys);
   }
 
   status(): StoreStatus {

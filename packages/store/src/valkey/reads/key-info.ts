@@ -97,13 +97,13 @@ async function describeWith(
   route: Route,
   flags: number[],
 ): Promise<KeyInfo | null> {
-  const description = await context.router.call(
-    route,
-    [DESCRIBE, 1, key, ...flags],
-    (reply) => reply as Description | null,
-  );
+  const words = [DESCRIBE, 1, key, ...flags] as const;
+  const [description, early] = await Promise.all([
+    context.router.call(route, words, (reply) => reply as Description | null),
+    context.atomic ? readHeader(context, key, caller) : null,
+  ]);
   const info = description && keyInfoOf(key, description);
-  const header = info && description.at(-1) ? await readHeader(context, key, caller) : null;
+  const header = early ?? (info && description.at(-1) ? await readHeader(context, key, caller) : null);
   if (header === 'stale') return null;
   return info && header ? { ...info, refreshAtMs: header.refreshAtMs, tags: tagsOf(header) ?? [] } : info;
 }

@@ -52,7 +52,8 @@ export const REQUIREMENTS: readonly Requirement[] = [
     loss: 'the others are refused and not listed, though a flush removes them too',
   },
   { level: 'EXTRA', calls: 'flushdb', loss: 'a flush is refused' },
-  { level: 'EXTRA', calls: 'scan 0, dbsize', loss: 'keys cannot be listed or analysed' },
+  { level: 'EXTRA', calls: 'scan 0, dbsize', loss: 'keys cannot be listed or analysed, and unused tags stay' },
+  { level: 'EXTRA', calls: 'time, hgetall KEY', loss: 'tags are refused' },
   {
     level: 'EXTRA',
     calls: 'memory|usage KEY',

@@ -48,12 +48,20 @@ for _, score in ipairs(redis.call('ZMSCORE', log, unpack(ARGV, 3))) do
 end
 return 1`);
 
+const IS_KEPT = new Script(`#!lua flags=no-writes${LOG}
+return isThere()`);
+
 const digestOf = (tag: string): string => createHash('sha1').update(tag).digest('base64').slice(0, DIGEST_LENGTH);
 
 /** Where the log stands. It is kept for `keepMs` from now. */
 export function logPosition({ router }: Context, keepMs: number): Promise<string> {
   const words = [POSITION, 1, INVALIDATION_LOG_KEY, -randomInt(1, 2 ** 47), keepMs] as const;
   return router.onPrimary(INVALIDATION_LOG_KEY, words, asText);
+}
+
+/** 1 or 0. Every claim makes the log, so the stats leave it out. */
+export function countLogKeys({ router }: Context): Promise<number> {
+  return router.onPrimary(INVALIDATION_LOG_KEY, [IS_KEPT, 1, INVALIDATION_LOG_KEY], Number).catch(() => 0);
 }
 
 export async function recordInvalidation({ router }: Context, tags: readonly string[]): Promise<void> {

@@ -13,14 +13,18 @@ export function describeBytes(setUp: SetUp): void {
     const bytes = Buffer.alloc(length, Buffer.from([0xff, 0, 0x80]));
     const [value, other] = [bytes, Buffer.from(bytes).fill(0xfe, 0, 1)].map((some) => some.toString('base64'));
     await store.set(key, value, { encoding });
-    expect(await runRaw(store, 'get', { key, encoding })).toEqual(bytes);
-    expect(await runRaw(store, 'getMany', { keys: [key], encoding })).toEqual([bytes]);
+    const inBase64 = (read: unknown) => (read as Buffer).toString('base64');
+    expect(inBase64(await runRaw(store, 'get', { key, encoding }))).toBe(value);
+    expect(((await runRaw(store, 'getMany', { keys: [key], encoding })) as Buffer[]).map(inBase64)).toEqual([value]);
     expect(await store.set(key, value, { encoding, ifValue: other })).toBe(false);
     expect(await store.set(key, value, { encoding, ifValue: value })).toBe(true);
     expect(await store.run('delIf', { key, value: other, encoding })).toBe(false);
     expect(await refusal(() => store.run('getex', { key, ttl: 100 }))).toBe('WRONG_TYPE');
     expect([await refusal(() => store.run('getdel', { key })), await store.ttl(key)]).toEqual(['WRONG_TYPE', -1]);
-    expect([await runRaw(store, 'getdel', { key, encoding }), await store.exists(key)]).toEqual([bytes, false]);
+    expect([inBase64(await runRaw(store, 'getdel', { key, encoding })), await store.exists(key)]).toEqual([
+      value,
+      false,
+    ]);
   });
 
   test('takes as text just what is UTF-8', async () => {

@@ -45,7 +45,7 @@ export function describeTags(setUp: SetUp): void {
     const tags = Array.from({ length: 128 }, (_, n) => `t${n}`);
     await store.set('k', '41', { tags, ttl: 500 });
     expect([await store.incr('k', 1), await store.get('k'), await roughTtl(store, 'k')]).toEqual([42, '42', 500]);
-    expect(await refusal(() => store.incr('k', Number.MAX_SAFE_INTEGER))).toBe('BAD_USER_INPUT');
+    expect(await refusal(() => store.incr('k', Number.MAX_SAFE_INTEGER))).toBe('NOT_AN_INTEGER');
     expect([await store.persist('k'), await store.entry('k')]).toEqual([true, { value: '42', expiresAtMs: null }]);
     expect(await store.expire('k', { ttl: 300, ifValue: '42' })).toBe(true);
     expect([await store.run('getex', { key: 'k', ttl: 200 }), await roughTtl(store, 'k')]).toEqual(['42', 200]);
