@@ -2,7 +2,7 @@ import { CacheError } from '@ebbcache/commands';
 import { type EngineSettings, MemoryAccount, type Random, seededRandom } from '@ebbcache/engine';
 import { expect, test } from 'vitest';
 import { COST, fill, keyNumber, setUp, VALUE } from '../../engine/test/support/harness';
-import { WhatIf, WhatIfBudget } from '../src';
+import { KeyspaceWhatIf, WhatIfBudget } from '../src';
 
 type Context = ReturnType<typeof setUp>;
 /** One request of an application. */
@@ -38,7 +38,7 @@ function run({ engine, clock }: Context, workload: Workload, requests: number, t
 function watch(settings: Partial<EngineSettings>, seed = 1) {
   const context = setUp(settings, { seed });
   const account = new MemoryAccount();
-  const whatIf = new WhatIf(context.engine.keyspace, { budget: new WhatIfBudget(), account, wake() {} });
+  const whatIf = new KeyspaceWhatIf(context.engine.keyspace, { budget: new WhatIfBudget(), account, wake() {} });
   const tick = () => {
     while (whatIf.step());
   };
@@ -172,7 +172,7 @@ test('a busy namespace that is past the budget does not starve a quiet one', () 
   const budget = new WhatIfBudget();
   const [busy, quiet] = [1, 2].map(() => setUp({ maxmemory: 100 * COST }));
   const whatIfs = [busy, quiet].map(
-    ({ engine }) => new WhatIf(engine.keyspace, { budget, account: new MemoryAccount(), wake() {} }),
+    ({ engine }) => new KeyspaceWhatIf(engine.keyspace, { budget, account: new MemoryAccount(), wake() {} }),
   );
   const random = seededRandom(1);
   for (let tick = 0; tick < 200; tick++) {

@@ -1,6 +1,6 @@
 export { MemoryAccount, type Random } from '@ebbcache/engine';
 export { type EmbeddedHost, EmbeddedStore } from './embedded/embedded-store';
-export { InsightAllowance } from './embedded/insight';
+export { InsightAllowance } from './insight-allowance';
 export { Scheduler } from './embedded/scheduler';
 export type { LoadOptions } from './persistence/load-file';
 export type { Log } from './persistence/persistence';

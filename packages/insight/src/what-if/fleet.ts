@@ -1,7 +1,6 @@
 import { type EngineSettings, type EvictionPolicyName, Miniature, type Random, Timeline } from '@ebbcache/engine';
 import { isSampled, type SampledEvent } from './sample';
 
-const POLICIES: readonly EvictionPolicyName[] = ['ALLKEYS_LRU', 'ALLKEYS_LFU', 'ALLKEYS_ADAPTIVE'];
 const SIZE_FACTORS = [0.25, 0.5, 1, 2, 4];
 
 /** One policy at one size. */
@@ -21,7 +20,7 @@ export class Fleet {
   private readonly time = new Timeline({ nowMs: () => this.nowMs, monotonicMs: () => this.nowMs });
   private readonly missed: Trial[] = [];
 
-  constructor(private readonly random: Random) {}
+  constructor(private readonly policies: readonly EvictionPolicyName[], private readonly random: Random) {}
 
   get mostKeys(): number {
     return Math.max(0, ...this.trials.map(({ miniature }) => miniature.keyCount));
@@ -36,10 +35,10 @@ export class Fleet {
   }
 
   /** Fits the miniatures to a namespace and a sampling rate, a little at each step. They keep the keys that they can. */
-  *refit(settings: EngineSettings, baseBytes: number, halvings: number): Generator<void> {
+  *refit(settings: EngineSettings, roomAt: (sizeFactor: number) => number, halvings: number): Generator<void> {
     const isThinner = halvings > this.halvings;
     this.halvings = halvings;
-    const wanted = [...new Set([...POLICIES, settings.policy])];
+    const wanted = [...new Set([...this.policies, settings.policy])];
     for (const { miniature } of this.trials.filter(({ policy }) => !wanted.includes(policy))) miniature.release();
     this.trials = wanted.flatMap((policy) => SIZE_FACTORS.map((factor) => this.trialOf(policy, factor, settings)));
     for (const { policy, sizeFactor, miniature } of this.trials) {
@@ -47,7 +46,7 @@ export class Fleet {
       miniature.configure({
         ...settings,
         policy,
-        maxmemory: Math.max(1, Math.round((baseBytes * sizeFactor) / 2 ** halvings)),
+        maxmemory: Math.max(1, Math.round(roomAt(sizeFactor) / 2 ** halvings)),
         expiry: 'SAMPLED',
       });
       yield;

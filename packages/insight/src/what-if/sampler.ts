@@ -1,5 +1,6 @@
-import { type KeyspaceObserver, type KeyspaceView, NEVER, NO_SLOT, type RemovalCause } from '@ebbcache/engine';
+import { NEVER } from '@ebbcache/engine';
 import { Batch, type Happening, isSampled } from './sample';
+import type { WhatIfSubject } from './subject';
 
 const EVENTS_WORTH_PLAYING = 256;
 const MAX_WAITING_EVENTS = 4096;
@@ -10,8 +11,11 @@ const WINDOW_EVENTS = 32;
 const MAX_READS_IN_WINDOW = 8;
 const MAX_MISSES_REMEMBERED = 1024;
 
-/** Picks the traffic of some keys out of a keyspace. It runs inside every command, so it only queues. */
-export class Sampler implements KeyspaceObserver {
+/**
+ * Queues the traffic of some keys. It may run inside every command, so it does no more. Tell it of a key only if it
+ * `wants` that.
+ */
+export class Sampler {
   /** One key in 2^halvings is sampled. */
   halvings = 0;
   /** Sampled or not, since the budget last counted them. */
@@ -25,7 +29,7 @@ export class Sampler implements KeyspaceObserver {
   private readonly awaitingRefill = new Set<number>();
 
   constructor(
-    private readonly keyspace: KeyspaceView,
+    private readonly subject: WhatIfSubject,
     private readonly listener: { onBacklog(): void; onFlush(): void },
   ) {}
 
@@ -42,59 +46,45 @@ export class Sampler implements KeyspaceObserver {
     const { batch } = this;
     if (!batch || batch.reads + batch.events.length === 0) return undefined;
     this.batch = new Batch();
-    this.pausedForMs += this.keyspace.time.elapsedMs - (this.pausedAtMs ?? this.keyspace.time.elapsedMs);
+    this.pausedForMs += this.subject.time.elapsedMs - (this.pausedAtMs ?? this.subject.time.elapsedMs);
     this.pausedAtMs = undefined;
     this.startWindow();
     return batch;
   }
 
-  read(_key: string, slot: number): void {
-    this.commands++;
+  /** Of all keys, sampled or not. */
+  countReads(reads: number, misses: number): void {
     this.batch ??= new Batch();
     if (this.pausedAtMs !== undefined) return;
-    this.batch.reads++;
-    if (slot === NO_SLOT) this.batch.misses++;
-    const { hash } = this.keyspace.probe;
-    if (!isSampled(hash, this.halvings)) return;
-    const reads = (this.readsInWindow.get(hash) ?? 0) + 1;
-    if (reads > MAX_READS_IN_WINDOW) return;
-    this.readsInWindow.set(hash, reads);
-    if (slot !== NO_SLOT) {
-      this.recordSlot('HIT', slot);
-      return;
-    }
+    this.batch.reads += reads;
+    this.batch.misses += misses;
+  }
+
+  wants(hash: number): boolean {
+    return isSampled(hash, this.halvings) && this.batch !== undefined && this.pausedAtMs === undefined;
+  }
+
+  hit(hash: number, costBytes: number, deadlineMs: number): void {
+    if (this.admitsRead(hash)) this.record('HIT', hash, costBytes, deadlineMs);
+  }
+
+  miss(hash: number): void {
+    if (!this.admitsRead(hash)) return;
     if (this.awaitingRefill.size >= MAX_MISSES_REMEMBERED) this.awaitingRefill.clear();
     this.awaitingRefill.add(hash);
     this.record('MISS', hash);
   }
 
-  written(slot: number): void {
-    this.commands++;
-    const hash = this.keyspace.table.hashOf(slot);
-    if (this.wants(hash)) this.recordSlot(this.kindOfWrite(hash), slot);
+  write(hash: number, costBytes: number, deadlineMs: number): void {
+    this.record(this.awaitingRefill.delete(hash) ? 'REFILL' : 'WRITE', hash, costBytes, deadlineMs);
   }
 
-  edited(slot: number): void {
-    this.written(slot);
+  setDeadline(hash: number, deadlineMs: number): void {
+    this.record('DEADLINE', hash, 0, deadlineMs);
   }
 
-  refused(costBytes: number): void {
-    const { hash } = this.keyspace.probe;
-    if (this.wants(hash)) this.record(this.kindOfWrite(hash), hash, costBytes);
-  }
-
-  deadlineChanged(slot: number): void {
-    if (this.wants(this.keyspace.table.hashOf(slot))) this.recordSlot('DEADLINE', slot);
-  }
-
-  /** Each miniature evicts and expires for itself. */
-  removing(slot: number, cause: RemovalCause): void {
-    const hash = this.keyspace.table.hashOf(slot);
-    if (cause !== 'EVICTED' && this.wants(hash) && !this.keyspace.isExpired(slot)) this.record('REMOVE', hash);
-  }
-
-  deletedMissing(): void {
-    if (this.wants(this.keyspace.probe.hash)) this.record('REMOVE', this.keyspace.probe.hash);
+  remove(hash: number): void {
+    this.record('REMOVE', hash);
   }
 
   flushed(): void {
@@ -104,22 +94,16 @@ export class Sampler implements KeyspaceObserver {
     this.listener.onFlush();
   }
 
-  private wants(hash: number): boolean {
-    return isSampled(hash, this.halvings) && this.batch !== undefined && this.pausedAtMs === undefined;
-  }
-
-  private kindOfWrite(hash: number): Happening {
-    return this.awaitingRefill.delete(hash) ? 'REFILL' : 'WRITE';
-  }
-
-  private recordSlot(happening: Happening, slot: number): void {
-    const { keyspace } = this;
-    this.record(happening, keyspace.table.hashOf(slot), keyspace.costOf(slot), keyspace.deadlineOf(slot));
+  private admitsRead(hash: number): boolean {
+    const reads = (this.readsInWindow.get(hash) ?? 0) + 1;
+    if (reads > MAX_READS_IN_WINDOW) return false;
+    this.readsInWindow.set(hash, reads);
+    return true;
   }
 
   private record(happening: Happening, hash: number, costBytes = 0, deadlineMs = NEVER): void {
     const { events } = this.batch as Batch;
-    const { time } = this.keyspace;
+    const { time } = this.subject;
     const atMs = time.elapsedMs - this.pausedForMs;
     events.push({ happening, hash, costBytes, deadlineMs: deadlineMs - time.nowMs + atMs, atMs });
     if (++this.eventsInWindow >= WINDOW_EVENTS) this.startWindow();
@@ -134,11 +118,11 @@ export class Sampler implements KeyspaceObserver {
 
   /** The miniatures are behind. A namespace too small to sample more thinly is watched in stretches. */
   private shedLoad({ events }: Batch): void {
-    if (this.keyspace.table.count / 2 ** (this.halvings + 1) >= MIN_SAMPLED_KEYS) {
+    if (this.subject.keyCount / 2 ** (this.halvings + 1) >= MIN_SAMPLED_KEYS) {
       this.halvings++;
       const kept = events.filter(({ hash }) => isSampled(hash, this.halvings));
       events.splice(0, events.length, ...kept);
     }
-    if (events.length >= MAX_WAITING_EVENTS) this.pausedAtMs = this.keyspace.time.elapsedMs;
+    if (events.length >= MAX_WAITING_EVENTS) this.pausedAtMs = this.subject.time.elapsedMs;
   }
 }

@@ -1,8 +1,9 @@
-import type { EngineSettings, EvictionPolicyName, KeyspaceView, MemoryAccount } from '@ebbcache/engine';
+import type { EngineSettings, EvictionPolicyName, MemoryAccount } from '@ebbcache/engine';
 import type { WhatIfBudget } from './budget';
 import { Fleet } from './fleet';
 import type { Batch } from './sample';
 import { Sampler } from './sampler';
+import type { WhatIfSubject } from './subject';
 
 export interface WhatIfPoint {
   policy: EvictionPolicyName;
@@ -28,6 +29,16 @@ export interface WhatIfHost {
   wake(): void;
 }
 
+/** What the miniatures were last made to stand for. */
+interface Fit {
+  settings: EngineSettings;
+  baseBytes: number;
+  roomBytes: number;
+  halvings: number;
+  /** When anything but the room last changed. */
+  atMs: number;
+}
+
 const READS_BEFORE_STARTING = 100;
 const MIN_SAMPLED_READS = 500;
 const EVENTS_PER_STEP = 32;
@@ -42,6 +53,8 @@ const MAX_SAMPLED_READS = 60_000;
 const STEADY_MS = 60_000;
 /** Without a limit the sizes follow the memory in use, once it has moved by this factor. */
 const BASE_DRIFT = 1.1;
+/** Likewise for the share of the limit that is room for keys, on which the present size's point depends. */
+const ROOM_DRIFT = 1.02;
 
 /**
  * Predicts the hit rates of other policies and sizes. Each is the real hit rate on all keys, corrected by how a
@@ -49,10 +62,9 @@ const BASE_DRIFT = 1.1;
  * sample makes no difference.
  */
 export class WhatIf {
-  private readonly sampler: Sampler;
-  private readonly stopObserving: () => void;
+  readonly sampler: Sampler;
   private fleet: Fleet | undefined;
-  private fitted: { settings: EngineSettings; baseBytes: number; halvings: number; atMs: number } | undefined;
+  private fitted: Fit | undefined;
   private work: Generator<void> | undefined;
   private tally = { reads: 0, misses: 0, sampledReads: 0 };
   private fadedAtMs = 0;
@@ -60,25 +72,23 @@ export class WhatIf {
   private latest: Prediction | null = null;
 
   constructor(
-    private readonly keyspace: KeyspaceView,
+    private readonly subject: WhatIfSubject,
     private readonly host: WhatIfHost,
   ) {
-    this.sampler = new Sampler(keyspace, { onBacklog: () => host.wake(), onFlush: () => this.forget() });
-    this.stopObserving = keyspace.observers.add(this.sampler);
+    this.sampler = new Sampler(subject, { onBacklog: () => host.wake(), onFlush: () => this.forget() });
   }
 
   /** Null until there is enough traffic under the present policy and limit. */
   get prediction(): Prediction | null {
-    return this.fitted && isSameQuestion(this.fitted.settings, this.keyspace.settings) ? this.latest : null;
+    return this.fitted && isSameQuestion(this.fitted.settings, this.subject.settings) ? this.latest : null;
   }
 
   /** Call on each tick, and again while it returns true. */
   step(): boolean {
-    const { sampler, keyspace, host } = this;
+    const { sampler, subject, host } = this;
     if (!this.work) {
       if (sampler.commands === 0 && sampler.waitingEvents === 0) return false;
-      keyspace.advanceTime();
-      host.budget.earn(sampler.commands, keyspace.time.nowMs);
+      host.budget.earn(sampler.commands, subject.advanceTime());
       sampler.commands = 0;
       const batch = this.isWorthPlaying() && host.budget.admits(this) ? sampler.take() : undefined;
       if (!batch) return false;
@@ -90,7 +100,6 @@ export class WhatIf {
   }
 
   close(): void {
-    this.stopObserving();
     this.forget();
   }
 
@@ -101,7 +110,7 @@ export class WhatIf {
   }
 
   private *play({ events, reads, misses }: Batch): Generator<void> {
-    this.fleet ??= new Fleet(this.keyspace.random);
+    this.fleet ??= new Fleet(this.subject.policies, this.subject.random);
     const { fleet } = this;
     this.chooseRate(fleet);
     yield* this.refit(fleet);
@@ -120,32 +129,37 @@ export class WhatIf {
   }
 
   private chooseRate({ mostKeys }: Fleet): void {
-    const { sampler, fitted, keyspace, host } = this;
+    const { sampler, fitted, subject, host } = this;
     if (fitted && fitted.halvings !== sampler.halvings) return;
-    const isSteady = keyspace.time.elapsedMs - (fitted?.atMs ?? 0) > STEADY_MS;
-    const sampledKeys = Math.max(mostKeys, keyspace.table.count / 2 ** sampler.halvings);
+    const isSteady = subject.time.elapsedMs - (fitted?.atMs ?? 0) > STEADY_MS;
+    const sampledKeys = Math.max(mostKeys, subject.keyCount / 2 ** sampler.halvings);
     if (sampledKeys > MAX_KEYS) sampler.halvings += Math.ceil(Math.log2(sampledKeys / MAX_KEYS));
     else if (host.account.headroomBytes < 0 && mostKeys > 2 * MIN_KEYS) sampler.halvings++;
     else if (sampledKeys < MIN_KEYS && isSteady && sampler.halvings > 0) sampler.halvings--;
   }
 
   private *refit(fleet: Fleet): Generator<void> {
-    const { fitted, sampler } = this;
-    const { settings, usedBytes, time } = this.keyspace;
-    const baseBytes = settings.maxmemory || Math.max(1, usedBytes);
-    const hasDrifted = !fitted || Math.max(baseBytes / fitted.baseBytes, fitted.baseBytes / baseBytes) > BASE_DRIFT;
-    if (!hasDrifted && fitted.settings === settings && fitted.halvings === sampler.halvings) return;
+    const { fitted, sampler, subject } = this;
+    const { settings, usedBytes, time } = subject;
+    const wantedBytes = settings.maxmemory || Math.max(1, usedBytes);
+    const isSteady =
+      fitted?.settings === settings &&
+      fitted.halvings === sampler.halvings &&
+      factorBetween(wantedBytes, fitted.baseBytes) <= BASE_DRIFT;
+    const { baseBytes, atMs } = isSteady ? fitted : { baseBytes: wantedBytes, atMs: time.elapsedMs };
+    const roomBytes = subject.roomWithin(baseBytes);
+    if (isSteady && factorBetween(roomBytes, fitted.roomBytes) <= ROOM_DRIFT) return;
     if (fitted && !isSameQuestion(fitted.settings, settings)) {
       this.scaleTally(fleet, 0);
       this.latest = null;
     }
-    this.fitted = { settings, baseBytes, halvings: sampler.halvings, atMs: time.elapsedMs };
-    yield* fleet.refit(settings, baseBytes, sampler.halvings);
+    this.fitted = { settings, baseBytes, roomBytes, halvings: sampler.halvings, atMs };
+    yield* fleet.refit(settings, (sizeFactor) => subject.roomWithin(baseBytes * sizeFactor), sampler.halvings);
   }
 
   private fade(fleet: Fleet): void {
     const { sampledReads } = this.tally;
-    const { elapsedMs } = this.keyspace.time;
+    const { elapsedMs } = this.subject.time;
     const byTime = Math.max(2 ** ((this.fadedAtMs - elapsedMs) / HALF_LIFE_MS), SAMPLED_READS_KEPT / sampledReads);
     this.scaleTally(fleet, Math.min(1, byTime, MAX_SAMPLED_READS / sampledReads));
     this.fadedAtMs = elapsedMs;
@@ -189,6 +203,8 @@ export class WhatIf {
     this.chargedBytes = bytes;
   }
 }
+
+const factorBetween = (a: number, b: number): number => Math.max(a / b, b / a);
 
 function isSameQuestion(a: EngineSettings, b: EngineSettings): boolean {
   return a.policy === b.policy && a.maxmemory === b.maxmemory;

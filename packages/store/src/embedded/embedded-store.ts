@@ -30,7 +30,9 @@ import type { NamespaceSettings } from '../settings/definitions';
 import { FEATURES, type Feature, type StoreStatus } from '../status';
 import type { Store, StoreIdentity, StoreStats } from '../store';
 import { EngineChanges } from './changes';
-import { Insight, type InsightAllowance } from './insight';
+import { engineEvents } from './events';
+import { Insight } from './insight';
+import type { InsightAllowance } from '../insight-allowance';
 import { EngineLeases } from './leases';
 import type { Scheduler } from './scheduler';
 import { secretSeed } from './seed';
@@ -91,7 +93,7 @@ export class EmbeddedStore implements Store {
     const guards = { before: () => this.admit(false), after: this.catchUp };
     this.leases = new EngineLeases(this.engine, host, guards);
     this.live = new LiveValues(new EngineChanges(this.engine, guards), runtime);
-    this.events = new EventLog(this.engine.view, runtime);
+    this.events = new EventLog(engineEvents(this.engine.view), runtime);
     this.insight = new Insight(this.engine.view, scheduler, host.insight);
     this.name = name;
   }

@@ -1,23 +1,14 @@
 import type { KeyEvent } from '@ebbcache/commands';
-import { type KeyspaceView, MemoryAccount } from '@ebbcache/engine';
-import { Departures, type Prediction, WhatIf, WhatIfBudget } from '@ebbcache/insight';
+import type { KeyspaceView } from '@ebbcache/engine';
+import { Departures, type Prediction, KeyspaceWhatIf } from '@ebbcache/insight';
+import type { InsightAllowance } from '../insight-allowance';
 import type { Scheduler } from './scheduler';
 import { secretSeed } from './seed';
-
-/** What the insight of all embedded namespaces may spend, beside the memory of their keys. */
-export class InsightAllowance {
-  readonly budget = new WhatIfBudget();
-  readonly account: MemoryAccount;
-
-  constructor(limitBytes = Number.POSITIVE_INFINITY) {
-    this.account = new MemoryAccount(limitBytes);
-  }
-}
 
 /** The observers that explain one namespace: why keys went, and what other settings would do. */
 export class Insight {
   readonly departures: Departures;
-  private whatIf: WhatIf | undefined;
+  private whatIf: KeyspaceWhatIf | undefined;
 
   constructor(
     private readonly keyspace: KeyspaceView,
@@ -34,7 +25,7 @@ export class Insight {
 
   runWhatIf(isOn: boolean): void {
     if (isOn) {
-      this.whatIf ??= new WhatIf(this.keyspace, { ...this.allowance, wake: () => this.scheduler.run(this.step) });
+      this.whatIf ??= new KeyspaceWhatIf(this.keyspace, { ...this.allowance, wake: () => this.scheduler.run(this.step) });
       return;
     }
     this.whatIf?.close();

@@ -1,7 +1,7 @@
-import type { Cancel, KeyEventKind } from '@ebbcache/commands';
-import type { KeyspaceView } from '@ebbcache/engine';
+import type { Cancel } from '@ebbcache/commands';
 import type { Runtime } from '../runtime';
 import { EventRing } from './event-ring';
+import type { EventSource } from './event-source';
 
 /** How long recording goes on after the last reader has left, so that it can come back and resume. */
 export const LINGER_MS = 5 * 60_000;
@@ -19,7 +19,7 @@ export class EventLog {
   private isWakeDue = false;
 
   constructor(
-    private readonly keyspace: KeyspaceView,
+    private readonly source: EventSource,
     private readonly runtime: Runtime,
   ) {}
 
@@ -29,6 +29,11 @@ export class EventLog {
     this.cancelLinger?.();
     this.recording ??= this.record();
     return this.recording.ring;
+  }
+
+  /** Resolves once every later event will be recorded, or be a gap. Undefined where that is so from `join` on. */
+  ready(): Promise<void> | undefined {
+    return this.source.ready?.();
   }
 
   leave(): void {
@@ -51,22 +56,25 @@ export class EventLog {
   }
 
   private record(): { ring: EventRing; stop: Cancel } {
-    const { table, time, observers } = this.keyspace;
     const ring = new EventRing();
-    const note = (kind: KeyEventKind, key: string | null): void => {
-      ring.push({ kind, key, atMs: time.nowMs });
-      if (this.isWakeDue || this.sleepers.size === 0) return;
-      // Not at once, so that a burst of events shares a batch.
-      this.isWakeDue = true;
-      this.runtime.after(0, () => this.wakeSleepers());
-    };
-    const stop = observers.add({
-      written: (slot) => note('WRITTEN', table.keyOf(slot)),
-      edited: (slot) => note('WRITTEN', table.keyOf(slot)),
-      removing: (slot, cause) => note(cause, table.keyOf(slot)),
-      flushed: () => note('FLUSHED', null),
+    const stop = this.source.record({
+      event: (kind, key, atMs) => {
+        ring.push({ kind, key, atMs });
+        this.wakeSoon();
+      },
+      gap: () => {
+        ring.skip();
+        this.wakeSoon();
+      },
     });
     return { ring, stop };
+  }
+
+  /** Not at once, so that a burst of events shares a batch. */
+  private wakeSoon(): void {
+    if (this.isWakeDue || this.sleepers.size === 0) return;
+    this.isWakeDue = true;
+    this.runtime.after(0, () => this.wakeSleepers());
   }
 
   private stopRecording(): void {

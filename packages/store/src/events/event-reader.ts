@@ -27,6 +27,7 @@ export class EventReader implements Feed<KeyEventBatch> {
   private readonly ring: EventRing;
   private readonly pattern: string;
   private readonly kinds: ReadonlySet<KeyEventKind>;
+  private readonly isResuming: boolean;
   private position: number;
   /** That of the last cursor sent. Undefined before the first batch. */
   private sentPosition: number | undefined;
@@ -41,6 +42,7 @@ export class EventReader implements Feed<KeyEventBatch> {
   ) {
     this.pattern = detached(pattern);
     this.kinds = new Set(kinds ?? KEY_EVENT_KINDS);
+    this.isResuming = after != null;
     this.ring = log.join();
     try {
       const resumeAt = after == null ? this.ring.end : this.ring.positionOf(after);
@@ -53,6 +55,7 @@ export class EventReader implements Feed<KeyEventBatch> {
   }
 
   *next(): Sliced<KeyEventBatch | undefined> {
+    if (this.sentPosition === undefined) yield* this.begin();
     while (!this.isOver) {
       const isLast = this.log.isClosed;
       this.hasGap ||= isLast;
@@ -69,6 +72,14 @@ export class EventReader implements Feed<KeyEventBatch> {
     if (!this.isOver) this.log.leave();
     this.isOver = true;
     this.stopWaiting?.();
+  }
+
+  /** The first batch promises every later event, so it waits until the source can keep that. */
+  private *begin(): Sliced<void> {
+    const ready = this.log.ready();
+    if (!ready) return;
+    yield ready;
+    if (!this.isResuming) this.position = this.ring.end;
   }
 
   private sleep(): Promise<void> {

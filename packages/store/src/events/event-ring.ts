@@ -21,11 +21,14 @@ export class EventRing {
 
   push(event: KeyEvent): void {
     this.keptBytes += bytesOf(event);
-    while (this.keptBytes > MAX_KEPT_BYTES || this.end - this.start >= MAX_KEPT_EVENTS) {
-      this.keptBytes -= bytesOf(this.at(this.start));
-      this.events[this.start++ % MAX_KEPT_EVENTS] = undefined;
-    }
+    while (this.keptBytes > MAX_KEPT_BYTES || this.end - this.start >= MAX_KEPT_EVENTS) this.dropOldest();
     this.events[this.end++ % MAX_KEPT_EVENTS] = event;
+  }
+
+  /** Stands for events that were missed: every earlier position is then too old. */
+  skip(): void {
+    while (this.start < this.end) this.dropOldest();
+    this.start = ++this.end;
   }
 
   /** From `start` up to `end`. */
@@ -42,5 +45,10 @@ export class EventRing {
     const match = CURSOR.exec(Buffer.from(cursor, 'base64url').toString());
     if (!match) throw badInput('The cursor is not one that keyEvents sent. Pass a batch\'s cursor, or omit "after".');
     return match[1] === this.id && Number(match[2]) <= this.end ? Number(match[2]) : undefined;
+  }
+
+  private dropOldest(): void {
+    this.keptBytes -= bytesOf(this.at(this.start));
+    this.events[this.start++ % MAX_KEPT_EVENTS] = undefined;
   }
 }
