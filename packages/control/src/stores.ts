@@ -6,6 +6,7 @@ import {
   DEFAULT_SETTINGS,
   type EmbeddedHost,
   EmbeddedStore,
+  type InsightHost,
   inspectBackend,
   type NamespaceSettings,
   type SettingsPatch,
@@ -52,7 +53,7 @@ export class Stores {
     return settings;
   }
 
-  private hostOf(name: string): ValkeyHost {
+  private hostOf(name: string): ValkeyHost & InsightHost {
     const address = this.backends.get(name);
     if (address) return { ...this.host, name, address };
     const known = this.backendNames.map(quote).join(', ') || 'none';

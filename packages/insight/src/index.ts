@@ -1,12 +1,19 @@
 export { advise } from './advice/advise';
 export { type Counts, type Evidence, FINDING_CODES, type Finding, SEVERITIES } from './advice/evidence';
+export { countMiss, DepartureRecord, type MissesByCause } from './departure-record';
+export type { Departure } from './departure-ring';
 export { Departures } from './departures';
 export { type ForecastStep, forecastExpiries } from './forecast';
 export { type KeySurvey, MAX_TOP_KEYS, Surveyor, type TtlBucket } from './survey';
 export { WhatIfBudget } from './what-if/budget';
-export { countMiss, DepartureRecord, type MissesByCause } from './departure-record';
-export type { Departure } from './departure-ring';
 export { KeyspaceWhatIf } from './what-if/keyspace-what-if';
 export { type SharedCache, SharedWhatIf } from './what-if/shared-what-if';
-export { type Action, decodeReport, emptyReport, encodeReport, MAX_SIGHTINGS_PER_REPORT, type TrafficReport } from './what-if/traffic-report';
+export {
+  type Action,
+  decodeReport,
+  emptyReport,
+  encodeReport,
+  MAX_SIGHTINGS_PER_REPORT,
+  type TrafficReport,
+} from './what-if/traffic-report';
 export type { Prediction, WhatIfPoint } from './what-if/what-if';

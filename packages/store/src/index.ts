@@ -1,7 +1,7 @@
 export { MemoryAccount, type Random } from '@ebbcache/engine';
 export { type EmbeddedHost, EmbeddedStore } from './embedded/embedded-store';
-export { InsightAllowance } from './insight-allowance';
 export { Scheduler } from './embedded/scheduler';
+export { InsightAllowance } from './insight-allowance';
 export type { LoadOptions } from './persistence/load-file';
 export type { Log } from './persistence/persistence';
 export { type Runtime, systemRuntime } from './runtime';
@@ -21,7 +21,7 @@ export { FEATURES, type Feature, type SettingLimit, type StoreStatus } from './s
 export type { Store, StoreIdentity, StoreStats } from './store';
 export { UnreachableStore } from './unreachable-store';
 export { type BackendAddress, parseBackendUrl } from './valkey/address';
-export type { ValkeyHost } from './valkey/host';
+export type { InsightHost, ValkeyHost } from './valkey/host';
 export { inspectBackend } from './valkey/settings/inspect-backend';
 export { assertBackendSettings, type BackendProfile } from './valkey/settings/limits';
 export { ValkeyStore } from './valkey/valkey-store';

@@ -1,8 +1,11 @@
 import { setTimeout } from 'node:timers/promises';
 import {
   DEFAULT_SETTINGS,
+  InsightAllowance,
+  type InsightHost,
   type NamespaceSettings,
   parseBackendUrl,
+  Scheduler,
   systemRuntime,
   type ValkeyHost,
   ValkeyStore,
@@ -16,10 +19,11 @@ export const NO_COMMIT = async () => {};
 export const PATIENT = patientCaller(systemRuntime);
 export const UNAVAILABLE = { code: 'BACKEND_UNAVAILABLE' };
 
-export function hostAt(url: string, logged: string[] = [], runtime = systemRuntime): ValkeyHost {
+export function hostAt(url: string, logged: string[] = [], runtime = systemRuntime): ValkeyHost & InsightHost {
   const note = (message: string) => void logged.push(message);
   const log = { warn: note, error: note };
-  return { name: 'big', address: parseBackendUrl(url), runtime, random: Math.random, log };
+  const shared = { scheduler: new Scheduler(runtime), insight: new InsightAllowance() };
+  return { name: 'big', address: parseBackendUrl(url), runtime, random: Math.random, log, ...shared };
 }
 
 /** As one API node holds it. It is closed when the test ends. */

@@ -14,7 +14,11 @@ export async function whatIfErrors(keys: string[], capacity: number, seed: numbe
   const nowMs = (): number => Math.floor((requests * 1000) / REQUESTS_PER_SECOND);
   const settings = { ...DEFAULT_SETTINGS, maxmemory: capacity * entryCostBytes(1, VALUE_BYTES) };
   const engine = new TimedEngine({ settings, clock: { nowMs, monotonicMs: nowMs }, random: seededRandom(seed) });
-  const whatIf = new KeyspaceWhatIf(engine.view, { budget: new WhatIfBudget(), account: new MemoryAccount(), wake() {} });
+  const whatIf = new KeyspaceWhatIf(engine.view, {
+    budget: new WhatIfBudget(),
+    account: new MemoryAccount(),
+    wake() {},
+  });
   const value = 'v'.repeat(VALUE_BYTES);
   for (const key of keys) {
     if (engine.get(key) === null) engine.set(key, value);

@@ -20,7 +20,10 @@ export class Fleet {
   private readonly time = new Timeline({ nowMs: () => this.nowMs, monotonicMs: () => this.nowMs });
   private readonly missed: Trial[] = [];
 
-  constructor(private readonly policies: readonly EvictionPolicyName[], private readonly random: Random) {}
+  constructor(
+    private readonly policies: readonly EvictionPolicyName[],
+    private readonly random: Random,
+  ) {}
 
   get mostKeys(): number {
     return Math.max(0, ...this.trials.map(({ miniature }) => miniature.keyCount));

@@ -23,7 +23,8 @@ export class KnownKeys {
   set(hash: number, key: KnownKey): void {
     this.delete(hash);
     // Half at a time, as a Map is slow to find its first entry after many deletes.
-    if (this.byHash.size >= MAX_KEYS) for (const old of [...this.byHash.keys()].slice(0, MAX_KEYS / 2)) this.delete(old);
+    if (this.byHash.size >= MAX_KEYS)
+      for (const old of [...this.byHash.keys()].slice(0, MAX_KEYS / 2)) this.delete(old);
     this.byHash.set(hash, key);
     this.totalBytes += key.costBytes;
   }

@@ -1,4 +1,11 @@
-import { type Clock, type EngineSettings, type EvictionPolicyName, NEVER, type Random, Timeline } from '@ebbcache/engine';
+import {
+  type Clock,
+  type EngineSettings,
+  type EvictionPolicyName,
+  NEVER,
+  type Random,
+  Timeline,
+} from '@ebbcache/engine';
 import { KnownKeys } from './known-keys';
 import { isSampled } from './sample';
 import type { WhatIfSubject } from './subject';

@@ -64,7 +64,8 @@ export function encodeReport(report: TrafficReport): Buffer {
 /** Undefined for anything else, such as the report of a later release. */
 export function decodeReport(bytes: Buffer): TrafficReport | undefined {
   const count = (bytes.length - HEAD_BYTES) / SIGHTING_BYTES;
-  if (bytes[0] !== FORMAT || !Number.isInteger(count) || count < 0 || count > MAX_SIGHTINGS_PER_REPORT) return undefined;
+  if (bytes[0] !== FORMAT || !Number.isInteger(count) || count < 0 || count > MAX_SIGHTINGS_PER_REPORT)
+    return undefined;
   const report = emptyReport();
   for (const [index, name] of FIGURES.entries()) report[name] = bytes.readDoubleLE(1 + index * FIGURE_BYTES);
   if (FIGURES.some((name) => !Number.isSafeInteger(report[name]) || report[name] < 0)) return undefined;

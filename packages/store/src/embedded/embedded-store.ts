@@ -20,6 +20,7 @@ import { Engine, type EngineCommandName, type MemoryAccount, type Random } from 
 import type { KeySurvey, Prediction } from '@ebbcache/insight';
 import { EventLog } from '../events/event-log';
 import { EventReader } from '../events/event-reader';
+import type { InsightAllowance } from '../insight-allowance';
 import { LiveValues } from '../live/live-values';
 import { Disk } from '../persistence/disk';
 import type { LoadOptions } from '../persistence/load-file';
@@ -32,7 +33,6 @@ import type { Store, StoreIdentity, StoreStats } from '../store';
 import { EngineChanges } from './changes';
 import { engineEvents } from './events';
 import { Insight } from './insight';
-import type { InsightAllowance } from '../insight-allowance';
 import { EngineLeases } from './leases';
 import type { Scheduler } from './scheduler';
 import { secretSeed } from './seed';

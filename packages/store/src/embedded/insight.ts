@@ -1,6 +1,6 @@
 import type { KeyEvent } from '@ebbcache/commands';
 import type { KeyspaceView } from '@ebbcache/engine';
-import { Departures, type Prediction, KeyspaceWhatIf } from '@ebbcache/insight';
+import { Departures, KeyspaceWhatIf, type Prediction } from '@ebbcache/insight';
 import type { InsightAllowance } from '../insight-allowance';
 import type { Scheduler } from './scheduler';
 import { secretSeed } from './seed';
@@ -25,7 +25,10 @@ export class Insight {
 
   runWhatIf(isOn: boolean): void {
     if (isOn) {
-      this.whatIf ??= new KeyspaceWhatIf(this.keyspace, { ...this.allowance, wake: () => this.scheduler.run(this.step) });
+      this.whatIf ??= new KeyspaceWhatIf(this.keyspace, {
+        ...this.allowance,
+        wake: () => this.scheduler.run(this.step),
+      });
       return;
     }
     this.whatIf?.close();

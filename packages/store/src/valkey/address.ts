@@ -28,11 +28,13 @@ export interface BackendAddress extends Endpoint {
   /** More Sentinels or nodes of a Cluster, to find the deployment by while this one is down. */
   readonly seeds: readonly Endpoint[];
   readonly readFrom: 'primary' | 'replicas';
+  /** Keyspace notifications. `on`: the operator has set them, where CONFIG cannot. `off`: they are left alone. */
+  readonly notifications: 'auto' | 'on' | 'off';
 }
 
 const DEFAULT_PORT = 6379;
 const DEFAULT_SENTINEL_PORT = 26_379;
-const OPTIONS = ['readFrom', 'ca', 'seed', 'sentinel', 'sentinelUser', 'sentinelPassword'];
+const OPTIONS = ['readFrom', 'ca', 'seed', 'sentinel', 'sentinelUser', 'sentinelPassword', 'notifications'];
 const SCHEME = /^(redis|valkey)(s?):\/\//i;
 const ESCAPE_HINT =
   'In a user or password, percent-encode any of % / ? # @ and the comma, and in sentinelPassword & too.';
@@ -73,16 +75,24 @@ export function parseEndpoint(text: string, writerHost: string): Endpoint {
   return { host: text.slice(0, colon) || writerHost, port: Number(text.slice(colon + 1)) };
 }
 
-function readOptions(options: URLSearchParams, isTls: boolean): Pick<BackendAddress, 'ca' | 'readFrom' | 'seeds'> {
+function readOptions(
+  options: URLSearchParams,
+  isTls: boolean,
+): Pick<BackendAddress, 'ca' | 'notifications' | 'readFrom' | 'seeds'> {
   if ([...options.keys()].some((name) => !OPTIONS.includes(name))) {
     throw badInput(`The backend URL has an unknown option: it takes ${OPTIONS.join(', ')}. ${ESCAPE_HINT}`);
   }
   const readFrom = options.get('readFrom') ?? 'primary';
   if (readFrom !== 'primary' && readFrom !== 'replicas') throw badInput('readFrom must be primary or replicas.');
+  const notifications = options.get('notifications') ?? 'auto';
+  if (notifications !== 'auto' && notifications !== 'on' && notifications !== 'off') {
+    throw badInput('notifications must be auto, on or off.');
+  }
   const caFile = options.get('ca');
   if (caFile !== null && !isTls) throw badInput('ca needs TLS: start the URL with rediss:// or valkeys://.');
   return {
     readFrom,
+    notifications,
     ca: caFile === null ? null : readCertificates(caFile),
     seeds: options.getAll('seed').map(readSeed),
   };

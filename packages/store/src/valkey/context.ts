@@ -1,3 +1,4 @@
+import type { ArgsOf, Feed, KeyEvent, KeyEventBatch, Prefixes } from '@ebbcache/commands';
 import { NEVER, type WriteExpiry, writeDeadline } from '@ebbcache/engine';
 import type { WaitingClaims } from '../claims/waiting-claims';
 import type { LiveValues } from '../live/live-values';
@@ -19,6 +20,9 @@ export interface Context {
   readonly gets: Pick<GetBatcher, 'get'>;
   readonly valueSizes: ValueSizes;
   readonly live: LiveValues;
+  readEvents(args: ArgsOf<'keyEvents'>, prefixes: Prefixes): Feed<KeyEventBatch>;
+  /** For a key that has been found missing. */
+  departureOf(key: string): Promise<KeyEvent | null>;
   /** A command must then make all of its calls before it waits for any. They run in that order. */
   readonly isAtomic: boolean;
 }

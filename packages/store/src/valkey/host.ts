@@ -1,4 +1,6 @@
 import type { Random } from '@ebbcache/engine';
+import type { Scheduler } from '../embedded/scheduler';
+import type { InsightAllowance } from '../insight-allowance';
 import type { Log } from '../persistence/persistence';
 import type { Runtime } from '../runtime';
 import type { BackendAddress } from './address';
@@ -11,4 +13,10 @@ export interface ValkeyHost {
   runtime: Runtime;
   random: Random;
   log: Log;
+}
+
+/** What the insight of a namespace shares with that of all others in the process. */
+export interface InsightHost {
+  scheduler: Scheduler;
+  insight: InsightAllowance;
 }

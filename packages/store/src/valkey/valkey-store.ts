@@ -7,8 +7,10 @@ import {
   type Outcome,
   type ResultOf,
 } from '@ebbcache/commands';
-import type { KeySurvey } from '@ebbcache/insight';
+import type { KeySurvey, Prediction } from '@ebbcache/insight';
 import { WaitingClaims } from '../claims/waiting-claims';
+import { EventLog } from '../events/event-log';
+import { EventReader } from '../events/event-reader';
 import { LiveValues } from '../live/live-values';
 import type { NamespaceSettings } from '../settings/definitions';
 import type { StoreStatus } from '../status';
@@ -18,14 +20,17 @@ import { executeCommand } from './commands';
 import { leaseSource } from './commands/refills';
 import type { Context } from './context';
 import { unsupported } from './errors';
-import type { ValkeyHost } from './host';
+import { flushAndAnnounce } from './events/announce';
+import { BackendEvents } from './events/backend-events';
+import { assertKindsHeard, FEATURES_BY_HEARING } from './events/offers';
+import type { InsightHost, ValkeyHost } from './host';
+import { BackendInsight } from './insight/backend-insight';
 import { BackendChanges } from './live/backend-changes';
 import { GetBatcher } from './reads/get-batcher';
 import { survey } from './reads/survey';
 import { ValueSizes } from './reads/values';
 import { Configurer } from './settings/configurer';
 import { StatsTracker } from './stats';
-import { asNothing } from './transport/call';
 import { Deployment } from './transport/deployment';
 import { healthOf } from './transport/health';
 import { usedMemoryOf } from './transport/info';
@@ -40,17 +45,21 @@ export class ValkeyStore implements Store {
   private readonly context: Context;
   private readonly configurer: Configurer;
   private readonly tracker: StatsTracker;
+  private readonly insight: BackendInsight;
+  private readonly events: BackendEvents;
+  private readonly eventLog: EventLog;
   private readonly claims = new WaitingClaims(leaseSource(() => this.context));
   private readonly changes = new BackendChanges(() => this.context);
 
   constructor(
     private readonly identity: StoreIdentity,
     settings: NamespaceSettings,
-    host: ValkeyHost,
+    host: ValkeyHost & InsightHost,
   ) {
     const deployment = new Deployment(host, () => {
       this.tracker.record();
       void this.configurer.sync();
+      this.events.onLayout();
     });
     this.context = {
       host,
@@ -61,10 +70,18 @@ export class ValkeyStore implements Store {
       gets: new GetBatcher(),
       valueSizes: new ValueSizes(),
       live: new LiveValues(this.changes, host.runtime),
+      readEvents: (args, prefixes) => {
+        assertKindsHeard(host.name, this.events.hearing, args.kinds);
+        return new EventReader(this.eventLog, args, prefixes);
+      },
+      departureOf: (key) => this.insight.whyMissing(key),
       isAtomic: false,
     };
     this.configurer = new Configurer(this.context);
     this.tracker = new StatsTracker(deployment);
+    this.insight = new BackendInsight(identity.id, this.context, host, () => this.events);
+    this.events = new BackendEvents(this.context, this.insight);
+    this.eventLog = new EventLog(this.events, host.runtime);
   }
 
   /** The data stays in the backend, so there is nothing to read. */
@@ -72,43 +89,45 @@ export class ValkeyStore implements Store {
 
   start(): Promise<void> {
     prepareTags();
+    this.insight.start();
     return this.context.deployment.start(async () => {
       this.tracker.record();
       await this.configurer.sync();
+      await this.events.ready();
     });
   }
 
   execute<Name extends CommandName>(name: Name, args: ArgsOf<Name>, caller: Caller): Outcome<ResultOf<Name>> {
-    return executeCommand(this.context, name, args, caller);
+    return this.insight.observe(name, args, executeCommand(this.context, name, args, caller));
   }
 
   executeAtomically(commands: readonly CheckedCommand[]): Outcome<unknown[]> {
-    return executeAtomically(this.context, commands);
+    return this.insight.observeAtomic(commands, executeAtomically(this.context, commands));
   }
 
   async stats(): Promise<StoreStats> {
     const { deployment } = this.context;
-    await deployment.poll();
+    const [missesByCause] = await Promise.all([this.insight.missesByCause(), deployment.poll()]);
     const { state, message } = healthOf(deployment);
     if (state === 'UNAVAILABLE') throw new CacheError('BACKEND_UNAVAILABLE', String(message));
-    return this.tracker.read();
+    return { ...this.tracker.read(), ...missesByCause };
   }
 
   status(): StoreStatus {
-    return { ...healthOf(this.context.deployment), supports: [], settingLimits: this.configurer.limits };
+    const supports = ['WHAT_IF' as const, ...FEATURES_BY_HEARING[this.events.hearing]];
+    return { ...healthOf(this.context.deployment), supports, settingLimits: this.configurer.limits };
   }
 
   survey(): Promise<KeySurvey> {
     return survey(this.context);
   }
 
-  whatIf(): null {
-    return null;
+  whatIf(): Prediction | null {
+    return this.insight.prediction;
   }
 
-  async flush(): Promise<void> {
-    const shards = this.context.deployment.wholeShards();
-    await Promise.all(shards.map(({ primary }) => primary.ask(['FLUSHDB', 'ASYNC'], asNothing)));
+  flush(): Promise<void> {
+    return flushAndAnnounce(this.context);
   }
 
   async save(): Promise<void> {
@@ -140,6 +159,9 @@ export class ValkeyStore implements Store {
     this.claims.rejectAll(gone);
     this.context.live.failAll(gone);
     this.changes.close();
+    this.eventLog.close();
+    this.events.close();
+    this.insight.close();
     this.context.deployment.close();
   }
 

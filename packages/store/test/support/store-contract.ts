@@ -4,6 +4,8 @@ import { describeAtomic } from './contract/atomic';
 import { describeBytes } from './contract/bytes';
 import { describeContainers } from './contract/containers';
 import { type DriverUnderTest, entries, patientCaller, refusal, type SetUp } from './contract/driver';
+import { describeInsight } from './contract/insight';
+import { describeKeyEvents } from './contract/key-events';
 import { describeLeases } from './contract/leases';
 import { describeLiveValues } from './contract/live-values';
 import { describeLooking } from './contract/looking';
@@ -29,6 +31,8 @@ export function describeStoreContract(
     describeBytes(setUp);
     describeAtomic(setUp);
     describeLiveValues(setUp);
+    describeKeyEvents(setUp);
+    describeInsight(setUp);
 
     test('stores, reads, counts and deletes', async () => {
       const { store } = await setUp();

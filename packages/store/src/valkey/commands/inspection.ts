@@ -1,6 +1,5 @@
 import { type Implementations, type KeyInfo, settle } from '@ebbcache/commands';
 import type { Context } from '../context';
-import { unsupported } from '../errors';
 import { BoundedReader } from '../reads/bounded-reader';
 import { decodePosition, END, encodePosition, type Position, START } from '../reads/cursor';
 import { describe, describeAll } from '../reads/key-info';
@@ -41,11 +40,12 @@ export const INSPECTION = {
     return { info, ...(yield* content) };
   },
 
-  whyMissing: () => null,
+  /** Looking for the key makes the backend remove it if it has expired. */
+  async whyMissing({ router, departureOf }, { key }) {
+    return (await describe(router, key, router.toPrimary(key), false)) ? null : departureOf(key);
+  },
 
   entries: ({ live }, { keys }, caller) => live.follow(keys, caller),
 
-  keyEvents() {
-    throw unsupported('key events', "the backend's notifications miss flushes, and can be lost");
-  },
+  keyEvents: ({ readEvents }, args, { prefixes }) => readEvents(args, prefixes),
 } satisfies Partial<Implementations<Context>>;

@@ -1,6 +1,7 @@
 // What the backend's notifications leave out, said so that every API node hears it.
+import { randomUUID } from 'node:crypto';
 import type { Context } from '../context';
-import { asNothing } from '../transport/call';
+import { asNothing, Script } from '../transport/call';
 import type { Node } from '../transport/node';
 import { channelOf, INVALIDATED_PREFIX, INVALIDATING_CHANNEL } from './channels';
 
@@ -25,6 +26,22 @@ local function removeInvalidated(key)
   redis.pcall('PUBLISH', '${INVALIDATING_CHANNEL}', key)
   return redis.call('UNLINK', key)
 end`;
+
+/** ARGV: the channel, and the flush's id. */
+const FLUSH = new Script(`#!lua flags=allow-oom
+redis.pcall('PUBLISH', ARGV[1], ARGV[2])
+return redis.call('FLUSHDB', 'ASYNC')`);
+
+/** Empties the database on each primary, which no notification would tell. */
+export async function flushAndAnnounce({ deployment, router, host }: Context): Promise<void> {
+  const id = randomUUID();
+  const flushes = deployment
+    .wholeShards()
+    .map(({ firstSlot, primary }) =>
+      router.call({ slot: firstSlot, node: primary }, [FLUSH, 0, channelOf('flush', primary, host), id], asNothing),
+    );
+  await Promise.all(flushes);
+}
 
 /** For the tags of an `invalidate` that had no key. Whoever saw one of them evicted gives a gap. It never rejects. */
 export async function announceUnindexedTags({ router, host }: Context, tagKeys: readonly string[]): Promise<void> {

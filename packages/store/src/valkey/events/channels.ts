@@ -3,7 +3,11 @@ import type { ValkeyHost } from '../host';
 import type { Node } from '../transport/node';
 
 /** What API nodes tell each other through the backend. */
-export type Topic = 'flush' | 'unindexed' | 'traffic';
+export const TOPICS = ['flush', 'gap', 'unindexed', 'traffic'] as const;
+
+export type Topic = (typeof TOPICS)[number];
+
+export const TRACKING_CHANNEL = '__redis__:invalidate';
 
 /** A message here names the key of the `del` that follows it. */
 export const INVALIDATING_CHANNEL = 'ebbcache:invalidating';

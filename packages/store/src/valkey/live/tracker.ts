@@ -1,8 +1,8 @@
+import { TRACKING_CHANNEL } from '../events/channels';
 import type { ValkeyHost } from '../host';
 import { asNothing, asNumber, type Reply } from '../transport/call';
 import { Node } from '../transport/node';
 
-const CHANNEL = '__redis__:invalidate';
 /** The primary's own connection tells of outages. */
 const NO_LOG = { warn: asNothing, error: asNothing };
 
@@ -49,7 +49,7 @@ export class Tracker {
   }
 
   ping(): void {
-    if (this.isOpen) for (const node of [this.naming, this.hearing]) node.connection?.ping();
+    if (this.isOpen) for (const node of [this.naming, this.hearing]) void node.connection?.ping();
   }
 
   close(): void {
@@ -67,7 +67,8 @@ export class Tracker {
       ['CLIENT', 'TRACKING', 'ON', 'REDIRECT', await hearing.ask(['CLIENT', 'ID'], asNumber)],
       asNothing,
     );
-    await hearing.connection?.subscribe(CHANNEL, this.onMessage);
+    hearing.connection?.onMessage((_channel, keys) => this.onMessage(keys));
+    await hearing.connection?.listen([TRACKING_CHANNEL]);
     this.isOpen = true;
     this.checkConnections();
   }

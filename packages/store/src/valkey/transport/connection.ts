@@ -80,17 +80,26 @@ export class Connection {
     return call.promise;
   }
 
-  /** From then on the connection takes only `ping`. A message of CLIENT TRACKING is a list, or null. */
-  async subscribe(channel: string, onMessage: (message: Reply) => void): Promise<void> {
-    this.client.on('messageBuffer', (_channel: Buffer, message: Reply) => onMessage(message));
-    this.watch();
-    await this.client.subscribe(channel);
+  /** A message of CLIENT TRACKING is a list, or null. */
+  onMessage(listener: (channel: string, message: Reply) => void): void {
+    this.client.on('messageBuffer', (channel: Buffer, message: Reply) => listener(channel.toString(), message));
   }
 
-  /** Closes an idle connection if the node is silent, and keeps the node from closing it. */
-  ping(): void {
-    this.client.ping().catch(asNothing);
+  /** While it listens to any channel, the connection takes only `listen`, `stopListening` and `ping`. */
+  async listen(channels: readonly string[]): Promise<void> {
     this.watch();
+    await this.client.subscribe(...channels);
+  }
+
+  async stopListening(channels: readonly string[]): Promise<void> {
+    this.watch();
+    await this.client.unsubscribe(...channels);
+  }
+
+  /** Closes an idle connection if the node is silent, and keeps the node from closing it. It never rejects. */
+  async ping(): Promise<void> {
+    this.watch();
+    await this.client.ping().catch(asNothing);
   }
 
   /** Keeps a place for a call that is still being put together. It must be sent when `send` is called back. */

@@ -1,0 +1,46 @@
+import type { KeyEventKind } from '@ebbcache/commands';
+import { INVALIDATED_PREFIX } from './channels';
+
+/** Is told of any key of the database, the driver's own too. Undefined stands for one that the API cannot name. */
+export interface KeySink {
+  onKey(kind: KeyEventKind, key: string | undefined): void;
+  onGap(): void;
+}
+
+const KINDS = new Map<string, KeyEventKind>([
+  ['expired', 'EXPIRED'],
+  ['evicted', 'EVICTED'],
+  ['move_from', 'DELETED'],
+]);
+
+/** Turns one primary's notifications into key events. It reads the marks of `REMOVE_INVALIDATED`. */
+export class NotificationDecoder {
+  private renamedKey: string | undefined;
+  private invalidatingKey: string | undefined;
+
+  constructor(
+    private readonly sink: KeySink,
+    private readonly isClustered: boolean,
+  ) {}
+
+  /** On a Cluster, the mark may be of another primary's key. No `del` follows it then. */
+  onInvalidating(key: string | undefined): void {
+    this.invalidatingKey = key;
+  }
+
+  onNotification(event: string, key: string | undefined): void {
+    const { sink, invalidatingKey } = this;
+    this.invalidatingKey = undefined;
+    const isMark = key?.startsWith(INVALIDATED_PREFIX);
+    if (event === 'rename_from') this.renamedKey = key;
+    else if (event === 'rename_to') {
+      sink.onKey(isMark ? 'INVALIDATED' : 'DELETED', this.renamedKey);
+      if (!isMark) sink.onKey('WRITTEN', key);
+    } else if (event === 'del') {
+      if (!isMark) sink.onKey(key === invalidatingKey ? 'INVALIDATED' : 'DELETED', key);
+    } else if (event === 'restore' && this.isClustered) {
+      // The primary that it left says that it was deleted, and that may be heard later than this.
+      sink.onGap();
+    } else sink.onKey(KINDS.get(event) ?? 'WRITTEN', key);
+  }
+}

@@ -1,0 +1,180 @@
+import {
+  type ArgsOf,
+  CacheError,
+  type Cancel,
+  type CheckedCommand,
+  type CommandName,
+  type KeyEvent,
+  type KeyEventKind,
+  mapOutcome,
+  type Outcome,
+  type ResultOf,
+} from '@ebbcache/commands';
+import type { RemovalCause } from '@ebbcache/engine';
+import { countMiss, emptyReport, type MissesByCause, type Prediction, SharedWhatIf } from '@ebbcache/insight';
+import type { Context } from '../context';
+import type { BackendEvents, StandingSink } from '../events/backend-events';
+import type { InsightHost } from '../host';
+import { BackendDepartures, type Miss } from './backend-departures';
+import { sizeOf } from './backend-size';
+import { KEY_USES, type NoteUse } from './key-uses';
+import { TrafficExchange } from './traffic-exchange';
+import { TrafficRecorder } from './traffic-recorder';
+
+const REPORTS_PER_SECOND = 10;
+
+/** Explains a namespace on a backend: why keys went, and what other settings would do, from all API nodes' traffic. */
+export class BackendInsight implements StandingSink {
+  private readonly counts: MissesByCause = { missesAfterEviction: 0, missesAfterExpiry: 0 };
+  private readonly departures: BackendDepartures;
+  private readonly recorder: TrafficRecorder;
+  private readonly exchange: TrafficExchange;
+  private whatIf: SharedWhatIf | undefined;
+  private stopTicking: Cancel | undefined;
+  private isGreetingDue = false;
+
+  constructor(
+    namespaceId: string,
+    private readonly context: Context,
+    private readonly host: InsightHost,
+    private readonly events: () => Pick<BackendEvents, 'catchUp' | 'tellsCauses'>,
+  ) {
+    this.recorder = new TrafficRecorder(namespaceId, context);
+    this.exchange = new TrafficExchange(context.deployment);
+    this.departures = new BackendDepartures({
+      runtime: context.host.runtime,
+      account: host.insight.account,
+      namespaceBytes: () => context.settings.maxmemory || sizeOf(context.deployment).usedBytes,
+      catchUp: () => events().catchUp(),
+      onExplained: (miss, cause) => this.onExplained(miss, cause),
+    });
+  }
+
+  get prediction(): Prediction | null {
+    return this.context.settings.whatIf ? (this.whatIf?.prediction ?? null) : null;
+  }
+
+  start(): void {
+    this.followSetting();
+    this.stopTicking = this.host.scheduler.repeat(REPORTS_PER_SECOND, {
+      steps: [this.tick, this.step],
+      isDue: () => {
+        this.followSetting();
+        return this.isGreetingDue || !this.recorder.isEmpty || (this.whatIf?.hasWork ?? false);
+      },
+    });
+  }
+
+  close(): void {
+    this.stopTicking?.();
+    this.whatIf?.close();
+    this.whatIf = undefined;
+    this.departures.clear();
+  }
+
+  /** Passes the outcome on, and notes what the command did to its keys. */
+  observe<Name extends CommandName>(
+    name: Name,
+    args: ArgsOf<Name>,
+    outcome: Outcome<ResultOf<Name>>,
+  ): Outcome<ResultOf<Name>> {
+    const uses = KEY_USES[name];
+    if (!uses) return outcome;
+    const note = this.noteSince(this.context.host.runtime.nowMs());
+    return mapOutcome(outcome, (result) => {
+      uses(note, args, result);
+      return result;
+    });
+  }
+
+  observeAtomic(commands: readonly CheckedCommand[], outcome: Outcome<unknown[]>): Outcome<unknown[]> {
+    const note = this.noteSince(this.context.host.runtime.nowMs());
+    return mapOutcome(outcome, (results) => {
+      for (const [index, { name, args }] of commands.entries()) {
+        // Each result is that of its own command, which the compiler cannot follow.
+        if (!(results[index] instanceof CacheError)) KEY_USES[name]?.(note, args as never, results[index] as never);
+      }
+      return results;
+    });
+  }
+
+  /** For a key that has been found missing. */
+  async whyMissing(key: string): Promise<KeyEvent | null> {
+    const departure = this.events().tellsCauses ? await this.departures.of(key) : undefined;
+    return departure ? { kind: departure.cause, key, atMs: departure.atMs } : null;
+  }
+
+  /** Of all nodes, since this one started. Undefined where the backend tells no causes. */
+  async missesByCause(): Promise<MissesByCause | undefined> {
+    await this.departures.explainWaiting();
+    return this.events().tellsCauses ? { ...this.counts } : undefined;
+  }
+
+  event(kind: KeyEventKind, key: string | null, atMs: number): void {
+    if (kind === 'FLUSHED') {
+      this.departures.clear();
+      this.whatIf?.flushed();
+    } else if (kind !== 'WRITTEN' && key !== null) this.departures.add(key, kind, atMs);
+  }
+
+  /** Other nodes may have found themselves alone meanwhile. */
+  gap(): void {
+    this.departures.clear();
+    this.isGreetingDue = true;
+  }
+
+  traffic(message: Buffer): void {
+    const report = this.exchange.receive(message);
+    if (!report) return;
+    this.counts.missesAfterEviction += report.missesAfterEviction;
+    this.counts.missesAfterExpiry += report.missesAfterExpiry;
+    this.whatIf?.add(report);
+  }
+
+  /** A miss is dated before its start and all else by its end, so that its refill comes after it. */
+  private noteSince(startMs: number): NoteUse {
+    return (action, key, value, expiry) => {
+      if (action === 'MISS') this.departures.explainSoon({ key, atMs: startMs - 1 });
+      else this.recorder.note(action, key, value, expiry);
+    };
+  }
+
+  private onExplained(miss: Miss, cause: RemovalCause | undefined): void {
+    // Under tracking, DELETED stands for evictions too.
+    const knownCause = cause === 'DELETED' && !this.events().tellsCauses ? undefined : cause;
+    countMiss(this.counts, knownCause);
+    this.recorder.noteMiss(miss, knownCause);
+  }
+
+  private readonly tick = (): boolean => {
+    const { whatIf, isGreetingDue } = this;
+    const taken = this.recorder.take() ?? (isGreetingDue ? emptyReport() : undefined);
+    this.isGreetingDue = false;
+    if (taken) {
+      const report = { ...taken, ...whatIf?.rate, sentAtMs: this.context.host.runtime.nowMs() };
+      this.exchange.send(report, isGreetingDue);
+      whatIf?.add(report);
+    }
+    whatIf?.release();
+    return false;
+  };
+
+  private readonly step = (): boolean => this.whatIf?.step() ?? false;
+
+  private followSetting(): void {
+    const { context, host } = this;
+    if (context.settings.whatIf === (this.whatIf !== undefined)) return;
+    this.whatIf?.close();
+    const cache = {
+      policies: ['ALLKEYS_LRU', 'ALLKEYS_LFU'] as const,
+      clock: context.host.runtime,
+      random: context.host.random,
+      settings: () => context.settings,
+      size: () => sizeOf(context.deployment),
+    };
+    const wake = (): void => host.scheduler.run(this.step);
+    const whatIf = context.settings.whatIf ? new SharedWhatIf(cache, { ...host.insight, wake }) : undefined;
+    this.whatIf = whatIf;
+    this.recorder.samples = whatIf && ((hash) => whatIf.samples(hash));
+  }
+}
