@@ -18,7 +18,7 @@ const HIT_RATE_BY_THE_SECOND: ChartSpec = {
 const MISSES: ChartSpec = {
   title: 'Misses',
   axis: RATE_AXIS,
-  note: 'A backend does not tell their cause',
+  note: 'This backend does not tell their cause',
   series: [{ measure: 'missesPerSecond', label: 'per second', color: '--chart-guide', look: 'area' }],
 };
 

@@ -1,5 +1,3 @@
-import type { MissesByCause } from '../departure-record';
-
 /** WRITE and EDIT differ in that an edit leaves the deadline of a key that has one. */
 const ACTIONS = ['HIT', 'MISS', 'WRITE', 'EDIT', 'DEADLINE', 'REMOVE'] as const;
 
@@ -28,8 +26,10 @@ const FIGURES = [
   'missesAfterExpiry',
 ] as const;
 
+type Figures = Record<(typeof FIGURES)[number], number>;
+
 /** One node's traffic since its last report. */
-export type TrafficReport = Record<(typeof FIGURES)[number], number> & MissesByCause & { sightings: Sighting[] };
+export type TrafficReport = Figures & { sightings: Sighting[] };
 
 export const MAX_SIGHTINGS_PER_REPORT = 1024;
 
@@ -41,7 +41,7 @@ const [ACTION, HASH, COST, SPAN, AGE, SIGHTING_BYTES] = [0, 1, 5, 9, 13, 15];
 const MAX_HALVINGS = 32;
 
 export function emptyReport(): TrafficReport {
-  return { ...(Object.fromEntries(FIGURES.map((name) => [name, 0])) as TrafficReport), sightings: [] };
+  return { ...(Object.fromEntries(FIGURES.map((name) => [name, 0])) as Figures), sightings: [] };
 }
 
 const within = (max: number, value: number): number => Math.min(max, Math.max(0, value));

@@ -29,10 +29,11 @@ import { BackendChanges } from './live/backend-changes';
 import { GetBatcher } from './reads/get-batcher';
 import { survey } from './reads/survey';
 import { ValueSizes } from './reads/values';
-import { Configurer } from './settings/configurer';
+import { Lacks } from './requirements/lacks';
+import { Configurer, type ReadStoredSettings } from './settings/configurer';
 import { StatsTracker } from './stats';
 import { Deployment } from './transport/deployment';
-import { healthOf } from './transport/health';
+import { backlogBytesOf, healthOf } from './transport/health';
 import { usedMemoryOf } from './transport/info';
 import { Router } from './transport/router';
 import { prepareTags } from './transport/slots';
@@ -44,6 +45,7 @@ const MAX_SHRINK_POLLS = 1200;
 export class ValkeyStore implements Store {
   private readonly context: Context;
   private readonly configurer: Configurer;
+  private readonly lacks: Lacks;
   private readonly tracker: StatsTracker;
   private readonly insight: BackendInsight;
   private readonly events: BackendEvents;
@@ -55,11 +57,13 @@ export class ValkeyStore implements Store {
     private readonly identity: StoreIdentity,
     settings: NamespaceSettings,
     host: ValkeyHost & InsightHost,
+    readStored?: ReadStoredSettings,
   ) {
     const deployment = new Deployment(host, () => {
       this.tracker.record();
       void this.configurer.sync();
       this.events.onLayout();
+      void this.lacks.check();
     });
     this.context = {
       host,
@@ -77,7 +81,8 @@ export class ValkeyStore implements Store {
       departureOf: (key) => this.insight.whyMissing(key),
       isAtomic: false,
     };
-    this.configurer = new Configurer(this.context);
+    this.configurer = new Configurer(this.context, readStored);
+    this.lacks = new Lacks(deployment);
     this.tracker = new StatsTracker(deployment);
     this.insight = new BackendInsight(identity.id, this.context, host, () => this.events);
     this.events = new BackendEvents(this.context, this.insight);
@@ -92,8 +97,7 @@ export class ValkeyStore implements Store {
     this.insight.start();
     return this.context.deployment.start(async () => {
       this.tracker.record();
-      await this.configurer.sync();
-      await this.events.ready();
+      await Promise.all([this.configurer.sync(), this.lacks.check(), this.events.ready()]);
     });
   }
 
@@ -114,8 +118,15 @@ export class ValkeyStore implements Store {
   }
 
   status(): StoreStatus {
-    const supports = ['WHAT_IF' as const, ...FEATURES_BY_HEARING[this.events.hearing]];
-    return { ...healthOf(this.context.deployment), supports, settingLimits: this.configurer.limits };
+    const { deployment } = this.context;
+    const [health, { trouble, notices }] = [healthOf(deployment), this.lacks];
+    return {
+      ...(trouble && health.state === 'READY' ? { state: 'DEGRADED', message: trouble } : health),
+      supports: ['WHAT_IF', ...FEATURES_BY_HEARING[this.events.hearing]],
+      settingLimits: this.configurer.limits,
+      notices: [...notices, ...this.configurer.notices],
+      backlogBytes: backlogBytesOf(deployment),
+    };
   }
 
   survey(): Promise<KeySurvey> {

@@ -18,7 +18,9 @@ const PERSIST = { persist: true };
 const readValue: OfKey<Text | null> = (note, { key }, value) =>
   note(value === null ? 'MISS' : 'HIT', key, value ?? undefined);
 const readSize: OfKey<number> = (note, { key }, size) => note(size === 0 ? 'MISS' : 'HIT', key);
-const readAll: OfKey<{ length: number }> = (note, args, members) => readSize(note, args, members.length);
+/** Members that do not come as an array are many. */
+const readAll: OfKey<Iterable<unknown>> = (note, args, members) =>
+  readSize(note, args, Array.isArray(members) ? members.length : 1);
 const readTtl: OfKey<number> = (note, { key }, ttl) => note(ttl === -2 ? 'MISS' : 'HIT', key);
 const edit: OfKey<unknown> = (note, args) => note('EDIT', args.key, undefined, args);
 

@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { decodeReport, encodeReport, type TrafficReport } from '@ebbcache/insight';
 import { channelOf } from '../events/channels';
-import { asNothing, asNumber } from '../transport/call';
+import { asNumber } from '../transport/call';
 import type { Deployment } from '../transport/deployment';
 
 /** While a node seems to be alone it still tries this often, in case another's reports cannot reach it. */
@@ -29,8 +29,8 @@ export class TrafficExchange {
     const message = encodeReport({ ...report, sender: this.sender });
     void primary
       .ask(['PUBLISH', channelOf('traffic', primary, host), message], asNumber)
-      .catch(asNothing)
-      .then((listenerCount = 0) => {
+      .catch(() => 0)
+      .then((listenerCount) => {
         this.unansweredCount--;
         const isAlone = listenerCount <= 1 && this.heardCount === heardBefore;
         this.silentUntilMs = isAlone ? host.runtime.monotonicMs() + TRY_ALONE_EVERY_MS : 0;

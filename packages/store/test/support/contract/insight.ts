@@ -35,7 +35,7 @@ export function describeInsight(setUp: SetUp): void {
   });
 
   test('predicts hit rates for the policies that it has, until a flush or until that is turned off', async () => {
-    const driver = await setUp({ maxmemory: 64 * 2 ** 20 });
+    const driver = await setUp({ maxmemory: 256 * 2 ** 20 });
     const { store, settings } = driver;
     const keys = entries(200).map(({ key }) => key);
     const predicts = () =>
@@ -50,7 +50,7 @@ export function describeInsight(setUp: SetUp): void {
     const policies = ['ALLKEYS_LRU', 'ALLKEYS_LFU', 'ALLKEYS_ADAPTIVE'].filter((policy) => !lacking.includes(policy));
     expect(store.whatIf()?.points).toEqual(
       policies.flatMap((policy) =>
-        [16, 32, 64, 128, 256].map((mb) => ({ policy, maxmemory: mb * 2 ** 20, hitRate: 1 })),
+        [64, 128, 256, 512, 1024].map((mb) => ({ policy, maxmemory: mb * 2 ** 20, hitRate: 1 })),
       ),
     );
     await store.flush();

@@ -4,12 +4,16 @@ import { atomically } from './calls';
 import { type DriverUnderTest, entries, type SetUp } from './driver';
 
 /** Lets the driver's time pass until the check holds. */
-export function passUntil({ pass }: Pick<DriverUnderTest, 'pass'>, check: () => unknown): Promise<void> {
+export function passUntil(
+  { pass }: Pick<DriverUnderTest, 'pass'>,
+  check: () => unknown,
+  timeoutMs = 30_000,
+): Promise<void> {
   const attempt = async () => {
     await pass(10);
     await check();
   };
-  return vi.waitFor(attempt, { timeout: 30_000, interval: 5 });
+  return vi.waitFor(attempt, { timeout: timeoutMs, interval: 5 });
 }
 
 /** Reads key events as fast as they come, from the first batch on. It is closed when the test ends. */
