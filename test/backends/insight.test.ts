@@ -42,7 +42,6 @@ describeWith('insight into a backend', VALKEY_PROGRAM, VALKEY_MISSING, (program)
 
     const { actualHitRate, points } = idle.store.whatIf() ?? expect.unreachable();
     const rates = points.filter(({ policy }) => policy === 'ALLKEYS_LRU').map(({ hitRate }) => hitRate);
-    console.log(actualHitRate, rates, idle.store.whatIf()?.samplingRate, (await idle.store.stats()).keys);
     // With even traffic, the hit rate is the share of the keys that fit, less the first miss of each.
     expect(actualHitRate).toBeGreaterThan(0.3);
     expect(rates[2]).toBeCloseTo(actualHitRate, 1);
