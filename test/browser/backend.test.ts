@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { describeWith } from '../support/requirements';
-import { startValkey, VALKEY_MISSING, VALKEY_PROGRAM } from '../support/valkey';
+import { inStep, startValkey, VALKEY_MISSING, VALKEY_PROGRAM } from '../support/valkey';
 import { describeInChromium, PATIENTLY } from './support/browser';
 import {
   button,
@@ -17,6 +17,21 @@ import { numbered, writeKeys } from './support/traffic';
 
 describeWith('the console on Valkey', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
   describeInChromium('a namespace on a backend', (visit) => {
+    test('is warned of a limit near the replication backlog, before and after saving it', async () => {
+      const primary = await startValkey(program, ['--repl-backlog-size', '10mb', '--repl-diskless-sync-delay', '0']);
+      const replica = await startValkey(program, ['--replicaof', '127.0.0.1', String(primary.port), '--hz', '25']);
+      for (const valkey of [primary, replica]) onTestFinished(() => valkey.stop());
+      await inStep(replica);
+      const server = await serverForTest({ env: { EBB_BACKENDS: `big=${primary.url}` } });
+      await server.data('mutation { createNamespace(name: "remote", backend: "big") { name } }');
+      const page = await visit(server);
+      await page.getByRole('link', { name: 'remote' }).first().click();
+      await setting(page, 'maxmemory').fill('8mb');
+      await expectText(page.getByRole('list', { name: 'What this will do' }), 'backlog grows to 10 MB');
+      await button(page, 'Save changes').click();
+      await expectVisible(page.getByText('Raise the limit, or lower repl-backlog-size'));
+    });
+
     test('is created, tuned and charted, says what it lacks, and shows an outage', async () => {
       const valkey = await startValkey(program);
       onTestFinished(() => valkey.stop());
