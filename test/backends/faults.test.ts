@@ -124,7 +124,7 @@ describeWith('a backend in trouble', VALKEY_PROGRAM, VALKEY_MISSING, (program) =
     proxy.throttle(2_000_000);
     expect(await Promise.all([store.set('long', 'v'.repeat(6_000_000)), store.incr('n', 1)])).toEqual([true, 1]);
     expect([await valkey.client.strlen('long'), logged]).toEqual([6_000_000, []]);
-    await eventually('only one connection is left', async () => (await infoOf(valkey, 'connected_clients')) === 2);
+    await eventually('the spare connection is closed', async () => (await infoOf(valkey, 'connected_clients')) === 3);
   });
 
   test('that hangs is given no extra time for a long value', async () => {

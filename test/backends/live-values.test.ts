@@ -16,18 +16,18 @@ describeWith('live values on a backend', VALKEY_PROGRAM, VALKEY_MISSING, (progra
   test("tell of another client's changes without polling, and leave no connection behind", async () => {
     const valkey = await ownValkey(program, ['--user', 'default', 'on', 'nopass', '~*', '&*', '+@all', '-config']);
     const opened = await openStore(valkey.url);
-    expect(await clientsOf(valkey)).toHaveLength(2);
+    expect(await clientsOf(valkey)).toHaveLength(3);
     const { sees, close } = await follow(opened, ['k']);
     await sees('k', { value: null });
     await valkey.client.set('k', 'theirs');
     await sees('k', { value: 'theirs' });
     const gets = await callsOf(valkey, 'get');
-    await eventually('two checks have passed', async () => (await callsOf(valkey, 'ping')) >= 4);
+    await eventually('two checks have passed', async () => (await callsOf(valkey, 'ping')) >= 6);
     expect(await callsOf(valkey, 'get')).toBe(gets);
     await valkey.client.flushall();
     await sees('k', { value: null });
     close();
-    await eventually('the tracker is closed', async () => (await clientsOf(valkey)).length === 2);
+    await eventually('the tracker is closed', async () => (await clientsOf(valkey)).length === 3);
   });
 
   test('end on the latest value after a killed connection and a restart', async () => {

@@ -6,7 +6,7 @@ import { SLOT_COUNT, slotOf, tagOfSlot } from '../src/valkey/transport/slots';
 test('a URL gives every part of an address', () => {
   expect(parseBackendUrl('redis://cache.test')).toEqual({
     ...{ host: 'cache.test', port: 6379, isTls: false, ca: null, username: null, password: null },
-    ...{ database: 0, readFrom: 'primary', seeds: [], sentinel: null },
+    ...{ database: 0, readFrom: 'primary', seeds: [], sentinel: null, notifications: 'auto' },
   });
   expect(parseBackendUrl('valkeys://app:p%40ss%2C@[::1]:7000/3?readFrom=replicas&seed=b.test:1&seed=[::1]:2')).toEqual({
     ...{ host: '::1', port: 7000, isTls: true, ca: null, username: 'app', password: 'p@ss,', database: 3 },

@@ -10,6 +10,7 @@ import { channelOf, INVALIDATING_CHANNEL, TOPICS, type Topic, TRACKING_CHANNEL }
 import { type KeySink, NotificationDecoder } from './notification-decoder';
 import { DEPARTURE_EVENTS, eventChannelPrefix, isPermitted, turnOnNotifications, WRITE_EVENTS } from './notifications';
 
+const MAX_UNPINGED_MS = 30_000;
 /** The primary's own connection tells of outages. */
 const NO_LOG = { warn: asNothing, error: asNothing };
 
@@ -40,6 +41,7 @@ export class PrimaryListener {
   private hearsWrites = false;
   private canReadFlags = false;
   private isFlushAnnounced = false;
+  private pingedAtMs = 0;
 
   constructor(
     readonly primary: Node,
@@ -72,7 +74,7 @@ export class PrimaryListener {
   );
 
   /** Resolves when all that the primary did before the call has been heard. */
-  readonly catchUp = this.steps.shared(() => this.orClose(() => this.connection.ping()));
+  readonly catchUp = this.steps.shared(() => this.orClose(() => this.ping()));
 
   /** Finds a silent connection, and notifications that someone has turned off. */
   readonly check = new Serial().shared(() =>
@@ -103,6 +105,18 @@ export class PrimaryListener {
     }
   }
 
+  /**
+   * A command that arrives beside a long reply makes a full primary evict. So while one is on its way, the ping waits
+   * behind it on the primary's own connection, whose answer also leaves after all earlier notifications.
+   */
+  private async ping(): Promise<void> {
+    const nowMs = this.host.runtime.monotonicMs();
+    if (this.primaryConnection?.queue.hasRoom || nowMs - this.pingedAtMs > MAX_UNPINGED_MS) {
+      this.pingedAtMs = nowMs;
+      await this.connection.ping();
+    } else await this.primary.ask(['PING'], asNothing).catch(asNothing);
+  }
+
   private async open(): Promise<void> {
     await this.node.connect();
     const { connection } = this;
@@ -121,6 +135,7 @@ export class PrimaryListener {
       this.hearing = 'NOTIFICATIONS';
     } else this.hearing = tracks ? 'TRACKING' : 'NOTHING';
     this.hearsWrites = broadcasts;
+    this.pingedAtMs = this.host.runtime.monotonicMs();
     this.sink.onGap();
   }
 

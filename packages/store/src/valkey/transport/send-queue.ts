@@ -52,7 +52,7 @@ export class SendQueue {
     }
   }
 
-  private get hasRoom(): boolean {
+  get hasRoom(): boolean {
     return this.inFlight.replyBytes < this.window.bytes && this.inFlight.characters < MAX_CHARACTERS_IN_FLIGHT;
   }
 
