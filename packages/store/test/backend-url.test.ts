@@ -11,6 +11,7 @@ test('a URL gives every part of an address', () => {
   expect(parseBackendUrl('valkeys://app:p%40ss%2C@[::1]:7000/3?readFrom=replicas&seed=b.test:1&seed=[::1]:2')).toEqual({
     ...{ host: '::1', port: 7000, isTls: true, ca: null, username: 'app', password: 'p@ss,', database: 3 },
     readFrom: 'replicas',
+    notifications: 'auto',
     sentinel: null,
     seeds: [
       { host: 'b.test', port: 1 },
