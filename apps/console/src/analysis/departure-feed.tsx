@@ -11,10 +11,10 @@ import { MAX_DEPARTURES, useDepartures } from './use-departures';
 const TITLE = 'Evicted and expired';
 
 export function DepartureFeed({ namespace: { name, status } }: { namespace: NamespaceFragment }): ReactNode {
-  if (status.supports.includes('KEY_EVENTS')) return <Feed name={name} />;
+  if (status.supports.includes('EXPLAINED_MISSES')) return <Feed name={name} />;
   return (
     <Panel title={TITLE}>
-      <PanelMessage>Not available on a backend, whose notifications can be lost.</PanelMessage>
+      <PanelMessage>This backend does not tell why keys go. That takes its keyspace notifications.</PanelMessage>
     </Panel>
   );
 }

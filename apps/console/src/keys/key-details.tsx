@@ -22,7 +22,7 @@ const DEPARTURES: Record<KeyEventKind, (when: string) => string> = {
 
 function whyMissingText(event: KeyEventFragment | null, { status }: NamespaceFragment): string {
   if (event) return DEPARTURES[event.kind](formatWhen(Date.parse(event.at)));
-  if (!status.supports.includes('EXPLAINED_MISSES')) return 'A backend keeps no record of why a key went.';
+  if (!status.supports.includes('EXPLAINED_MISSES')) return 'This backend does not tell why a key went.';
   return 'There is no record of it: it was never written, or it went too long ago.';
 }
 

@@ -1,3 +1,4 @@
+import type { ArgsOf, Feed, KeyEvent, KeyEventBatch, Prefixes } from '@ebbcache/commands';
 import { NEVER, type WriteExpiry, writeDeadline } from '@ebbcache/engine';
 import type { WaitingClaims } from '../claims/waiting-claims';
 import type { LiveValues } from '../live/live-values';
@@ -25,6 +26,9 @@ export interface Context {
   readonly tags: { readonly checks: StampChecks; readonly sweeper: IndexSweeper };
   /** Within an atomic operation. A command must then make all of its calls before it waits for any. They run in order. */
   readonly atomic?: Preparation;
+  readEvents(args: ArgsOf<'keyEvents'>, prefixes: Prefixes): Feed<KeyEventBatch>;
+  /** For a key that has been found missing. */
+  departureOf(key: string): Promise<KeyEvent | null>;
 }
 
 /** The time to live that a write gives its key, or 0 for none. A span leaves the deadline to the backend's clock. */

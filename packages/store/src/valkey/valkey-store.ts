@@ -7,8 +7,10 @@ import {
   type Outcome,
   type ResultOf,
 } from '@ebbcache/commands';
-import type { KeySurvey } from '@ebbcache/insight';
+import type { KeySurvey, Prediction } from '@ebbcache/insight';
 import { WaitingClaims } from '../claims/waiting-claims';
+import { EventLog } from '../events/event-log';
+import { EventReader } from '../events/event-reader';
 import { LiveValues } from '../live/live-values';
 import type { NamespaceSettings } from '../settings/definitions';
 import type { StoreStatus } from '../status';
@@ -18,7 +20,11 @@ import { executeCommand } from './commands';
 import { leaseSource } from './commands/refills';
 import type { Context } from './context';
 import { unsupported } from './errors';
-import type { ValkeyHost } from './host';
+import { flushAndAnnounce } from './events/announce';
+import { BackendEvents } from './events/backend-events';
+import { assertKindsHeard, FEATURES_BY_HEARING } from './events/offers';
+import type { InsightHost, ValkeyHost } from './host';
+import { BackendInsight } from './insight/backend-insight';
 import { BackendChanges } from './live/backend-changes';
 import { GetBatcher } from './reads/get-batcher';
 import { survey } from './reads/survey';
@@ -29,7 +35,6 @@ import { StatsTracker } from './stats';
 import { countLogKeys } from './tags/invalidation-log';
 import { StampChecks } from './tags/stamp-checks';
 import { IndexSweeper } from './tags/sweeper';
-import { asNothing } from './transport/call';
 import { Deployment } from './transport/deployment';
 import { backlogBytesOf, healthOf } from './transport/health';
 import { usedMemoryOf } from './transport/info';
@@ -45,19 +50,23 @@ export class ValkeyStore implements Store {
   private readonly configurer: Configurer;
   private readonly lacks: Lacks;
   private readonly tracker: StatsTracker;
+  private readonly insight: BackendInsight;
+  private readonly events: BackendEvents;
+  private readonly eventLog: EventLog;
   private readonly claims = new WaitingClaims(leaseSource(() => this.context));
   private readonly changes = new BackendChanges(() => this.context);
 
   constructor(
     private readonly identity: StoreIdentity,
     settings: NamespaceSettings,
-    host: ValkeyHost,
+    host: ValkeyHost & InsightHost,
     readStored?: ReadStoredSettings,
   ) {
     const deployment = new Deployment(host, () => {
       this.tracker.record();
       void this.configurer.sync();
       this.context.tags.sweeper.tick();
+      this.events.onLayout();
       void this.lacks.check();
     });
     this.context = {
@@ -70,10 +79,18 @@ export class ValkeyStore implements Store {
       valueSizes: new ValueSizes(),
       live: new LiveValues(this.changes, host.runtime),
       tags: { checks: new StampChecks(() => this.context), sweeper: new IndexSweeper(() => this.context) },
+      readEvents: (args, prefixes) => {
+        assertKindsHeard(host.name, this.events.hearing, args.kinds);
+        return new EventReader(this.eventLog, args, prefixes);
+      },
+      departureOf: (key) => this.insight.whyMissing(key),
     };
     this.configurer = new Configurer(this.context, readStored);
     this.lacks = new Lacks(deployment);
     this.tracker = new StatsTracker(deployment);
+    this.insight = new BackendInsight(identity.id, this.context, host, () => this.events);
+    this.events = new BackendEvents(this.context, this.insight);
+    this.eventLog = new EventLog(this.events, host.runtime);
   }
 
   /** The data stays in the backend, so there is nothing to read. */
@@ -81,26 +98,27 @@ export class ValkeyStore implements Store {
 
   start(): Promise<void> {
     prepareTags();
+    this.insight.start();
     return this.context.deployment.start(async () => {
       this.tracker.record();
-      await Promise.all([this.configurer.sync(), this.lacks.check()]);
+      await Promise.all([this.configurer.sync(), this.lacks.check(), this.events.ready()]);
     });
   }
 
   execute<Name extends CommandName>(name: Name, args: ArgsOf<Name>, caller: Caller): Outcome<ResultOf<Name>> {
-    return executeCommand(this.context, name, args, caller);
+    return this.insight.observe(name, args, executeCommand(this.context, name, args, caller));
   }
 
   executeAtomically(commands: readonly CheckedCommand[]): Outcome<unknown[]> {
-    return executeAtomically(this.context, commands);
+    return this.insight.observeAtomic(commands, executeAtomically(this.context, commands));
   }
 
   async stats(): Promise<StoreStats> {
     const { deployment } = this.context;
-    const [logKeys] = await Promise.all([countLogKeys(this.context), deployment.poll()]);
+    const [missesByCause, logKeys] = await Promise.all([this.insight.missesByCause(), countLogKeys(this.context), deployment.poll()]);
     const { state, message } = healthOf(deployment);
     if (state === 'UNAVAILABLE') throw new CacheError('BACKEND_UNAVAILABLE', String(message));
-    return this.tracker.read(logKeys);
+    return { ...this.tracker.read(logKeys), ...missesByCause };
   }
 
   status(): StoreStatus {
@@ -108,7 +126,7 @@ export class ValkeyStore implements Store {
     const [health, { trouble, notices }] = [healthOf(deployment), this.lacks];
     return {
       ...(trouble && health.state === 'READY' ? { state: 'DEGRADED', message: trouble } : health),
-      supports: ['TAGS', 'REFRESH_AFTER'],
+      supports: ['TAGS', 'REFRESH_AFTER', 'WHAT_IF', ...FEATURES_BY_HEARING[this.events.hearing]],
       settingLimits: this.configurer.limits,
       notices: [...notices, ...this.configurer.notices],
       backlogBytes: backlogBytesOf(deployment),
@@ -119,13 +137,12 @@ export class ValkeyStore implements Store {
     return survey(this.context);
   }
 
-  whatIf(): null {
-    return null;
+  whatIf(): Prediction | null {
+    return this.insight.prediction;
   }
 
-  async flush(): Promise<void> {
-    const shards = this.context.deployment.wholeShards();
-    await Promise.all(shards.map(({ primary }) => primary.ask(['FLUSHDB', 'ASYNC'], asNothing)));
+  flush(): Promise<void> {
+    return flushAndAnnounce(this.context);
   }
 
   async save(): Promise<void> {
@@ -157,6 +174,9 @@ export class ValkeyStore implements Store {
     this.claims.rejectAll(gone);
     this.context.live.failAll(gone);
     this.changes.close();
+    this.eventLog.close();
+    this.events.close();
+    this.insight.close();
     this.context.deployment.close();
   }
 

@@ -1,6 +1,6 @@
 import type { ArgsOf, Caller } from '@ebbcache/commands';
 import type { Context } from '../context';
-import { announceUnindexedTags } from '../events/announce';
+import { announceInvalidatedTags } from '../events/announce';
 import { LEASE_PREFIX, tagKeyOf } from '../own-keys';
 import { keysInRounds } from '../rounds';
 import { asNumber, Script } from '../transport/call';
@@ -54,7 +54,7 @@ export async function invalidate(context: Context, args: ArgsOf<'invalidate'>, {
         entries.map((entry) => ({ key: entry.key, stamp: stampOf(entry) })),
       );
     }
-    await announceUnindexedTags(context, tagKeys);
+    await announceInvalidatedTags(context, tagKeys);
   }
   return count;
 }
@@ -62,6 +62,6 @@ export async function invalidate(context: Context, args: ArgsOf<'invalidate'>, {
 async function invalidateAtOnce(context: Context, tagKeys: string[], prefixes: readonly string[]): Promise<number> {
   const words = [INVALIDATE_AT_ONCE, tagKeys.length, ...tagKeys, ...prefixes] as const;
   const count = await context.router.onPrimary(tagKeys[0], words, asNumber);
-  await announceUnindexedTags(context, tagKeys);
+  await announceInvalidatedTags(context, tagKeys);
   return count;
 }
