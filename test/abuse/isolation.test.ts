@@ -40,6 +40,7 @@ async function tokenOf(key: string): Promise<string> {
 const REFUSED: Record<string, string> = {
   'a document with 100,000 escapes': 'TOO_LARGE',
   'a document with 2,000,000 escapes': 'TOO_LARGE',
+  'set of 1 MB of spaces that is not base64': 'BAD_USER_INPUT',
   'setMany of 10,000 entries that fail': 'BAD_USER_INPUT',
   'setMany of 3,000 entries with 128 tags': 'TOO_LARGE',
 };

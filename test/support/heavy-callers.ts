@@ -39,6 +39,7 @@ const query = (text: string) => (): Params => ({ query: text });
 const using = (text: string, variables: () => object) => (): Params => ({ query: text, variables: variables() });
 
 const SET_MANY = 'mutation ($entries: [EntryInput!]!) { setMany(entries: $entries) }';
+const SET_BYTES = 'mutation ($value: String!) { set(key: "bytes", value: $value, encoding: BASE64) }';
 const ZADD = 'mutation ($members: [ScoredMemberInput!]!) { zadd(key: "zset", members: $members) }';
 const EVENTS =
   'subscription ($pattern: String! = "*") { keyEvents(pattern: $pattern) { events { kind key at } cursor } }';
@@ -185,9 +186,17 @@ export const HEAVY_CALLERS: HeavyCaller[] = [
   {
     name: 'set of 8 MiB as base64',
     by: 'key',
-    request: using('mutation ($value: String!) { set(key: "bytes", value: $value, encoding: BASE64) }', () => ({
-      value: Buffer.alloc(8 * MIB, 255).toString('base64'),
-    })),
+    request: using(SET_BYTES, () => ({ value: Buffer.alloc(8 * MIB, 255).toString('base64') })),
+  },
+  {
+    name: 'set of base64 with a line break after each digit',
+    by: 'token',
+    request: using(SET_BYTES, () => ({ value: '+\n_\n'.repeat(170_000) })),
+  },
+  {
+    name: 'set of 1 MB of spaces that is not base64',
+    by: 'token',
+    request: using(SET_BYTES, () => ({ value: `A${' '.repeat(1_000_000)}!` })),
   },
   { name: 'save, with the long containers', by: 'key', request: query(`mutation { save(namespace: "${NAMESPACE}") }`) },
   {
