@@ -25,6 +25,17 @@ test('the results are those of the ordinary methods, as a typed tuple', async ()
   expect(await cache.atomic(() => [])).toEqual([]);
 });
 
+test('any read can go with a write, and sees it', async () => {
+  const results = await clientOf(server()).atomic((tx) => [
+    tx.zincrby('board', 'ada', 25),
+    tx.zrank('board', 'ada', { rev: true }),
+    tx.zrange('board'),
+    tx.inspect('board'),
+  ]);
+  expectTypeOf(results[1]).toEqualTypeOf<number | null>();
+  expect(results).toMatchObject([25, 0, [{ member: 'ada', score: 25 }], { type: 'ZSET' }]);
+});
+
 test('it takes one request of its own, past the size of a batch too, and keeps its place', async () => {
   const cache = clientOf(server());
   const requests = recordRequests();
@@ -69,14 +80,12 @@ test('one that is refused runs nothing, and is not sent again in parts', async (
     [
       cache.atomic((tx) => [tx.incr('n'), tx.set('k', '', { ttl: -1 })]),
       cache.atomic((tx) => times(101, () => tx.incr('n'))),
-      // @ts-expect-error: a query cannot go with a mutation.
-      cache.atomic((tx) => [tx.incr('n'), tx.zcard('z')]),
       cache.atomic((tx) => [tx.incr('n'), tx.incr('n')].slice(1)),
       // @ts-expect-error: the function cannot wait for anything.
       cache.atomic(async (tx) => [tx.incr('n')]),
     ].map(failureOf),
   );
-  const causes = ['ttl', '100', 'zcard cannot be atomic with a write', 'all the steps', 'all the steps'];
+  const causes = ['ttl', '100', 'all the steps', 'all the steps'];
   expect(errors).toMatchObject(
     causes.map((cause) => ({ name: 'EbbcacheError', message: expect.stringContaining(cause), mayHaveApplied: false })),
   );

@@ -6,7 +6,7 @@ import { snippetsOf } from './support/snippets';
 const server = useServer();
 
 interface Shop {
-  addPoints(player: string, points: number): Promise<number>;
+  addPoints(player: string, points: number): Promise<unknown>;
   standing(player: string): Promise<unknown>;
   addToCart(user: number, item: string, quantity: number): Promise<number>;
   isAllowed(user: number, limit: number, windowMs: number): Promise<boolean>;

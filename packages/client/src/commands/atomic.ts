@@ -3,7 +3,7 @@ import { type Answer, errorOf } from '../requests/answer.js';
 import { aliasOf } from '../requests/document.js';
 import type { Requests } from '../requests/requests.js';
 import type { AtomicSteps } from './methods.js';
-import { asEntry, isMutation, type Step } from './step.js';
+import { isMutation, type Step } from './step.js';
 import { STEPS, wrapSteps } from './steps.js';
 
 type Build = (steps: AtomicSteps) => readonly Step[];
@@ -12,11 +12,9 @@ const isWrite = ({ name }: Step): boolean => isMutation(name);
 const refusal = (message: string) => new EbbcacheError('BAD_USER_INPUT', message);
 
 export async function runAtomically(requests: Requests, build: Build): Promise<unknown[]> {
-  const given = stepsOf(build);
-  if (given.length === 0) return [];
-  const hasWrite = given.some(isWrite);
-  const steps = hasWrite ? given.map(asMutation) : given;
-  return resultsOf(steps, await requests.atomic(steps, hasWrite));
+  const steps = stepsOf(build);
+  if (steps.length === 0) return [];
+  return resultsOf(steps, await requests.atomic(steps, steps.some(isWrite)));
 }
 
 /** A step that is made and not returned would be a write that silently never happens. */
@@ -31,12 +29,6 @@ function stepsOf(build: Build): readonly Step[] {
   );
   if (Array.isArray(steps) && steps.every((step) => made.has(step)) && new Set(steps).size === made.size) return steps;
   throw refusal('The function for atomic must return an array of all the steps that it made, and nothing else.');
-}
-
-function asMutation(step: Step): Step {
-  const mutation = isWrite(step) ? step : asEntry(step);
-  if (mutation) return mutation;
-  throw refusal(`${step.name} cannot be atomic with a write. The only reads that can are get and entry.`);
 }
 
 function resultsOf(steps: readonly Step[], answer: Answer): unknown[] {

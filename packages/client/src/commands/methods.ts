@@ -1,21 +1,17 @@
 import type { Value } from './bytes.js';
 import type { EntryInput, ExpireOptions, OptionsOf, PeekOptions, ScoreRange, SetOptions } from './options.js';
 import type { Bytes, Entry, KeyContent, KeyEvent, KeyInfo, ScoredMember } from './results.js';
-import type { Step, StepKind } from './step.js';
+import type { Step } from './step.js';
 
 type OneOrMore<Item> = Item | readonly Item[];
 
-/** The reads that an atomic operation can have beside its writes. */
-interface ValueReads {
+interface Reads {
   /** The value, or null on a miss. Bytes that are not UTF-8 are `WRONG_TYPE`: read them with `getBytes`. */
   get(key: string): Promise<string | null>;
   getBytes(key: string): Promise<Bytes | null>;
   /** The value with its expiry. */
   entry(key: string): Promise<Entry>;
   entryBytes(key: string): Promise<Entry<Bytes>>;
-}
-
-interface Reads {
   /** One item for each key. A key that is missing or not a string gives null. */
   getMany(keys: readonly string[]): Promise<(string | null)[]>;
   getManyBytes(keys: readonly string[]): Promise<(Bytes | null)[]>;
@@ -145,28 +141,25 @@ export interface Inspections {
   whyMissing(key: string): Promise<KeyEvent | null>;
 }
 
-export type StepsOf<Methods, Kind extends StepKind> = {
+export type StepsOf<Methods> = {
   [Name in keyof Methods]: Methods[Name] extends (...args: infer Args) => Promise<infer Result>
-    ? (...args: Args) => Step<Result, Kind>
+    ? (...args: Args) => Step<Result>
     : never;
 };
 
 /** The client's methods, each of which here gives a step of an atomic operation and sends nothing. */
-export interface AtomicSteps extends StepsOf<ValueReads, 'either'>, StepsOf<Reads, 'read'>, StepsOf<Writes, 'write'> {}
+export interface AtomicSteps extends StepsOf<Reads>, StepsOf<Writes> {}
 
-type Operation = readonly Step<unknown, 'read' | 'either'>[] | readonly Step<unknown, 'write' | 'either'>[];
-
-export type ResultsOf<Steps extends Operation> = {
+export type ResultsOf<Steps extends readonly Step[]> = {
   -readonly [Index in keyof Steps]: Steps[Index] extends Step<infer Result> ? Result : never;
 };
 
-export interface Commands extends ValueReads, Reads, Writes, Inspections {
+export interface Commands extends Reads, Writes, Inspections {
   /** The keys that match a glob, fetched a page at a time. One may come twice. */
   keys(pattern?: string): AsyncIterable<string>;
   /**
-   * Runs the steps that `build` returns with no other command between them, and gives their results in order. Beside a
-   * write, the only reads are `get` and `entry`. If a step fails the others still run, and this rejects with an
-   * `AtomicError`.
+   * Runs the steps that `build` returns with no other command between them, and gives their results in order. If a step
+   * fails the others still run, and this rejects with an `AtomicError`.
    */
-  atomic<const Steps extends Operation>(build: (steps: AtomicSteps) => Steps): Promise<ResultsOf<Steps>>;
+  atomic<const Steps extends readonly Step[]>(build: (steps: AtomicSteps) => Steps): Promise<ResultsOf<Steps>>;
 }

@@ -101,7 +101,7 @@ export const STEPS: AtomicSteps = {
 };
 
 /** These cannot be atomic. */
-export const INSPECTION_STEPS: StepsOf<Inspections, 'read'> = {
+export const INSPECTION_STEPS: StepsOf<Inspections> = {
   peek: (key, options) => step('peek', { ...options, key }, CONTENT),
   peekBytes: (key, options) =>
     step('peek', { ...options, key, ...AS_BYTES }, CONTENT, (page: KeyContent | null) => page && withBytes(page)),

@@ -1,5 +1,5 @@
 import { SIGNATURES } from '../command-table.js';
-import { asEntry, type CommandName, type Given, isMutation, type Step, step, type Values } from '../commands/step.js';
+import { type CommandName, type Given, isMutation, type Step, step, type Values } from '../commands/step.js';
 import type { Answer } from './answer.js';
 import type { Reach } from './call-queue.js';
 import { createField, type Field } from './document.js';
@@ -33,12 +33,10 @@ export class Requests {
 
   async run<Result>(given: Step<Result>): Promise<Result> {
     const reach = reachOf(given.name, given.args);
-    // `entry` is also a mutation, so it can go in the same request as the write that it follows.
-    const entry = asEntry(given);
-    if (entry && this.scheduler.isWriting(reach)) {
-      return entry.read(await this.scheduler.enqueue(this.fieldOf(entry), reach, true, true));
-    }
-    return given.read(await this.scheduler.enqueue(this.fieldOf(given), reach, isMutation(given.name)));
+    const isWrite = isMutation(given.name);
+    // A value's read goes in the same request as the write that it follows. Longer reads would hold up the writes.
+    const followsWrite = (given.name === 'get' || given.name === 'entry') && this.scheduler.isWriting(reach);
+    return given.read(await this.scheduler.enqueue(this.fieldOf(given), reach, isWrite || followsWrite, !isWrite));
   }
 
   /** The steps go as one request of their own, and this gives its whole answer. */
