@@ -48,6 +48,13 @@ test('the limiter allows exactly its limit, and forgets calls that have left the
   expect(answers.filter(Boolean)).toHaveLength(10);
 });
 
+test('the limiter forgets more calls than an atomic operation may remove', async () => {
+  const longAgo = (batch: number) => times(6000, (n) => ({ member: `${batch}.${n}`, score: n }));
+  for (const batch of [0, 1]) await clientOf(server()).zadd('limit:1', longAgo(batch));
+  expect(await openShop().isAllowed(1, 12_000, 3_600_000)).toBe(true);
+  expect(await clientOf(server()).zcard('limit:1')).toBe(1);
+});
+
 test('the lock has one holder at a time', async () => {
   const cache = clientOf(server());
   const addOne = async () => cache.set('count', String(Number(await cache.get('count')) + 1));
