@@ -1,4 +1,5 @@
 import { AS_BYTES, withBytes } from './commands/bytes.js';
+import { type CallForm, fitted, formOf } from './commands/call-form.js';
 import { createCommands } from './commands/commands.js';
 import { ENTRY, listOf } from './commands/steps.js';
 import { Credential } from './credential.js';
@@ -19,6 +20,11 @@ const EVENTS = '{events{kind key at}cursor gap}';
 const STATS =
   '{namespace at since keys keysWithTtl usedMemory maxmemory unreclaimedMemory reservedMemory fragmentationRatio ' +
   'hits misses hitRate expiredKeys evictedKeys rejectedWrites expiredPerSecond evictedPerSecond opsPerSecond}';
+
+const CLAIM = formOf('claim', 1);
+const CLAIM_BYTES = formOf('claimBytes', 1);
+const GET_OR_SET: CallForm = { method: 'getOrSet', positional: ['key', 'compute'], options: ['ttl', '…'] };
+const CREATE_TOKEN: CallForm = { method: 'createToken', positional: ['grants'], options: ['ttl'] };
 
 /** What differs between Node and a browser. */
 interface Platform {
@@ -48,9 +54,12 @@ export function assembleClient(options: ClientOptions, { webSocketImpl, maxWaiti
 
   return {
     ...commands,
-    claim: (key, terms) => claims.claim(key, terms),
-    claimBytes: (key, terms) => claims.claim(key, { ...terms, ...AS_BYTES }).then(withBytes),
-    getOrSet: (key, compute, terms) => refills.getOrSet(key, compute, terms),
+    claim: async (...args) => claims.claim(...fitted(CLAIM, args)),
+    async claimBytes(...args) {
+      const [key, terms] = fitted(CLAIM_BYTES, args);
+      return withBytes(await claims.claim(key, { ...terms, ...AS_BYTES }));
+    },
+    getOrSet: async (...args) => refills.getOrSet(...fitted(GET_OR_SET, args)),
     stats: () => requests.query(requests.field('stats', '', {}, STATS)),
     watch(listener, { onError, after, ...filter } = {}) {
       let cursor = after;
@@ -69,7 +78,8 @@ export function assembleClient(options: ClientOptions, { webSocketImpl, maxWaiti
     },
     watchStats: (listener, { onError, ...args } = {}) =>
       subscriptions.follow(() => requests.field('stats', 'intervalMs:Int', args, STATS), listener, onError),
-    async createToken(grants, terms) {
+    async createToken(...args) {
+      const [grants, terms] = fitted(CREATE_TOKEN, args);
       const placed = grants.map((grant) => ({ ...grant, namespace: grant.namespace ?? namespace }));
       return requests.administer(
         'createToken',

@@ -127,7 +127,7 @@ interface Writes {
     options?: OptionsOf<'zincrby', 'key' | 'member' | 'by'>,
   ): Promise<number>;
   zrem(key: string, members: OneOrMore<string>): Promise<number>;
-  /** How many members went. */
+  /** How many members went. It needs `min` or `max`: to remove them all, use `del`. */
   zremrangebyscore(key: string, range: ScoreRange): Promise<number>;
   /** How many members went. */
   zremrangebyrank(key: string, start: number, stop: number): Promise<number>;

@@ -1,5 +1,7 @@
 import type { HashFieldInput } from '../command-table.js';
+import { EbbcacheError } from '../errors.js';
 import { AS_BYTES, encoderFor, fromBase64, withBytes } from './bytes.js';
+import { fitted, formOf } from './call-form.js';
 import type { AtomicSteps, Inspections, StepsOf } from './methods.js';
 import type { Entry, KeyContent } from './results.js';
 import { type Step, step } from './step.js';
@@ -15,7 +17,7 @@ export const listOf = <Item>(items: Item | readonly Item[]): readonly Item[] =>
 
 const nothing = (): void => undefined;
 
-/** What each method sends, and how it reads the answer. */
+/** What each method sends, and how it reads the answer. Options have a default, so `length` counts the other arguments. */
 export const STEPS: AtomicSteps = {
   get: (key) => step('get', { key }),
   getBytes: (key) => step('get', { key, ...AS_BYTES }, '', fromBase64),
@@ -23,11 +25,11 @@ export const STEPS: AtomicSteps = {
   getManyBytes: (keys) => step('getMany', { keys, ...AS_BYTES }, '', (all: (string | null)[]) => all.map(fromBase64)),
   entry: (key) => step('entry', { key }, ENTRY),
   entryBytes: (key) => step('entry', { key, ...AS_BYTES }, ENTRY, withBytes<Entry>),
-  getex: (key, options) => step('getex', { ...options, key }),
-  getexBytes: (key, options) => step('getex', { ...options, key, ...AS_BYTES }, '', fromBase64),
+  getex: (key, options = {}) => step('getex', { ...options, key }),
+  getexBytes: (key, options = {}) => step('getex', { ...options, key, ...AS_BYTES }, '', fromBase64),
   getdel: (key) => step('getdel', { key }),
   getdelBytes: (key) => step('getdel', { key, ...AS_BYTES }, '', fromBase64),
-  set(key, value, options) {
+  set(key, value, options = {}) {
     const { encode, encoding } = encoderFor([value, options?.ifValue]);
     return step('set', { ...options, ...encoding, key, value: encode(value), ifValue: encode(options?.ifValue) });
   },
@@ -36,8 +38,8 @@ export const STEPS: AtomicSteps = {
     const entries = listOf(given).map((entry) => ({ ...entry, value: encode(entry?.value) }));
     return step('setMany', { ...encoding, entries }, '', nothing);
   },
-  incr: (key, options) => step('incr', { ...options, key }),
-  incrby: (key, by, options) => step('incrby', { ...options, key, by }),
+  incr: (key, options = {}) => step('incr', { ...options, key }),
+  incrby: (key, by, options = {}) => step('incrby', { ...options, key, by }),
 
   exists: (key) => step('exists', { key }),
   ttl: (key) => step('ttl', { key }),
@@ -48,7 +50,7 @@ export const STEPS: AtomicSteps = {
     const { encode, encoding } = encoderFor([value]);
     return step('delIf', { ...encoding, key, value: encode(value) });
   },
-  expire(key, options) {
+  expire(key, options = {}) {
     const { encode, encoding } = encoderFor([options?.ifValue]);
     return step('expire', { ...options, ...encoding, key, ifValue: encode(options?.ifValue) });
   },
@@ -64,46 +66,52 @@ export const STEPS: AtomicSteps = {
       Object.fromEntries(fields.map(({ field, value }) => [field, value])),
     ),
   hlen: (key) => step('hlen', { key }),
-  hset: (key, fields, options) =>
+  hset: (key, fields, options = {}) =>
     step('hset', { ...options, key, fields: Object.entries(fields).map(([field, value]) => ({ field, value })) }),
-  hincrby: (key, field, by, options) => step('hincrby', { ...options, key, field, by }),
+  hincrby: (key, field, by, options = {}) => step('hincrby', { ...options, key, field, by }),
   hdel: (key, fields) => step('hdel', { key, fields: listOf(fields) }),
 
   lrange: (key, start, stop) => step('lrange', { key, start, stop }),
   lindex: (key, index) => step('lindex', { key, index }),
   llen: (key) => step('llen', { key }),
-  lpush: (key, values, options) => step('lpush', { ...options, key, values: listOf(values) }),
-  rpush: (key, values, options) => step('rpush', { ...options, key, values: listOf(values) }),
+  lpush: (key, values, options = {}) => step('lpush', { ...options, key, values: listOf(values) }),
+  rpush: (key, values, options = {}) => step('rpush', { ...options, key, values: listOf(values) }),
   lpop: (key) => step('lpop', { key }),
   rpop: (key) => step('rpop', { key }),
-  lrem: (key, value, options) => step('lrem', { ...options, key, value }),
+  lrem: (key, value, options = {}) => step('lrem', { ...options, key, value }),
   ltrim: (key, start, stop) => step('ltrim', { key, start, stop }, '', nothing),
 
   smembers: (key) => step('smembers', { key }),
   sismember: (key, member) => step('sismember', { key, member }),
   smismember: (key, members) => step('smismember', { key, members }),
   scard: (key) => step('scard', { key }),
-  sadd: (key, members, options) => step('sadd', { ...options, key, members: listOf(members) }),
+  sadd: (key, members, options = {}) => step('sadd', { ...options, key, members: listOf(members) }),
   srem: (key, members) => step('srem', { key, members: listOf(members) }),
 
-  zrange: (key, start, stop, options) => step('zrange', { ...options, key, start, stop }, SCORED),
-  zrangebyscore: (key, options) => step('zrangebyscore', { ...options, key }, SCORED),
-  zcount: (key, range) => step('zcount', { ...range, key }),
-  zrank: (key, member, options) => step('zrank', { ...options, key, member }),
+  zrange: (key, start, stop, options = {}) => step('zrange', { ...options, key, start, stop }, SCORED),
+  zrangebyscore: (key, options = {}) => step('zrangebyscore', { ...options, key }, SCORED),
+  zcount: (key, range = {}) => step('zcount', { ...range, key }),
+  zrank: (key, member, options = {}) => step('zrank', { ...options, key, member }),
   zscore: (key, member) => step('zscore', { key, member }),
   zmscore: (key, members) => step('zmscore', { key, members }),
   zcard: (key) => step('zcard', { key }),
-  zadd: (key, members, options) => step('zadd', { ...options, key, members: listOf(members) }),
-  zincrby: (key, member, by, options) => step('zincrby', { ...options, key, member, by }),
+  zadd: (key, members, options = {}) => step('zadd', { ...options, key, members: listOf(members) }),
+  zincrby: (key, member, by, options = {}) => step('zincrby', { ...options, key, member, by }),
   zrem: (key, members) => step('zrem', { key, members: listOf(members) }),
-  zremrangebyscore: (key, range) => step('zremrangebyscore', { ...range, key }),
+  zremrangebyscore(key, range = {}) {
+    if ((range?.min ?? range?.max) != null) return step('zremrangebyscore', { ...range, key });
+    throw new EbbcacheError(
+      'BAD_USER_INPUT',
+      'zremrangebyscore needs { min } or { max }. To remove every member, use del(key).',
+    );
+  },
   zremrangebyrank: (key, start, stop) => step('zremrangebyrank', { key, start, stop }),
 };
 
 /** These cannot be atomic. */
 export const INSPECTION_STEPS: StepsOf<Inspections> = {
-  peek: (key, options) => step('peek', { ...options, key }, CONTENT),
-  peekBytes: (key, options) =>
+  peek: (key, options = {}) => step('peek', { ...options, key }, CONTENT),
+  peekBytes: (key, options = {}) =>
     step('peek', { ...options, key, ...AS_BYTES }, CONTENT, (page: KeyContent | null) => page && withBytes(page)),
   whyMissing: (key) => step('whyMissing', { key }, '{kind key at}'),
 };
@@ -111,6 +119,9 @@ export const INSPECTION_STEPS: StepsOf<Inspections> = {
 /** The same methods, each of which hands its step to `use`. It makes the step late, so that `use` sees what throws. */
 export function wrapSteps<Methods>(steps: object, use: (make: () => Step) => unknown): Methods {
   const makers = Object.entries(steps as Record<string, (...args: unknown[]) => Step>);
-  const methods = makers.map(([name, make]) => [name, (...args: unknown[]) => use(() => make(...args))]);
+  const methods = makers.map(([name, make]) => {
+    const form = formOf(name, make.length);
+    return [name, (...args: unknown[]) => use(() => make(...fitted(form, args)))];
+  });
   return Object.fromEntries(methods);
 }
