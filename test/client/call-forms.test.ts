@@ -51,3 +51,8 @@ test('a method still serves as a callback, and takes options that are absent or 
   }
   expect(await cache.incr('n', new Step())).toBe(5);
 });
+
+test('a grant whose stats is undefined reaches no keys', async () => {
+  const { token } = await clientOf(server()).createToken([{ stats: undefined }]);
+  await expect(clientOf(server(), { token }).get('k')).rejects.toMatchObject({ code: 'FORBIDDEN' });
+});

@@ -80,7 +80,12 @@ export function assembleClient(options: ClientOptions, { webSocketImpl, maxWaiti
       subscriptions.follow(() => requests.field('stats', 'intervalMs:Int', args, STATS), listener, onError),
     async createToken(...args) {
       const [grants, terms] = fitted(CREATE_TOKEN, args);
-      const placed = grants.map((grant) => ({ ...grant, namespace: grant.namespace ?? namespace }));
+      const placed = grants.map((grant) => ({
+        ...grant,
+        namespace: grant.namespace ?? namespace,
+        // JSON would drop an undefined one, and leave a grant of every key.
+        ...('stats' in grant && { stats: grant.stats ?? false }),
+      }));
       return requests.administer(
         'createToken',
         'grants:[GrantInput!] ttl:Int',

@@ -42,7 +42,7 @@ export interface Grant {
   prefix?: string;
   /** By default `READ`. */
   access?: 'READ' | 'WRITE';
-  /** Allows the namespace's stats. With no `prefix`, it allows nothing else. */
+  /** Allows the namespace's stats. A grant that has this, with any value, and no `prefix` reaches no keys. */
   stats?: boolean;
 }
 

@@ -126,3 +126,12 @@ test("a token's requests and messages are at most 1 MiB each", async () => {
     expect((await closed).code).toBe(1009);
   }
 });
+
+test.each([false, null])('a grant with stats: %s and no prefix allows nothing', async (stats) => {
+  const server = await serveInProcess();
+  const mint = (rest: string) =>
+    server.send(`mutation { createToken(grants: [{ stats: ${stats} ${rest} }]) { token } }`);
+  const user = as(server, (await mint('')).data.createToken.token);
+  expect(codesOf(await user.send('{ get(key: "k") stats { keys } }'))).toEqual(['FORBIDDEN', 'FORBIDDEN']);
+  expect(codesOf(await mint('access: WRITE'))).toEqual(['BAD_USER_INPUT']);
+});

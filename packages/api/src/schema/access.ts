@@ -67,7 +67,8 @@ const GrantInput = builder.inputType('GrantInput', {
     prefix: t.string({ required: true, defaultValue: '' }),
     access: t.field({ type: AccessEnum, required: true, defaultValue: 'READ' }),
     stats: t.boolean({
-      description: "Lets the token read the namespace's stats, whatever its prefix. With no prefix, it grants no keys.",
+      description:
+        "Lets the token read the namespace's stats, whatever its prefix. A grant that gives this, even as false or null, and no prefix reaches no keys.",
     }),
   }),
 });
@@ -122,7 +123,7 @@ builder.mutationFields((t) => ({
           const namespace = namespaceOf(context, named);
           // Only a token has prefixes, and it cannot call this, so the level is all there is to check.
           requirePrefixes(context.credential, namespace, access);
-          return { namespaceId: namespace.id, prefix, access, stats: stats ?? false };
+          return { namespaceId: namespace.id, prefix, access, stats: stats === null ? false : stats };
         },
       );
       return context.services.credentials.tokens.create(context.credential, grants, args.ttl);

@@ -28,8 +28,8 @@ interface Claims {
 }
 
 export interface RequestedGrant extends Grant {
-  /** With no prefix, this is all that it grants. */
-  readonly stats: boolean;
+  /** If it is given, even as false, an empty prefix grants no keys. So `{ stats: isAdmin }` is safe. */
+  readonly stats?: boolean;
 }
 
 export interface NewToken {
@@ -64,7 +64,7 @@ export class Tokens {
     for (const { prefix, access, stats } of grants) {
       assertName(prefix, 'prefix');
       if (access === 'ADMIN') throw badInput('A token grants READ or WRITE, never ADMIN.');
-      if (stats && prefix === '' && access === 'WRITE') {
+      if (stats !== undefined && prefix === '' && access === 'WRITE') {
         throw badInput(
           'A grant with stats and no prefix gives no keys. To write all keys, leave stats out: that includes them.',
         );
@@ -77,7 +77,7 @@ export class Tokens {
       jti: randomBytes(9).toString('base64url'),
       expiresAtMs,
       grants: grants
-        .filter(({ prefix, stats }) => prefix !== '' || !stats)
+        .filter(({ prefix, stats }) => prefix !== '' || stats === undefined)
         .map(({ namespaceId, prefix, access }) => [namespaceId, prefix, access]),
       ...(statsOf.length > 0 && { statsOf }),
     });
