@@ -6,6 +6,8 @@ import { serveInProcess } from './support/in-process';
 
 const fields = (count: number, field: (n: number) => string) =>
   Array.from({ length: count }, (_, n) => `f${n}: ${field(n)}`).join(' ');
+/** It passes the year 9999 only when counted from now. */
+const TOO_LONG_MS = Date.UTC(9990, 0);
 const FIRST = 'first: set(key: "mine:first", value: "1")';
 
 test('reads see the writes before them, and a field that fails undoes no other', async () => {
@@ -29,6 +31,10 @@ test('reads see the writes before them, and a field that fails undoes no other',
 test.each([
   ['a bad argument', 'set(key: "k", value: "", ttl: 0)', 'BAD_USER_INPUT', 'ttl must be above 0'],
   ['a bad entry', 'setMany(entries: [{ key: "k", value: "", ttl: 0 }])', 'BAD_USER_INPUT', 'ttl must be above 0'],
+  ['a late expiry', `set(key: "k", value: "", ttlMs: ${TOO_LONG_MS})`, 'BAD_USER_INPUT', '9999'],
+  ['a late entry', `setMany(entries: [{ key: "k", value: "", ttlMs: ${TOO_LONG_MS} }])`, 'BAD_USER_INPUT', '9999'],
+  ['a late container', `sadd(key: "k", members: "a", ttlMs: ${TOO_LONG_MS})`, 'BAD_USER_INPUT', '9999'],
+  ['a late instant', 'expire(key: "k", expiresAt: "9999-12-31T23:59:59-01:00")', 'BAD_USER_INPUT', '9999'],
   ['bad base64', 'set(key: "k", value: "%", encoding: BASE64)', 'BAD_USER_INPUT', 'not base64'],
   ['a second namespace', 'incr(namespace: "other", key: "k")', 'BAD_USER_INPUT', '"default" and "other"'],
   ['a missing namespace', 'incr(namespace: "none", key: "k")', 'NAMESPACE_NOT_FOUND', 'none'],
@@ -45,6 +51,25 @@ test.each([
   expect(answer.errors?.[0].message).toMatch(/^Nothing ran, because of the field/);
   expect(answer.errors?.[0].message).toContain(cause);
   expect((await server.send('{ stats { keys } }')).data.stats.keys).toBe(0);
+});
+
+test.each([
+  'lpush(key: "k", values: [$text])',
+  'rpush(key: "k", values: [$text])',
+  'sadd(key: "k", members: [$text])',
+  'hset(key: "k", fields: [{ field: "", value: $text }])',
+  'hincrby(key: "k", field: $text, by: 1)',
+  'zadd(key: "k", members: [{ member: $text, score: 1 }])',
+  'zincrby(key: "k", member: $text, by: 1)',
+])('nothing runs if %s brings more than maxEntrySize', async (field) => {
+  const server = await serveInProcess();
+  await server.namespaces.create('small', { maxEntrySize: 1024 });
+  const writes = `incr(key: "n") ${field}`.replaceAll('(', '(namespace: "small", ');
+  const send = (text: string) => server.send(`mutation @atomic { ${writes.replace('$text', `"${text}"`)} }`);
+  const refused = await send('é'.repeat(513));
+  expect([refused.data, codesOf(refused)]).toEqual([undefined, ['TOO_LARGE']]);
+  const taken = await send('é'.repeat(511));
+  expect([taken.data.incr, taken.errors]).toEqual([1, undefined]);
 });
 
 test("nothing runs if a key is outside a token's prefix, or the whole is over its rate limit", async () => {

@@ -1,4 +1,5 @@
 import type { Arguments, Reach, ReachOf, ValuesOf, WithHonestNames } from './arguments';
+import type { MemberParts } from './members';
 import type { Prefixes } from './prefixes';
 
 /** What a command gives back. */
@@ -37,6 +38,8 @@ export interface Declaration<Declared extends Arguments = Arguments, Result = un
   readonly args: Declared;
   /** Throws for arguments that do not go together. */
   check?(args: ValuesOf<Declared>): void;
+  /** The members that it may add to a container. */
+  adds?(args: ValuesOf<Declared>): readonly MemberParts[];
   readonly cost?: Cost<ValuesOf<Declared>, Result>;
   readonly returns: Returns<Result>;
 }

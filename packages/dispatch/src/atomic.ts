@@ -1,4 +1,12 @@
-import { ATOMIC_LIMITS, badInput, CacheError, tooLarge } from '@ebbcache/commands';
+import {
+  ATOMIC_LIMITS,
+  assertMembersWithin,
+  badInput,
+  CacheError,
+  type Expiry,
+  namedDeadline,
+  tooLarge,
+} from '@ebbcache/commands';
 import type { Invocation } from './invocation';
 
 /** Says which command of an atomic operation kept the whole from running. */
@@ -40,4 +48,13 @@ export function assertWithinAtomicLimits(invocations: readonly Invocation[]): vo
     (sumOf('itemCount') > items && `${items} items in its lists`) ||
     (sumOf('characterCount') > characters && `${characters} characters in its arguments`);
   if (passed) throw tooLarge(`An atomic operation has at most ${passed}.`);
+}
+
+/** What a driver refuses from the arguments alone, but only once the commands before this one have run. */
+export function assertDriverAccepts({ declaration, namespace, check: { values } }: Invocation, nowMs: number): void {
+  // An item of a list may have an expiry of its own.
+  for (const part of [values, ...Object.values(values).flat()]) {
+    if (typeof part === 'object' && part !== null) namedDeadline(part as Expiry, nowMs);
+  }
+  assertMembersWithin(namespace.settings.maxEntrySize, declaration.adds?.(values) ?? []);
 }

@@ -16,7 +16,7 @@ import {
 } from '@ebbcache/commands';
 import { BURST_KEYS, type Namespaces } from '@ebbcache/control';
 import { assertLive, assertWithin, findNamespace, requirePrefixes } from './access';
-import { assertMayJoin, assertWithinAtomicLimits, RefusedCommand } from './atomic';
+import { assertDriverAccepts, assertMayJoin, assertWithinAtomicLimits, RefusedCommand } from './atomic';
 import { costOfArguments, costOfReply } from './cost';
 import type { Invocation, SentCommand } from './invocation';
 import { maxRequestBytes } from './message-limits';
@@ -60,6 +60,7 @@ export class Dispatcher {
         assertMayJoin(invocation, invocations[0]);
         invocations.push(invocation);
         assertWithinAtomicLimits(invocations);
+        assertDriverAccepts(invocation, this.host.runtime.nowMs());
       } catch (error) {
         throw error instanceof CacheError ? new RefusedCommand(index, error) : error;
       }

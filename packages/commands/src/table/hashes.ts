@@ -35,12 +35,14 @@ export const HASH_COMMANDS = {
       ...newKeyArgs,
     },
     check: assertOneLifespan,
+    adds: ({ fields }) => fields.map(({ field, value }) => [field, value]),
     returns: returns<number>('Int'),
   }),
   hincrby: write({
     description: "The field's new count.",
     args: { key, field, by: safeInt, ...newKeyArgs },
     check: assertOneLifespan,
+    adds: ({ field }) => [[field]],
     returns: returns<number>('SafeInt'),
   }),
   hdel: write({

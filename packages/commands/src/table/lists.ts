@@ -11,6 +11,7 @@ const push = (side: Side) =>
     description: `Adds each value in turn at the ${side} end. Returns the new length.`,
     args: { key, values: list(content('value')), ...newKeyArgs },
     check: assertOneLifespan,
+    adds: ({ values }) => values.map((value) => [value]),
     returns: returns<number>('Int'),
   });
 

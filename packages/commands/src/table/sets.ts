@@ -28,6 +28,7 @@ export const SET_COMMANDS = {
     description: 'How many members were new.',
     args: { key, members: list(member), ...newKeyArgs },
     check: assertOneLifespan,
+    adds: ({ members }) => members.map((member) => [member]),
     returns: returns<number>('Int'),
   }),
   srem: removeMembers,

@@ -64,12 +64,14 @@ export const SORTED_SET_COMMANDS = {
       assertConditionsAgree(args.when);
       assertOneLifespan(args);
     },
+    adds: ({ members }) => members.map(({ member }) => [member]),
     returns: returns<number>('Int'),
   }),
   zincrby: write({
     description: "The member's new score. One that is missing starts from 0.",
     args: { key, member, by: score, ...newKeyArgs },
     check: assertOneLifespan,
+    adds: ({ member }) => [[member]],
     returns: returns<number>('Float'),
   }),
   zrem: removeMembers,

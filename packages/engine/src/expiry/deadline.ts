@@ -1,11 +1,8 @@
-import { badInput, type Expiry } from '@ebbcache/commands';
+import { type Expiry, LAST_DEADLINE_MS, NEVER, namedDeadline } from '@ebbcache/commands';
 import { type Random, randomBelow } from '../random';
 import type { EngineSettings } from '../settings';
 
-/** The deadline of a key with no expiry. */
-export const NEVER = Number.POSITIVE_INFINITY;
-
-const LAST_DEADLINE_MS = Date.UTC(9999, 11, 31, 23, 59, 59, 999);
+export { NEVER, namedDeadline };
 
 export interface WriteExpiry extends Expiry {
   /** Seconds. */
@@ -17,15 +14,6 @@ export interface DeadlineSource {
   readonly settings: Pick<EngineSettings, 'defaultTtl' | 'ttlJitter'>;
   readonly time: { readonly nowMs: number };
   readonly random: Random;
-}
-
-/** The deadline that an expiry names, or NEVER if it names none. */
-export function namedDeadline({ ttl, ttlMs, expiresAt }: Expiry, nowMs: number): number {
-  const spanMs = ttl != null ? ttl * 1000 : ttlMs;
-  const deadlineMs = spanMs != null ? nowMs + spanMs : expiresAt;
-  if (deadlineMs == null) return NEVER;
-  if (!(deadlineMs <= LAST_DEADLINE_MS)) throw badInput('The expiry is after the year 9999.');
-  return deadlineMs;
 }
 
 /** The deadline that a write gives its key: the one it names or else the default, with jitter. */

@@ -1,4 +1,4 @@
-import { ATOMIC_LIMITS, type Lifespan, tooLarge } from '@ebbcache/commands';
+import { ATOMIC_LIMITS, assertMembersWithin, type Lifespan, tooLarge } from '@ebbcache/commands';
 import { type Context, writeSpanMs } from './context';
 import { leaseKeyOf } from './lease-keys';
 import { IS_MISSING, RANGE_WITHIN, UNCOUNT, UNCOUNTED_LENGTH, WORDS_PER_CALL } from './lua';
@@ -120,12 +120,5 @@ export function removeRange(
 
 /** The backend keeps no count of a container's text, so the limit holds for what one write brings. */
 export function assertMembersFit({ settings }: Context, members: readonly (readonly Argument[])[]): void {
-  const bytes = members.reduce((sum, words) => sum + Math.max(1, textBytesOf(words)), 0);
-  if (bytes > settings.maxEntrySize) {
-    throw tooLarge(`The members would take ${bytes} bytes; maxEntrySize is ${settings.maxEntrySize} bytes.`);
-  }
-}
-
-function textBytesOf(words: readonly Argument[]): number {
-  return words.reduce<number>((sum, word) => sum + (typeof word === 'string' ? Buffer.byteLength(word) : 0), 0);
+  assertMembersWithin(settings.maxEntrySize, members);
 }
