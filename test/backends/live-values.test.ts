@@ -3,7 +3,7 @@ import { follow } from '../../packages/store/test/support/contract/calls';
 import { describeWith } from '../support/requirements';
 import { eventually, inStep, type TestValkey, VALKEY_MISSING, VALKEY_PROGRAM } from '../support/valkey';
 import { startValkeyCluster, type TestCluster } from '../support/valkey-cluster';
-import { callsOf, openStore, ownValkey } from './support/stores';
+import { callsOf, expectUnavailable, openStore, ownValkey } from './support/stores';
 
 const clientsOf = async ({ client }: TestValkey) =>
   String(await client.call('CLIENT', 'LIST'))
@@ -39,6 +39,18 @@ describeWith('live values on a backend', VALKEY_PROGRAM, VALKEY_MISSING, (progra
       await valkey.client.multi().call('CLIENT', 'KILL', 'ID', String(id)).set('k', flags.source).exec();
       await sees('k', { value: flags.source });
     }
+    await valkey.restart();
+    await sees('k', { value: null });
+    await valkey.client.set('k', 'after');
+    await sees('k', { value: 'after' });
+  });
+
+  test('wait for a backend that is down when they begin', async () => {
+    const valkey = await ownValkey(program);
+    const opened = await openStore(valkey.url);
+    await valkey.kill();
+    await expectUnavailable(() => opened.store.get('k'));
+    const { sees } = await follow(opened, ['k']);
     await valkey.restart();
     await sees('k', { value: null });
     await valkey.client.set('k', 'after');

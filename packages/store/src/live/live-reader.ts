@@ -55,9 +55,7 @@ export class LiveReader implements Feed<readonly Entry[]>, Reader {
       try {
         return yield* this.takeBatch();
       } catch (error) {
-        // A subscription that cannot even begin says so.
-        const mayPass = error instanceof CacheError && PASSING_FAILURES.includes(error.code);
-        if (!mayPass || this.given.size === 0) throw error;
+        if (!(error instanceof CacheError && PASSING_FAILURES.includes(error.code))) throw error;
         this.putBack();
         this.caller.reply.release();
       }
