@@ -168,6 +168,33 @@ describeInChromium('a page on another origin', (visit) => {
     expect(nextTokens).toEqual([]);
   });
 
+  test.each(FRONTENDS.slice(1))('%s shows a change that comes with a value that is not text', async (name) => {
+    const { url, server } = await startSite(name);
+    const page = await visit(server, '/', { site: url });
+    await expectShown(page, { theme: null, keys: 0 });
+    await server.data(`mutation @atomic {
+      set(${THEME}, value: "dark")
+      bytes: set(namespace: "shop", key: "user:42:motto", value: "/w==", encoding: BASE64)
+    }`);
+    await expectShown(page, { theme: 'dark' });
+  });
+
+  test("the manual's socket subscribes again after the rate limit refuses it", async () => {
+    const { url, server } = await startSite('with-client.js');
+    const page = await visit(server, '/', { site: url });
+    // A token's burst pays for two of them.
+    const script = `import { LIVE } from './operations.js';
+      import { socket } from './socket.js';
+      const keys = Array.from({ length: 900 }, (_, n) => 'user:42:' + n);
+      for (const name of ['a', 'b', 'c', 'd']) {
+        socket.subscribe({ query: LIVE, variables: { keys } }, {
+          next: ({ data, errors }) => (errors ? show('refusal', errors[0].extensions.code) : show(name, data.entries.length)),
+        });
+      }`;
+    await page.addScriptTag({ type: 'module', content: await bundle(server, script) });
+    await expectShown(page, { refusal: 'RATE_LIMITED', a: 900, b: 900, c: 900, d: 900 });
+  });
+
   test('the client writes and reads 8 MiB of bytes', async () => {
     const { url, server } = await startSite('with-client.js');
     const page = await visit(server, '/', { site: url });
