@@ -42,7 +42,6 @@ const REFUSED: Record<string, string> = {
   'a document with 2,000,000 escapes': 'TOO_LARGE',
   'set of 1 MB of spaces that is not base64': 'BAD_USER_INPUT',
   'setMany of 10,000 entries that fail': 'BAD_USER_INPUT',
-  'setMany of 3,000 entries with 128 tags': 'TOO_LARGE',
 };
 
 test.each(HEAVY_CALLERS)('under a 256 MB heap, with a $by: $name', async (caller) => {

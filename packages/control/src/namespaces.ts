@@ -7,6 +7,7 @@ import {
   PRESETS,
   type PresetName,
   type Runtime,
+  SerialByName,
   type SettingsPatch,
 } from '@ebbcache/store';
 import type { Database, NamespaceRow } from './database';
@@ -14,7 +15,6 @@ import { fetched, saved } from './database/saved';
 import { markFlush, recallChanges, settingsChange, settleChange } from './history/changes';
 import { assertNamespaceName, quote } from './names';
 import { Namespace } from './namespace';
-import { SerialByName } from './serial-by-name';
 import type { Stores } from './stores';
 
 export const DEFAULT_NAMESPACE = 'default';
@@ -45,7 +45,7 @@ export class Namespaces {
   private readonly running = new Map<string, Namespace>();
   private readonly byId = new Map<string, Namespace>();
   /** Changes to one name run one at a time, so that none builds on settings that another is replacing. */
-  private readonly changes = new SerialByName();
+  private readonly changes = new SerialByName('changes to this namespace');
   private creatingCount = 0;
 
   constructor(

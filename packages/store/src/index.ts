@@ -6,6 +6,7 @@ export type { LoadOptions } from './persistence/load-file';
 export type { Log } from './persistence/persistence';
 export { type Runtime, systemRuntime } from './runtime';
 export { Serial } from './serial';
+export { SerialByName } from './serial-by-name';
 export { formatByteSize, parseByteSize } from './settings/byte-size';
 export {
   DEFAULT_SETTINGS,

@@ -1,6 +1,7 @@
 import { NEVER, type WriteExpiry, writeDeadline } from '@ebbcache/engine';
 import type { WaitingClaims } from '../claims/waiting-claims';
 import type { LiveValues } from '../live/live-values';
+import type { SerialByName } from '../serial-by-name';
 import type { NamespaceSettings } from '../settings/definitions';
 import type { ValkeyHost } from './host';
 import type { GetBatcher } from './reads/get-batcher';
@@ -18,6 +19,8 @@ export interface Context {
   readonly claims: Pick<WaitingClaims, 'claim' | 'wake'>;
   readonly gets: Pick<GetBatcher, 'get'>;
   readonly valueSizes: ValueSizes;
+  /** By key, the commands that take a text so long that it is checked here. */
+  readonly longTakes: SerialByName;
   readonly live: LiveValues;
   /** A command must then make all of its calls before it waits for any. They run in that order. */
   readonly isAtomic: boolean;

@@ -10,6 +10,7 @@ import {
 import type { KeySurvey } from '@ebbcache/insight';
 import { WaitingClaims } from '../claims/waiting-claims';
 import { LiveValues } from '../live/live-values';
+import { SerialByName } from '../serial-by-name';
 import type { NamespaceSettings } from '../settings/definitions';
 import type { StoreStatus } from '../status';
 import type { Store, StoreIdentity, StoreStats } from '../store';
@@ -60,6 +61,7 @@ export class ValkeyStore implements Store {
       claims: this.claims,
       gets: new GetBatcher(),
       valueSizes: new ValueSizes(),
+      longTakes: new SerialByName('reads of this key'),
       live: new LiveValues(this.changes, host.runtime),
       isAtomic: false,
     };

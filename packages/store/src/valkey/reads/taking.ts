@@ -20,7 +20,8 @@ import { textOf } from './values';
 const FIRST_BYTES = 1024;
 /** Lua takes milliseconds to check this much. Longer text is checked here, and then taken if its digest is the same. */
 const MAX_BYTES_CHECKED_IN_LUA = 128 * 1024;
-const MAX_CHECKS = 8;
+/** Each one that fails means that another API node or client got there first. */
+const MAX_CHECKS = 64;
 /** An atomic operation has no second call, so Lua checks all of its text. Long runs of ASCII are not counted. */
 const MAX_BYTES_CHECKED_ATOMICALLY = 1024 * 1024;
 
@@ -83,28 +84,42 @@ end`;
 
 /** Runs a script that starts with `TAKING`, and answers with one text or nil. */
 export async function take(
-  { router }: Context,
+  { router, longTakes }: Context,
   { key, encoding }: { readonly key: string; readonly encoding?: Encoding | null },
   words: Words,
   caller: Caller,
 ): Promise<Text | null> {
   const reader = new BoundedReader(router, router.toPrimary(key), caller);
   const roomBytes = Math.min(reader.roomBytes, Number.MAX_SAFE_INTEGER);
-  let checked = { digest: '', bytes: FIRST_BYTES };
-  for (let checks = 0; checks < MAX_CHECKS; checks++) {
-    const allWords: Words = [...words, checked.digest, encoding ?? 'UTF8', roomBytes];
-    const reply = await reader.remove(allWords, checked.bytes, (given) => given as Buffer | Buffer[] | null);
-    if (!Array.isArray(reply)) return reply && textOf(reply);
-    const [text] = reply;
-    if (!text) throw notText();
-    if (text.length === 0) {
-      throw tooLarge(
-        `On this backend, the pops, getdel and getex of an atomic operation take at most ${MAX_BYTES_CHECKED_ATOMICALLY} bytes of text that is not ASCII. Read a longer string with encoding: BASE64.`,
-      );
+  const attempt = (digest: string, bytes: number) =>
+    reader.remove(
+      [...words, digest, encoding ?? 'UTF8', roomBytes],
+      bytes,
+      (given) => given as Buffer | Buffer[] | null,
+    );
+  const first = await attempt('', FIRST_BYTES);
+  if (!Array.isArray(first)) return first && textOf(first);
+  let checked = check(first, encoding);
+  // Side by side, all would check the same text, and only one would get it.
+  return longTakes.run(key, async () => {
+    for (let checks = 0; checks < MAX_CHECKS; checks++) {
+      reader.startOver();
+      const reply = await attempt(checked.digest, checked.bytes);
+      if (!Array.isArray(reply)) return reply && textOf(reply);
+      checked = check(reply, encoding);
     }
-    assertReadableAs(encoding, text);
-    checked = { digest: createHash('sha1').update(text).digest('hex'), bytes: text.length };
-    reader.startOver();
+    throw new CacheError('RATE_LIMITED', 'The key kept changing while its text was checked. Try again.');
+  });
+}
+
+/** For what `refusalOf` gave in a list. */
+function check([text]: Buffer[], encoding: Encoding | null | undefined): { digest: string; bytes: number } {
+  if (!text) throw notText();
+  if (text.length === 0) {
+    throw tooLarge(
+      `On this backend, the pops, getdel and getex of an atomic operation take at most ${MAX_BYTES_CHECKED_ATOMICALLY} bytes of text that is not ASCII. Read a longer string with encoding: BASE64.`,
+    );
   }
-  throw new CacheError('RATE_LIMITED', 'The key kept changing while its text was checked. Try again.');
+  assertReadableAs(encoding, text);
+  return { digest: createHash('sha1').update(text).digest('hex'), bytes: text.length };
 }

@@ -1,5 +1,5 @@
 import { CacheError } from '@ebbcache/commands';
-import { Serial } from '@ebbcache/store';
+import { Serial } from './serial';
 
 /** As many as one request can bring. */
 const MAX_WAITING_TASKS = 1000;
@@ -9,10 +9,13 @@ export class SerialByName {
   /** Only while a name has tasks. */
   private readonly queues = new Map<string, Serial>();
 
+  /** `tasksAre` says what waits, in the refusal of one too many. */
+  constructor(private readonly tasksAre: string) {}
+
   run<T>(name: string, task: () => Promise<T>): Promise<T> {
     const queue = this.queues.get(name) ?? new Serial();
     if (queue.pendingCount >= MAX_WAITING_TASKS) {
-      const reason = `${MAX_WAITING_TASKS} changes to this namespace are waiting already. Try again.`;
+      const reason = `${MAX_WAITING_TASKS} ${this.tasksAre} are waiting already. Try again.`;
       return Promise.reject(new CacheError('RATE_LIMITED', reason));
     }
     this.queues.set(name, queue);
