@@ -2,6 +2,7 @@ import type { ArgsOf, Feed, KeyEvent, KeyEventBatch, Prefixes } from '@ebbcache/
 import { NEVER, type WriteExpiry, writeDeadline } from '@ebbcache/engine';
 import type { WaitingClaims } from '../claims/waiting-claims';
 import type { LiveValues } from '../live/live-values';
+import type { SerialByName } from '../serial-by-name';
 import type { NamespaceSettings } from '../settings/definitions';
 import type { Preparation } from './atomic/preparation';
 import type { ValkeyHost } from './host';
@@ -22,6 +23,8 @@ export interface Context {
   readonly claims: Pick<WaitingClaims, 'claim' | 'wake'>;
   readonly gets: Pick<GetBatcher, 'get'>;
   readonly valueSizes: ValueSizes;
+  /** By key, the commands that take a text so long that it is checked here. */
+  readonly longTakes: SerialByName;
   readonly live: LiveValues;
   readonly tags: { readonly checks: StampChecks; readonly sweeper: IndexSweeper };
   /** Within an atomic operation. A command must then make all of its calls before it waits for any. They run in order. */

@@ -12,6 +12,7 @@ import { WaitingClaims } from '../claims/waiting-claims';
 import { EventLog } from '../events/event-log';
 import { EventReader } from '../events/event-reader';
 import { LiveValues } from '../live/live-values';
+import { SerialByName } from '../serial-by-name';
 import type { NamespaceSettings } from '../settings/definitions';
 import type { StoreStatus } from '../status';
 import type { Store, StoreIdentity, StoreStats } from '../store';
@@ -77,6 +78,7 @@ export class ValkeyStore implements Store {
       claims: this.claims,
       gets: new GetBatcher(),
       valueSizes: new ValueSizes(),
+      longTakes: new SerialByName('reads of this key'),
       live: new LiveValues(this.changes, host.runtime),
       tags: { checks: new StampChecks(() => this.context), sweeper: new IndexSweeper(() => this.context) },
       readEvents: (args, prefixes) => {
