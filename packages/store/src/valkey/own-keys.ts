@@ -12,8 +12,10 @@ export const STAMP_MEMBER_PREFIX = 'stamp:';
 
 /** Whether the driver keeps it for itself. The API hides and refuses such keys. */
 export function isOwnKey(key: string): boolean {
-  return key.startsWith(LEASE_PREFIX) || key.startsWith(TAG_PREFIX);
+  return key.startsWith(LEASE_PREFIX) || isTagKey(key);
 }
+
+export const isTagKey = (key: string): boolean => key.startsWith(TAG_PREFIX);
 
 export const IS_OWN_KEY = `
 local function isOwnKey(key)

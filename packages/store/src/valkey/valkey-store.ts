@@ -117,7 +117,11 @@ export class ValkeyStore implements Store {
 
   async stats(): Promise<StoreStats> {
     const { deployment } = this.context;
-    const [missesByCause, logKeys] = await Promise.all([this.insight.missesByCause(), countLogKeys(this.context), deployment.poll()]);
+    const [missesByCause, logKeys] = await Promise.all([
+      this.insight.missesByCause(),
+      countLogKeys(this.context),
+      deployment.poll(),
+    ]);
     const { state, message } = healthOf(deployment);
     if (state === 'UNAVAILABLE') throw new CacheError('BACKEND_UNAVAILABLE', String(message));
     return { ...this.tracker.read(logKeys), ...missesByCause };

@@ -1,7 +1,7 @@
 import type { Cancel, KeyEventKind } from '@ebbcache/commands';
 import type { EventSink, EventSource } from '../../events/event-source';
 import type { Context } from '../context';
-import { isOwnKey } from '../own-keys';
+import { isOwnKey, isTagKey } from '../own-keys';
 import type { Node } from '../transport/node';
 import { SLOT_COUNT } from '../transport/slots';
 import { ChangedKeys } from './changed-keys';
@@ -15,7 +15,6 @@ const CHECK_EVERY_MS = 900;
 /** For a listener that is allowed to hear nothing. */
 const RETRY_AFTER_MS = 30_000;
 
-const isTagKey = (key: string): boolean => key.startsWith('ebbcache:tag:{');
 const isOwnKey = (key: string): boolean => isOwnKey(key) || isTagKey(key);
 
 /** Hears departures, flushes and gaps all the time, and other nodes' traffic. */
