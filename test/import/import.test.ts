@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
+import { newStamps, wrap } from '../../packages/store/src/valkey/tags/wrapper';
 import { startSentinel } from '../backends/support/sentinel';
 import { freePort, REPOSITORY, scratchDirectory } from '../support/process';
 import { describeWith } from '../support/requirements';
@@ -89,6 +90,7 @@ describeWith('ebbcache import', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
     await client.rpush('late', ...many, NOT_UTF8);
     await client.sadd('long', ...many.map((member) => member.padEnd(100)));
     await client.hset('field', 'f'.repeat(8193), 1);
+    await client.set('tagged', wrap('value', ['tag'], newStamps(1), null));
     await client.zadd('infinite', '-inf', 'a');
     for (const index of range(4)) await client.xadd(`stream${index}`, '*', 'a', 1);
     await client.multi().select(3).set('elsewhere', 1).select(0).exec();
@@ -98,13 +100,14 @@ describeWith('ebbcache import', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
     expect(stdout.split('\n')).toEqual([
       'Keys copied to "narrow": 1.',
       "ebbcache's own bookkeeping, which is not needed: 2.",
-      'Left behind: 13.',
+      'Left behind: 14.',
       expect.stringMatching(/^ {3}4 {2}a stream: ("stream\d", ){3}…$/),
       '   1  its name is not UTF-8: "\\u{1b}[2J\uFFFD\uFFFD"',
       `   1  its name is over 8 KiB: "${'k'.repeat(60)}…"`,
       '   1  a member or field is not UTF-8: "late"',
       '   1  a score is infinite: "infinite"',
       '   1  its deadline is after the year 9999: "far"',
+      '   1  an ebbcache wrote it with tags or refreshAfter: "tagged"',
       expect.stringMatching(/^ {3}3 {2}too large/),
       '   1  the user may not read it: "!secret"',
       'Other databases hold keys too: 3. To import one, end the URL with /3.',

@@ -25,5 +25,6 @@ export type { InsightHost, ValkeyHost } from './valkey/host';
 export type { ReadStoredSettings } from './valkey/settings/configurer';
 export { inspectBackend } from './valkey/settings/inspect-backend';
 export { assertBackendSettings, type BackendProfile } from './valkey/settings/limits';
+export { headerOf } from './valkey/tags/wrapper';
 export { tlsOptions } from './valkey/transport/connection';
 export { ValkeyStore } from './valkey/valkey-store';

@@ -1,4 +1,5 @@
 import { MAX_LIST_ITEMS } from '@ebbcache/commands';
+import { headerOf } from '@ebbcache/store';
 import { bytesOf, type Member, MemberPages, PAGE_BYTES, runsOf } from './member-pages';
 import { lengthOf, measureKey, type ReadDeadline, type SourceKey } from './source-keys';
 import { Refusal, type SourceNode } from './source-node';
@@ -57,6 +58,8 @@ export class Copier {
       if (source.bytes > this.target.maxEntryBytes) throw new KeyLeft('tooLarge');
       const [value, deadlineMs] = await Promise.all([this.node.ask<Buffer | null>('GET', key), this.readDeadline(key)]);
       if (value === null || deadlineMs === undefined) return undefined;
+      // Its header is no part of the value, and it may have been invalidated.
+      if (headerOf(value)) throw new KeyLeft('wrapped');
       return { source, writes: [setString(key, value, deadlineMs)] };
     }
     const pages = new MemberPages(source);

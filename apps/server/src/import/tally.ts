@@ -9,6 +9,7 @@ export const REASONS = {
   binaryMember: 'a member or field is not UTF-8',
   infiniteScore: 'a score is infinite',
   farDeadline: 'its deadline is after the year 9999',
+  wrapped: 'an ebbcache wrote it with tags or refreshAfter',
   tooLarge: 'too large for maxEntrySize or for a request',
   noRoom: 'the namespace has no room',
   forbidden: 'the user may not read it',
