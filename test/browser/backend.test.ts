@@ -13,7 +13,7 @@ import {
   setting,
 } from './support/console';
 import { plottedShape } from './support/plotted';
-import { numbered, writeKeys } from './support/traffic';
+import { anyOf, numbered, startTraffic, writeKeys } from './support/traffic';
 
 describeWith('the console on Valkey', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
   describeInChromium('a namespace on a backend', (visit) => {
@@ -30,6 +30,28 @@ describeWith('the console on Valkey', VALKEY_PROGRAM, VALKEY_MISSING, (program) 
       await expectText(page.getByRole('list', { name: 'What this will do' }), 'backlog grows to 10 MB');
       await button(page, 'Save changes').click();
       await expectVisible(page.getByText('Raise the limit, or lower repl-backlog-size'));
+    });
+
+    test('explains its misses, shows keys as they go, and predicts for the policies that it has', async () => {
+      const valkey = await startValkey(program, ['--maxmemory', '4mb', '--maxmemory-policy', 'allkeys-lru']);
+      onTestFinished(() => valkey.stop());
+      const server = await serverForTest({ env: { EBB_BACKENDS: `big=${valkey.url}` } });
+      await server.data('mutation { createNamespace(name: "remote", backend: "big") { name } }');
+      startTraffic(server, { namespace: 'remote', pickKey: () => anyOf('item', 4000) });
+      const page = await visit(server, '/namespace/?name=remote&view=tuning');
+      await expectText(region(page, 'What if'), /ALLKEYS_LRU.*ALLKEYS_LFU/s);
+      expect(await region(page, 'What if').innerText()).not.toContain('ADAPTIVE');
+
+      await openView(page, 'Activity');
+      await expect
+        .poll(async () => (await plottedShape(page, 'Misses by cause', '--chart-evicted')).rise, PATIENTLY)
+        .toBeGreaterThan(0);
+      await openView(page, 'Analysis');
+      await expectText(region(page, 'Evicted and expired'), /item:\d+/);
+      await writeKeys(server, 'remote', ['brief'], { ttl: 1 });
+      await expect.poll(() => valkey.client.exists('brief'), PATIENTLY).toBe(0);
+      await page.goto(`${server.url}/namespace/?name=remote&view=keys&key=brief`);
+      await expectText(region(page, 'Chosen key'), /It (expired|was evicted) at/);
     });
 
     test('is created, tuned and charted, says what it lacks, and shows an outage', async () => {
@@ -58,12 +80,8 @@ describeWith('the console on Valkey', VALKEY_PROGRAM, VALKEY_MISSING, (program) 
       await expect
         .poll(async () => (await plottedShape(page, 'Evicted keys', '--chart-evicted')).rise, PATIENTLY)
         .toBeGreaterThan(0.3);
-      await expectText(region(page, 'Misses'), 'does not tell their cause');
 
-      await openView(page, 'Tuning');
-      await expectText(region(page, 'What if'), 'Not available on a backend');
       await openView(page, 'Analysis');
-      await expectText(region(page, 'Evicted and expired'), 'Not available on a backend');
       // So that the key that is chosen next is not evicted.
       await server.data('mutation { configureNamespace(name: "remote", config: { maxmemory: "64mb" }) { name } }');
       await valkey.client.set('biggest', 'y'.repeat(5000));
