@@ -8,6 +8,8 @@ const alias = [{ find: /^graphql$/, replacement: createRequire(import.meta.url).
 const ENGINE = 'packages/engine/test/**';
 const WORKSPACES = '{apps,packages}/*/test/**';
 const API = 'test/api/**';
+const CLIENT_ON_EITHER_DRIVER =
+  'test/client/{apollo-server,atomic,bytes,commands,keyv,live-values,recipes,refills,stampede,updates,watch,yoga}.test.ts';
 const SLOW = '**/*.slow.test.ts';
 
 const CHECKING_INVARIANTS = { setupFiles: ['packages/engine/test/support/check-invariants.ts'] };
@@ -18,7 +20,7 @@ function project(name: string, include: string[], exclude: string[], more = {}):
   return { resolve: { alias }, test: { name, include, exclude, ...limits, ...more } };
 }
 
-// Each file is in one project. `npm test` leaves out those whose names start with "slow".
+// Each file is in one project, but for the client's, which run again on Valkey. `npm test` leaves out those whose names start with "slow".
 export default defineConfig({
   test: {
     // The default leaves a core free, which on two cores runs one file at a time.
@@ -30,6 +32,7 @@ export default defineConfig({
       project('slow-engine', [`${ENGINE}/*.slow.test.ts`], [], CHECKING_INVARIANTS),
       project('slow', [`${WORKSPACES}/*.slow.test.ts`, `${API}/*.slow.test.ts`], [ENGINE]),
       project('slow-system', ['test/**/*.test.ts'], [API]),
+      project('slow-on-valkey', [CLIENT_ON_EITHER_DRIVER], [], { env: { TEST_DRIVER: 'valkey' } }),
     ],
   },
 });

@@ -133,9 +133,13 @@ for (const [name, start] of Object.entries({ standalone: startValkey, Cluster: s
       await store.flush();
       const write = (name: string, more: (n: number) => object) =>
         store.setMany(Array.from({ length: 500 }, (_, n) => ({ key: `${name}${n}`, value: 'v', ...more(n) })));
+      const servers = 'nodes' in deployment ? deployment.nodes.slice(0, 3) : [deployment];
+      const keyCount = async () =>
+        (await Promise.all(servers.map(({ client }) => client.dbsize()))).reduce((sum, size) => sum + size);
       await write('expires', (n) => ({ ttlMs: 50, tags: [`e${n}`, 'shared'] }));
       for (const round of [1, 2]) await write('stays', (n) => ({ tags: [`s${round}:${n}`] }));
-      await eventually('only the live tags are left', async () => (await store.stats()).keys === 1000, 60_000);
+      await eventually('only the live tags are left', async () => (await keyCount()) === 1000, 60_000);
+      expect((await store.stats()).keys).toBe(500);
       expect(await store.getMany(Array.from({ length: 500 }, (_, n) => `stays${n}`))).toEqual(Array(500).fill('v'));
     });
   });

@@ -3,6 +3,7 @@ import { Argument, Command } from 'commander';
 import { wholeNumber } from '../../apps/server/src/cli/options';
 import type { Plan } from './measure';
 import { Processes } from './processes';
+import { backendTags } from './scenarios/backend-tags';
 import { containers } from './scenarios/containers';
 import { engine, scale } from './scenarios/engine';
 import { eviction } from './scenarios/eviction';
@@ -26,6 +27,7 @@ type Scenario = (processes: Processes, plan: Plan) => Promise<string>;
 const SCENARIOS: Record<string, Scenario> = {
   'http-get': httpGet,
   operations,
+  'backend-tags': backendTags,
   inline,
   'what-if': whatIf,
   subscribers,

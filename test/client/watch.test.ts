@@ -5,7 +5,6 @@ import { startServer, TEST_TOKEN } from '../support/server';
 import { eventually } from '../support/websocket';
 import { layCable } from './support/cable';
 import { clientOf, times, useServer } from './support/clients';
-import { describeOnEachDriver } from './support/each-driver';
 
 const server = useServer();
 
@@ -25,77 +24,75 @@ function record(cache: Client, options: WatchOptions = {}) {
   };
 }
 
-describeOnEachDriver(server, (server) => {
-  test('watches are filtered, share one connection, and close it when the last stops', async () => {
-    const cable = await layCable(server());
-    const [cache, writer] = [clientOf(cable), clientOf(server())];
-    const [users, deletes] = [record(cache, { pattern: 'user:*' }), record(cache, { kinds: ['DELETED'] })];
-    await Promise.all([users.begun(), deletes.begun()]);
-    await Promise.all([writer.set('other', ''), writer.set('user:1', ''), writer.del('other')]);
-    await Promise.all([users.saw('WRITTEN user:1'), deletes.saw('DELETED other')]);
-    expect(cable.connections()).toBe(1);
+test('watches are filtered, share one connection, and close it when the last stops', async () => {
+  const cable = await layCable(server());
+  const [cache, writer] = [clientOf(cable), clientOf(server())];
+  const [users, deletes] = [record(cache, { pattern: 'user:*' }), record(cache, { kinds: ['DELETED'] })];
+  await Promise.all([users.begun(), deletes.begun()]);
+  await Promise.all([writer.set('other', ''), writer.set('user:1', ''), writer.del('other')]);
+  await Promise.all([users.saw('WRITTEN user:1'), deletes.saw('DELETED other')]);
+  expect(cable.connections()).toBe(1);
 
-    users.stop();
-    await writer.del('user:1');
-    await deletes.saw('DELETED other', 'DELETED user:1');
-    await users.saw('WRITTEN user:1');
-    deletes.stop();
-    await eventually(() => expect(cable.connections()).toBe(0));
-    await record(cache).begun();
-  });
+  users.stop();
+  await writer.del('user:1');
+  await deletes.saw('DELETED other', 'DELETED user:1');
+  await users.saw('WRITTEN user:1');
+  deletes.stop();
+  await eventually(() => expect(cable.connections()).toBe(0));
+  await record(cache).begun();
+});
 
-  test('a watch resumes after a dropped connection, with no event lost or repeated', async () => {
-    const cable = await layCable(server());
-    const writer = clientOf(server());
-    const watch = record(clientOf(cable));
-    await watch.begun();
-    await writer.set('before', '');
-    await watch.saw('WRITTEN before');
-    cable.setFault('cut');
-    await eventually(() => expect(watch.onError.mock.calls.length).toBeGreaterThan(1));
-    await writer.set('during', '');
-    cable.setFault(undefined);
+test('a watch resumes after a dropped connection, with no event lost or repeated', async () => {
+  const cable = await layCable(server());
+  const writer = clientOf(server());
+  const watch = record(clientOf(cable));
+  await watch.begun();
+  await writer.set('before', '');
+  await watch.saw('WRITTEN before');
+  cable.setFault('cut');
+  await eventually(() => expect(watch.onError.mock.calls.length).toBeGreaterThan(1));
+  await writer.set('during', '');
+  cable.setFault(undefined);
 
-    await watch.saw('WRITTEN before', 'WRITTEN during');
-    expect(watch.gaps()).toBe(0);
-    expect(watch.onError.mock.calls[0]).toMatchObject([{ code: 'NETWORK_ERROR' }, true]);
-  });
+  await watch.saw('WRITTEN before', 'WRITTEN during');
+  expect(watch.gaps()).toBe(0);
+  expect(watch.onError.mock.calls[0]).toMatchObject([{ code: 'NETWORK_ERROR' }, true]);
+});
 
-  test('a watch that missed more than the server keeps gets a gap', async () => {
-    const cable = await layCable(server());
-    const writer = clientOf(server());
-    const watch = record(clientOf(cable));
-    await watch.begun();
-    cable.setFault('cut');
-    const entries = times(6000, (index) => ({ key: String(index), value: '' }));
-    await Promise.all([writer.setMany(entries), writer.setMany(entries)]);
-    cable.setFault(undefined);
+test('a watch that missed more than the server keeps gets a gap', async () => {
+  const cable = await layCable(server());
+  const writer = clientOf(server());
+  const watch = record(clientOf(cable));
+  await watch.begun();
+  cable.setFault('cut');
+  const entries = times(6000, (index) => ({ key: String(index), value: '' }));
+  await Promise.all([writer.setMany(entries), writer.setMany(entries)]);
+  cable.setFault(undefined);
 
-    await eventually(() => expect(watch.gaps()).toBe(1));
-  });
+  await eventually(() => expect(watch.gaps()).toBe(1));
+});
 
-  test("a watch goes on past its token's expiry, with what happened meanwhile", async () => {
-    const admin = clientOf(server());
-    const token = vi
-      .fn(async () => {
-        await admin.set('between', '');
-        return (await admin.createToken([{}])).token;
-      })
-      .mockImplementationOnce(async () => (await admin.createToken([{}], { ttl: 3 })).token);
-    const watch = record(clientOf(server(), { token }));
+test("a watch goes on past its token's expiry, with what happened meanwhile", async () => {
+  const admin = clientOf(server());
+  const token = vi
+    .fn(async () => {
+      await admin.set('between', '');
+      return (await admin.createToken([{}])).token;
+    })
+    .mockImplementationOnce(async () => (await admin.createToken([{}], { ttl: 3 })).token);
+  const watch = record(clientOf(server(), { token }));
 
-    await watch.saw('WRITTEN between');
-    expect([watch.gaps(), token.mock.calls.length]).toEqual([0, 2]);
-    expect(watch.onError).not.toHaveBeenCalled();
-  });
+  await watch.saw('WRITTEN between');
+  expect([watch.gaps(), token.mock.calls.length]).toEqual([0, 2]);
+  expect(watch.onError).not.toHaveBeenCalled();
+});
 
-  test('a watch can start from the cursor of another', async () => {
-    const cache = clientOf(server());
-    const first = record(cache);
-    await first.begun();
-    await cache.set('a', '');
-    await record(cache, { after: first.batches[0].cursor }).saw('WRITTEN a');
-  });
+test('a watch can start from the cursor of another', async () => {
+  const cache = clientOf(server());
+  const first = record(cache);
+  await first.begun();
+  await cache.set('a', '');
+  await record(cache, { after: first.batches[0].cursor }).saw('WRITTEN a');
 });
 
 test('a watch goes on across a restart, and gets a gap', async () => {

@@ -23,6 +23,7 @@ export type { Store, StoreIdentity, StoreStats } from './store';
 export { UnreachableStore } from './unreachable-store';
 export { type BackendAddress, type Endpoint, parseBackendUrl } from './valkey/address';
 export type { InsightHost, ValkeyHost } from './valkey/host';
+export { isOwnKey } from './valkey/own-keys';
 export type { ReadStoredSettings } from './valkey/settings/configurer';
 export { inspectBackend } from './valkey/settings/inspect-backend';
 export { assertBackendSettings, type BackendProfile } from './valkey/settings/limits';

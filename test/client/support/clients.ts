@@ -1,6 +1,7 @@
 import { type Client, type ClientOptions, createClient, type EbbcacheError } from 'ebbcache/client';
 import { afterAll, beforeAll, beforeEach, onTestFinished, vi } from 'vitest';
 import { startServer, TEST_TOKEN, type TestServer } from '../../support/server';
+import { startValkey, type TestValkey, VALKEY_MISSING, VALKEY_PROGRAM } from '../../support/valkey';
 
 /** Long enough for a loaded machine. */
 const PATIENT_MS = 60_000;
@@ -9,14 +10,30 @@ export function clientOf({ url }: { url: string }, options: Partial<ClientOption
   return createClient({ url: `${url}/graphql`, token: TEST_TOKEN, timeoutMs: PATIENT_MS, ...options });
 }
 
-/** One server for a file's tests, each of which finds `default` empty. */
+/** One server for a file's tests, each of which finds `default` empty. The test project says on which driver. */
 export function useServer(): () => TestServer {
+  const isOnValkey = process.env.TEST_DRIVER === 'valkey';
   let server: TestServer;
+  let valkey: TestValkey | undefined;
   beforeAll(async () => {
-    server = await startServer();
+    valkey = isOnValkey && VALKEY_PROGRAM ? await startValkey(VALKEY_PROGRAM) : undefined;
+    server = await startServer({ env: { EBB_BACKENDS: valkey && `big=${valkey.url}` } });
+    if (!valkey) return;
+    await server.data(
+      'mutation { deleteNamespace(name: "default") createNamespace(name: "default", backend: "big") { id } }',
+    );
   });
-  beforeEach(async () => void (await server.data('mutation { flushNamespace(name: "default") }')));
-  afterAll(async () => void (await server?.stop()));
+  beforeEach(async ({ skip }) => {
+    if (isOnValkey && !valkey) {
+      console.warn(`Skipped: ${VALKEY_MISSING}`);
+      skip(VALKEY_MISSING);
+    }
+    await server.data('mutation { flushNamespace(name: "default") }');
+  });
+  afterAll(async () => {
+    await server?.stop();
+    await valkey?.stop();
+  });
   return () => server;
 }
 

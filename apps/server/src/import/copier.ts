@@ -1,5 +1,5 @@
 import { MAX_LIST_ITEMS } from '@ebbcache/commands';
-import { headerOf } from '@ebbcache/store';
+import { headerOf, isOwnKey } from '@ebbcache/store';
 import { bytesOf, type Member, MemberPages, PAGE_BYTES, runsOf } from './member-pages';
 import { lengthOf, measureKey, type ReadDeadline, type SourceKey } from './source-keys';
 import { Refusal, type SourceNode } from './source-node';
@@ -7,7 +7,6 @@ import { KeyLeft, type Reason, type Tally } from './tally';
 import type { Target } from './target';
 import { addMembers, countMembers, remove, setDeadline, setString, type Write } from './writes';
 
-const OWN_PREFIXES = ['ebbcache:lease:{', 'ebbcache:tag:{'];
 /** A key takes up to two fields. Few lengths of request also make few documents for the server to parse. */
 const KEYS_PER_REQUEST = 100;
 /** The source's refusals that concern one key. Any other ends the import. */
@@ -31,7 +30,7 @@ export class Copier {
   ) {}
 
   async copy(names: Buffer[]): Promise<void> {
-    const wanted = names.filter((name) => !isOwn(name));
+    const wanted = names.filter((name) => !isOwnKey(name.toString()));
     this.tally.own += names.length - wanted.length;
     const keys = await Promise.all(wanted.map((name) => this.forKey(name, () => measureKey(this.node, name))));
     const present = keys.filter((key) => key !== undefined).map((key) => ({ key, bytes: key.bytes + key.key.length }));
@@ -130,8 +129,4 @@ export class Copier {
       return undefined;
     }
   }
-}
-
-function isOwn(name: Buffer): boolean {
-  return OWN_PREFIXES.some((prefix) => name.toString('latin1', 0, prefix.length) === prefix);
 }

@@ -54,8 +54,8 @@ export class StatsTracker {
     while (samples.length > 1 && atMs - samples[1].atMs >= HIT_RATE_SPAN_MS) samples.shift();
   }
 
-  /** A primary that is down counts as it last was. `hiddenKeys` have an expiry. */
-  read(hiddenKeys: number): StoreStats {
+  /** A primary that is down counts as it last was. `own` are the driver's keys, which are left out. */
+  read(own: { keys: number; keysWithTtl: number }): StoreStats {
     this.record();
     const { totals, samples, deployment } = this;
     const { runtime, address } = deployment.host;
@@ -86,8 +86,8 @@ export class StatsTracker {
       opsPerSecond: perSecond('hits') + perSecond('misses') + perSecond('writes'),
       atMs: runtime.nowMs(),
       sinceMs: this.sinceMs ?? runtime.nowMs(),
-      keys: Math.max(0, sum((info) => keysOf(info, 'keys')) - hiddenKeys),
-      keysWithTtl: Math.max(0, sum((info) => keysOf(info, 'expires')) - hiddenKeys),
+      keys: Math.max(0, sum((info) => keysOf(info, 'keys')) - own.keys),
+      keysWithTtl: Math.max(0, sum((info) => keysOf(info, 'expires')) - own.keysWithTtl),
       usedMemory,
       maxmemory: isUnlimited ? 0 : sum((info) => info.number('maxmemory')),
       unreclaimedMemory: Math.round(sum((info) => staleShare(info) * info.number('used_memory_dataset'))),

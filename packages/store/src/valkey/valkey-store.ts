@@ -33,6 +33,7 @@ import { ValueSizes } from './reads/values';
 import { Lacks } from './requirements/lacks';
 import { Configurer, type ReadStoredSettings } from './settings/configurer';
 import { StatsTracker } from './stats';
+import { countTags } from './tags/count-tags';
 import { countLogKeys } from './tags/invalidation-log';
 import { StampChecks } from './tags/stamp-checks';
 import { IndexSweeper } from './tags/sweeper';
@@ -117,14 +118,15 @@ export class ValkeyStore implements Store {
 
   async stats(): Promise<StoreStats> {
     const { deployment } = this.context;
-    const [missesByCause, logKeys] = await Promise.all([
+    const [missesByCause, logKeys, tagKeys] = await Promise.all([
       this.insight.missesByCause(),
       countLogKeys(this.context),
+      countTags(this.context),
       deployment.poll(),
     ]);
     const { state, message } = healthOf(deployment);
     if (state === 'UNAVAILABLE') throw new CacheError('BACKEND_UNAVAILABLE', String(message));
-    return { ...this.tracker.read(logKeys), ...missesByCause };
+    return { ...this.tracker.read({ keys: logKeys + tagKeys, keysWithTtl: logKeys }), ...missesByCause };
   }
 
   status(): StoreStatus {

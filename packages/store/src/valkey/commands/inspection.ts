@@ -2,7 +2,7 @@ import { type Implementations, type KeyInfo, settle } from '@ebbcache/commands';
 import type { Context } from '../context';
 import { BoundedReader } from '../reads/bounded-reader';
 import { decodePosition, END, encodePosition, type Position, START } from '../reads/cursor';
-import { describe, describeAll } from '../reads/key-info';
+import { describe, describeAll, isPresent } from '../reads/key-info';
 import { keysOn } from '../reads/key-scan';
 import { type Page, readPage } from '../reads/paging';
 import { peekAtMembers, peekAtText } from '../reads/peek';
@@ -43,8 +43,8 @@ export const INSPECTION = {
   },
 
   /** Looking for the key makes the backend remove it if it has expired. */
-  async whyMissing({ router, departureOf }, { key }) {
-    return (await describe(router, key, router.toPrimary(key), false)) ? null : departureOf(key);
+  async whyMissing(context, { key }, caller) {
+    return (await isPresent(context, key, caller)) ? null : context.departureOf(key);
   },
 
   entries: ({ live }, { keys }, caller) => live.follow(keys, caller),

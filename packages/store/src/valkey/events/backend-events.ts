@@ -15,8 +15,6 @@ const CHECK_EVERY_MS = 900;
 /** For a listener that is allowed to hear nothing. */
 const RETRY_AFTER_MS = 30_000;
 
-const isOwnKey = (key: string): boolean => isOwnKey(key) || isTagKey(key);
-
 /** Hears departures, flushes and gaps all the time, and other nodes' traffic. */
 export interface StandingSink extends EventSink {
   traffic(report: Buffer): void;
@@ -128,7 +126,7 @@ export class BackendEvents implements EventSource {
   private listenTo(primary: Node): PrimaryListener {
     const { host, router } = this.context;
     const sink: KeySink = { onKey: (kind, key) => this.onKey(primary, kind, key), onGap: () => this.joiner.gap() };
-    const changedKeys = new ChangedKeys(router, sink);
+    const changedKeys = new ChangedKeys(this.context(), sink);
     return new PrimaryListener(primary, host, sink, {
       isRecording: () => this.recorder !== undefined,
       onChanged: (key) => (isOwnKey(key) && !isTagKey(key) ? undefined : changedKeys.add(key)),

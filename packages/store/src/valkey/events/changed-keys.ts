@@ -1,6 +1,6 @@
-import { runToEnd } from '@ebbcache/commands';
+import { INTERNAL_CALLER, runToEnd } from '@ebbcache/commands';
+import type { Context } from '../context';
 import { describeAll } from '../reads/key-info';
-import type { Router } from '../transport/router';
 import type { KeySink } from './notification-decoder';
 
 const MAX_WAITING_KEYS = 10_000;
@@ -13,7 +13,7 @@ export class ChangedKeys {
   private isLooking = false;
 
   constructor(
-    private readonly router: Router,
+    private readonly context: Context,
     private readonly sink: KeySink,
   ) {}
 
@@ -39,7 +39,9 @@ export class ChangedKeys {
     while (this.waiting.size > 0) {
       const keys = this.take();
       try {
-        const present = new Set((await runToEnd(describeAll(this.router, keys, false))).map(({ key }) => key));
+        const present = new Set(
+          (await runToEnd(describeAll(this.context, keys, INTERNAL_CALLER, true))).map(({ key }) => key),
+        );
         for (const key of keys) this.sink.onKey(present.has(key) ? 'WRITTEN' : 'DELETED', key);
       } catch {
         this.sink.onGap();

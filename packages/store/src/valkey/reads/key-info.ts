@@ -65,6 +65,12 @@ export function describe(
   return describeWith(context, key, caller, route, [1, Number(isAccess || mayReadHeader(context, route))]);
 }
 
+/** It does not size the key, which can be an access. */
+export async function isPresent(context: Context, key: string, caller: Caller): Promise<boolean> {
+  const route = context.router.toPrimary(key);
+  return (await describeWith(context, key, caller, route, [0, Number(mayReadHeader(context, route))])) !== null;
+}
+
 /**
  * Leaves out the keys that are gone, and those that the backend's user may not read. A survey sizes a key only where
  * that is no access, and needs no tags.
