@@ -66,6 +66,22 @@ describeWith('a tag that the backend has lost', VALKEY_PROGRAM, VALKEY_MISSING, 
   });
 });
 
+describeWith('what is stored on a backend', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
+  test('is plain without tags, and opens in version 1 of the header', async () => {
+    const { client, url } = await ownValkey(program);
+    const { store } = await openStore(url);
+    await store.set('plain', 'é');
+    expect(await client.get('plain')).toBe('é');
+    await client.set('k', Buffer.from('\xffebb\xfe\x00\x01\xc00000002e4102444800000abcdefghij-_["t"]value', 'latin1'));
+    await client.hset('ebbcache:tag:{t}t', 'k', 'abcdefghij-_0000000000000k');
+    expect(await store.peek('k', 1)).toMatchObject({
+      value: 'value',
+      info: { tags: ['t'], refreshAtMs: 4102444800000 },
+    });
+    expect(await store.invalidate(['t'])).toBe(1);
+  });
+});
+
 for (const [name, start] of Object.entries({ standalone: startValkey, Cluster: startValkeyCluster })) {
   describeWith(`tags on two nodes and a ${name} backend`, VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
     let deployment: Awaited<ReturnType<typeof start>>;

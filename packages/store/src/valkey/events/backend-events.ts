@@ -33,7 +33,7 @@ export class BackendEvents implements EventSource {
   private isClosed = false;
 
   constructor(
-    private readonly context: Pick<Context, 'host' | 'deployment' | 'router'>,
+    private readonly context: Context,
     private readonly standing: StandingSink,
   ) {
     const sink: EventSink = {
@@ -124,9 +124,9 @@ export class BackendEvents implements EventSource {
   }
 
   private listenTo(primary: Node): PrimaryListener {
-    const { host, router } = this.context;
+    const { host } = this.context;
     const sink: KeySink = { onKey: (kind, key) => this.onKey(primary, kind, key), onGap: () => this.joiner.gap() };
-    const changedKeys = new ChangedKeys(this.context(), sink);
+    const changedKeys = new ChangedKeys(this.context, sink);
     return new PrimaryListener(primary, host, sink, {
       isRecording: () => this.recorder !== undefined,
       onChanged: (key) => (isOwnKey(key) && !isTagKey(key) ? undefined : changedKeys.add(key)),
