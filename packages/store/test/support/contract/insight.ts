@@ -40,6 +40,8 @@ export function describeInsight(setUp: SetUp): void {
     const keys = entries(200).map(({ key }) => key);
     const predicts = () =>
       passUntil(driver, async () => {
+        // Sampling starts with the first read.
+        await store.get('none');
         await store.setMany(entries(200));
         await store.getMany(keys);
         await driver.pass(50);
@@ -50,7 +52,7 @@ export function describeInsight(setUp: SetUp): void {
     const policies = ['ALLKEYS_LRU', 'ALLKEYS_LFU', 'ALLKEYS_ADAPTIVE'].filter((policy) => !lacking.includes(policy));
     expect(store.whatIf()?.points).toEqual(
       policies.flatMap((policy) =>
-        [64, 128, 256, 512, 1024].map((mb) => ({ policy, maxmemory: mb * 2 ** 20, hitRate: 1 })),
+        [64, 128, 256, 512, 1024].map((mb) => ({ policy, maxmemory: mb * 2 ** 20, hitRate: expect.closeTo(1, 1) })),
       ),
     );
     await store.flush();
