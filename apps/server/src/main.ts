@@ -4,6 +4,7 @@ import { copyCommand } from './cli/copy-command';
 import { demoCommand } from './cli/demo-command';
 import { doctorCommand } from './cli/doctor-command';
 import { importConfigCommand } from './cli/import-config-command';
+import { moveCommand } from './cli/move-command';
 import { moveSettingsCommand } from './cli/move-settings-command';
 import { replayCommand } from './cli/replay-command';
 import { serveCommand } from './cli/serve-command';
@@ -17,6 +18,7 @@ program.addCommand(demoCommand());
 program.addCommand(doctorCommand());
 program.addCommand(replayCommand());
 program.addCommand(importConfigCommand());
+program.addCommand(moveCommand());
 program.addCommand(copyCommand());
 program.addCommand(moveSettingsCommand());
 

@@ -17,7 +17,7 @@ export interface Feed<T> {
   /** Waits for the next item. Undefined once there is no more. */
   next(): Sliced<T | undefined>;
   /** For a feed of states: the last item could not be sent, so what it told of comes again, a little later. */
-  putBack?(): void;
+  readonly putBack?: (() => void) | undefined;
   /** Also ends a wait in `next`. It may be called twice. */
   close(): void;
 }

@@ -19,6 +19,7 @@ export { HEAP_LIMIT_BYTES, heapCacheBytes } from './heap';
 export { MAX_CHANGES } from './history/points';
 export { Recorder } from './history/recorder';
 export { Insights } from './insights';
+export type { Move } from './move/move';
 export type { Namespace } from './namespace';
 export { DEFAULT_NAMESPACE, type LoadProgress, MAX_NAMESPACES, Namespaces } from './namespaces';
 export { Stores } from './stores';

@@ -1,9 +1,12 @@
 import { mapAnswer } from '@ebbcache/commands';
 import type { KeySurvey } from '@ebbcache/insight';
 import { type NamespaceSettings, type Runtime, type Store, type StoreStats, UnreachableStore } from '@ebbcache/store';
-import type { NamespaceRow } from './database';
-import { EMBEDDED_SCOPE, floorTo, SHARED_SCOPE } from './history/points';
+import type { NamespaceRow, Place } from './database';
+import { floorTo } from './history/points';
 import { RecentHistory } from './history/recent';
+import { type Stint, stintsOf } from './history/stints';
+import type { Move } from './move/move';
+import { Traffic } from './traffic/traffic';
 
 /** A survey is used again for this many times as long as it took, so that looking costs a bounded share of the time. */
 const SURVEY_REUSE_FACTOR = 5;
@@ -12,26 +15,43 @@ const SURVEY_REUSE_FACTOR = 5;
 export class Namespace {
   readonly id: string;
   readonly name: string;
-  readonly backend: string | null;
-  /** Whose spans tell when its history was being recorded. */
-  readonly historyScope: string;
+  /** Commands go through this, and not straight to the store. */
+  readonly traffic: Traffic;
+  /** Oldest first. */
+  stints: readonly Stint[];
+  /** The one that is under way on this node, or the last if that failed. */
+  move: Move | undefined;
   readonly recent = new RecentHistory();
   /** That of the row whose settings it runs on. */
   version: number;
+  private place: Place;
   private isReadingStats = false;
   private lastSurvey: { result: Promise<KeySurvey>; staleAtMs: number } | undefined;
 
   constructor(
     row: NamespaceRow,
     public settings: NamespaceSettings,
-    readonly store: Store,
+    store: Store,
     private readonly runtime: Runtime,
   ) {
     this.id = row.id;
     this.name = row.name;
-    this.backend = row.backend;
+    this.place = { backend: row.backend, nodeId: row.nodeId };
     this.version = row.version;
-    this.historyScope = row.backend === null ? (row.nodeId ?? EMBEDDED_SCOPE) : SHARED_SCOPE;
+    this.stints = stintsOf(row);
+    this.traffic = new Traffic(store, row.backend === null, runtime);
+  }
+
+  get store(): Store {
+    return this.traffic.store;
+  }
+
+  get backend(): string | null {
+    return this.place.backend;
+  }
+
+  get row(): NamespaceRow {
+    return { ...this.place, id: this.id, name: this.name, settings: { ...this.settings }, version: this.version };
   }
 
   /** False if this node cannot reach its keys. */
@@ -42,6 +62,18 @@ export class Namespace {
   async start(): Promise<void> {
     await this.store.start();
     await this.noteStats(floorTo(this.runtime.nowMs(), 1000));
+  }
+
+  /** Once its row names the backend whose store this is. The caller then ends the old store. */
+  moveTo({ backend, nodeId }: Place, store: Store): void {
+    const secondMs = floorTo(this.runtime.nowMs(), 1000);
+    this.noteStats(secondMs);
+    this.recent.noteNewCounters();
+    this.place = { backend, nodeId };
+    this.stints = stintsOf(this.place, this.isHere ? secondMs + 1000 : 0);
+    this.traffic.switchTo(store);
+    this.noteStats(secondMs);
+    this.forgetSurvey();
   }
 
   /** Takes on settings that another node has stored. */

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { badInput, CacheError } from '@ebbcache/commands';
+import { CacheError } from '@ebbcache/commands';
 import {
   applySettings,
   DEFAULT_SETTINGS,
@@ -12,7 +12,8 @@ import {
 import type { Database, NamespaceRow } from './database';
 import { fetched, saved } from './database/saved';
 import { markFlush, recallChanges, settingsChange, settleChange } from './history/changes';
-import { assertNamespaceName, quote } from './names';
+import { Moves } from './move/moves';
+import { assertNamespaceName, assertUnused, quote } from './names';
 import { Namespace } from './namespace';
 import { SerialByName } from './serial-by-name';
 import type { Stores } from './stores';
@@ -47,12 +48,15 @@ export class Namespaces {
   /** Changes to one name run one at a time, so that none builds on settings that another is replacing. */
   private readonly changes = new SerialByName();
   private creatingCount = 0;
+  readonly moves: Moves;
 
   constructor(
     private readonly database: Database,
     readonly stores: Stores,
     private readonly runtime: Runtime,
-  ) {}
+  ) {
+    this.moves = new Moves(this, database, runtime, (name, change) => this.queueChange(name, change));
+  }
 
   /** Brings back the stored namespaces with their keys. No file changes until all are read, so it can be cut short. */
   async load(signal?: AbortSignal, onProgress?: (progress: LoadProgress) => void): Promise<void> {
@@ -67,6 +71,7 @@ export class Namespaces {
     }
     signal?.throwIfAborted();
     await forEachOf(this.list(), (namespace) => namespace.start());
+    await forEachOf(rows, (row) => this.stores.removeFilesLeftBy(row));
     await recallChanges(this.database, this.runtime.nowMs(), (id) => this.byId.get(id));
     if (!(await this.database.isFirstStart())) return;
     await this.create(DEFAULT_NAMESPACE, {}).catch((error) => {
@@ -120,6 +125,7 @@ export class Namespaces {
       this.creatingCount++;
       try {
         const settings = await this.stores.settingsForNew(backend, [preset ? PRESETS[preset].settings : {}, patch]);
+        if (backend !== null) await this.moves.assertNoneBoundFor(backend);
         const nodeId = backend === null ? this.stores.nodeId : null;
         const row = { id: randomUUID(), name, settings: { ...settings }, version: 0, backend, nodeId };
         await saved(this.database.insertNamespace(row)).catch(async (error) => {
@@ -149,7 +155,7 @@ export class Namespaces {
 
   async flush(name: string, by: string): Promise<void> {
     const namespace = this.get(name);
-    await namespace.store.flush();
+    await namespace.traffic.flush();
     namespace.forgetSurvey();
     markFlush(namespace, this.database, by, this.runtime.nowMs());
   }
@@ -174,6 +180,7 @@ export class Namespaces {
 
   /** Closes every namespace, and then throws if any could not save its keys. */
   async close(): Promise<void> {
+    await this.moves.abandonAll();
     await this.changes.idle();
     const all = this.list();
     this.running.clear();
@@ -196,7 +203,18 @@ export class Namespaces {
     if (namespace && namespace.id !== row?.id) await this.drop(namespace);
     if (!row) return;
     if (namespace?.id !== row.id) await this.startAndAdd(row);
+    else if (namespace.backend !== row.backend) await this.followMove(namespace, row);
     else if (namespace.version !== row.version) await namespace.adopt(settingsOf(row), row.version);
+  }
+
+  /** On a node that did not hold it, and so has no keys to let go of. */
+  private async followMove(namespace: Namespace, row: NamespaceRow): Promise<void> {
+    const settings = settingsOf(row);
+    const [old, store] = [namespace.store, this.stores.open(row, settings)];
+    await store.start();
+    namespace.moveTo(row, store);
+    namespace.noteSettings(settings, row.version, this.runtime.nowMs());
+    await old.close();
   }
 
   private async applyPatch(namespace: Namespace, patch: SettingsPatch, changer: Changer): Promise<Namespace> {
@@ -233,10 +251,11 @@ export class Namespaces {
     return namespace;
   }
 
-  private drop({ id, name, store }: Namespace): Promise<void> {
+  private async drop({ id, name, store, move }: Namespace): Promise<void> {
     this.running.delete(name);
     this.byId.delete(id);
-    return store.destroy();
+    move?.stop(notFound(name));
+    await Promise.all([store.destroy(), move?.ended.catch(() => undefined)]);
   }
 
   private make(row: NamespaceRow): Namespace {
@@ -247,17 +266,6 @@ export class Namespaces {
 
 /** A setting that is newer than the row takes its default. */
 const settingsOf = (row: NamespaceRow): NamespaceSettings => applySettings(DEFAULT_SETTINGS, row.settings);
-
-function assertUnused(name: string, backend: string | null, others: Pick<NamespaceRow, 'name' | 'backend'>[]): void {
-  if (others.some((other) => other.name === name)) {
-    throw new CacheError('NAMESPACE_EXISTS', `The namespace ${quote(name)} exists already.`);
-  }
-  const user = others.find((other) => backend !== null && other.backend === backend);
-  if (!user) return;
-  throw badInput(
-    `The backend "${user.backend}" serves the namespace "${user.name}" already. A deployment has one memory limit and one policy, so it serves one namespace.`,
-  );
-}
 
 /** A few at a time, as each may hold a file and a buffer. One that fails does not stop the others. */
 async function forEachOf<T>(items: T[], task: (item: T) => Promise<void>): Promise<void> {

@@ -3,11 +3,15 @@ import {
   applySettings,
   assertBackendSettings,
   type BackendAddress,
+  type BackendProfile,
+  BackendReservation,
   DEFAULT_SETTINGS,
   type EmbeddedHost,
   EmbeddedStore,
   inspectBackend,
+  type Log,
   type NamespaceSettings,
+  readReserver,
   type SettingsPatch,
   type Store,
   UnreachableStore,
@@ -15,6 +19,7 @@ import {
   ValkeyStore,
 } from '@ebbcache/store';
 import type { NamespaceRow } from './database';
+import { EMBEDDED_SCOPE } from './history/points';
 import { quote } from './names';
 
 /** The places where this node can keep a namespace's keys. */
@@ -28,6 +33,10 @@ export class Stores {
 
   get backendNames(): string[] {
     return [...this.backends.keys()];
+  }
+
+  get log(): Log {
+    return this.host.log;
   }
 
   open(row: NamespaceRow, settings: NamespaceSettings): Store {
@@ -46,10 +55,29 @@ export class Stores {
   async settingsForNew(backend: string | null, patches: SettingsPatch[]): Promise<NamespaceSettings> {
     const patched = (base: NamespaceSettings): NamespaceSettings => patches.reduce(applySettings, base);
     if (backend === null) return patched(DEFAULT_SETTINGS);
-    const profile = await inspectBackend(this.hostOf(backend));
+    const profile = await this.inspect(backend);
     const settings = patched(profile.settings);
     assertBackendSettings(settings, profile);
     return settings;
+  }
+
+  async inspect(backend: string): Promise<BackendProfile> {
+    return inspectBackend(this.hostOf(backend));
+  }
+
+  reserve(backend: string, namespaceId: string): BackendReservation {
+    return new BackendReservation(this.hostOf(backend), namespaceId);
+  }
+
+  /** The id of the namespace that has begun to move to the backend, if any. */
+  async reserverOf(backend: string): Promise<string | null> {
+    return readReserver(this.hostOf(backend));
+  }
+
+  /** A kill just after a move leaves the embedded store's files. */
+  async removeFilesLeftBy(row: NamespaceRow): Promise<void> {
+    const wasHere = row.backend !== null && row.nodeId === (this.nodeId ?? EMBEDDED_SCOPE);
+    if (wasHere) await new EmbeddedStore(row, DEFAULT_SETTINGS, this.host).destroy();
   }
 
   private hostOf(name: string): ValkeyHost {

@@ -24,8 +24,10 @@ export class MemoryDatabase implements Database {
   insertNamespace = (row: NamespaceRow) => this.write(() => this.rows.set(row.id, row));
   deleteNamespace = (id: string) => this.write(() => this.rows.delete(id));
   findNamespace = async (name: string) => [...this.rows.values()].find((row) => row.name === name) ?? null;
-  updateNamespaceSettings = (id: string, version: number, settings: object) =>
-    this.write(() => Object.assign(this.rows.get(id) ?? {}, { settings, version: version + 1 })).then(() => true);
+  updateNamespaceSettings = (id: string, version: number, settings: object, _change?: object, place?: object) =>
+    this.write(() => Object.assign(this.rows.get(id) ?? {}, { ...place, settings, version: version + 1 })).then(
+      () => true,
+    );
   listApiKeys = async () => [...this.apiKeys.values()];
   insertApiKey = (row: ApiKeyRow) => this.write(() => this.apiKeys.set(row.id, row));
   deleteApiKey = (id: string) => this.write(() => this.apiKeys.delete(id));

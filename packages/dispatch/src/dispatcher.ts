@@ -72,7 +72,7 @@ export class Dispatcher {
       const caller: Caller = new RequestCaller(prefixes, request, this.host);
       return { name, args: check.values as ArgsOf<CommandName>, caller } as CheckedCommand;
     });
-    const results = yield* settle(invocations[0].namespace.store.executeAtomically(checked));
+    const results = yield* settle(invocations[0].namespace.traffic.executeAtomically(checked));
     return results.map((result, index) => (result instanceof Error ? result : finish(invocations[index], result)));
   }
 
@@ -124,7 +124,7 @@ export class Dispatcher {
       args = cost?.withinBurst?.(args, BURST_KEYS) ?? args;
     }
     const caller = new RequestCaller(prefixes, request, this.host);
-    const outcome = namespace.store.execute(name, args as ArgsOf<CommandName>, caller);
+    const outcome = namespace.traffic.execute(name, args as ArgsOf<CommandName>, caller);
     if (!cost?.ofResult && !returns.restrict) return outcome;
     return mapOutcome<unknown, unknown>(outcome, (result) => finish(invocation, result));
   }

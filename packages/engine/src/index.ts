@@ -1,4 +1,5 @@
 export type { EngineCommandName } from './commands/context';
+export type { Cut, Edit } from './containers/edit';
 export { Engine, type EngineOptions } from './engine';
 export { NEVER, namedDeadline, type WriteExpiry, writeDeadline } from './expiry/deadline';
 export { INITIAL_FREQUENCY } from './frequency';
@@ -7,6 +8,7 @@ export { MemoryAccount } from './memory/account';
 export { Miniature } from './miniature';
 export type { KeyspaceObserver, RemovalCause } from './observer';
 export { type Random, randomBelow, seededRandom } from './random';
+export type { ChangeStream, KeyChange } from './records/change-stream';
 export type { ImageContent } from './records/image';
 export type { RecordBuffer } from './records/record-buffer';
 export type { Records } from './records/records';

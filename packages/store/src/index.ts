@@ -1,4 +1,4 @@
-export { MemoryAccount, type Random } from '@ebbcache/engine';
+export { type ChangeStream, type Cut, type Edit, type KeyChange, MemoryAccount, type Random } from '@ebbcache/engine';
 export { type EmbeddedHost, EmbeddedStore } from './embedded/embedded-store';
 export { InsightAllowance } from './embedded/insight';
 export { Scheduler } from './embedded/scheduler';
@@ -21,6 +21,7 @@ export { FEATURES, type Feature, type SettingLimit, type StoreStatus } from './s
 export type { Store, StoreIdentity, StoreStats } from './store';
 export { UnreachableStore } from './unreachable-store';
 export { type BackendAddress, parseBackendUrl } from './valkey/address';
+export { BackendReservation, readReserver } from './valkey/backend-reservation';
 export type { ValkeyHost } from './valkey/host';
 export { inspectBackend } from './valkey/settings/inspect-backend';
 export { assertBackendSettings, type BackendProfile } from './valkey/settings/limits';

@@ -112,7 +112,8 @@ async function run(
   } catch (error) {
     if (error !== stopSignal.reason) throw error;
   } finally {
-    await server.stop();
+    // At once, as the request that began a move waits for its end.
+    await Promise.all([namespaces.moves.abandonAll(), server.stop()]);
     await Promise.all([recorder.stop(), ...followers.map((follower) => follower.stop())]);
     await scheduler.hurry(() => namespaces.close());
   }

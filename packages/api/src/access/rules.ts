@@ -35,7 +35,7 @@ export const RULES: Record<string, Record<string, Rule | undefined>> = {
   },
   Mutation: {
     ...each(namespaceAdmin, 'configureNamespace flushNamespace save'),
-    ...each(serverAdmin, 'createNamespace deleteNamespace copyKeys createApiKey revokeApiKey'),
+    ...each(serverAdmin, 'createNamespace deleteNamespace moveNamespace cancelMove copyKeys createApiKey revokeApiKey'),
     createToken: noToken,
   },
   Subscription: {

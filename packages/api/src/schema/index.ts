@@ -1,4 +1,5 @@
 import './commands';
+import './moves';
 import './namespaces';
 import './access';
 import './history';

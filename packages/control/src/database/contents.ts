@@ -22,7 +22,7 @@ const tableOf = (client: Prisma.TransactionClient, name: string): Table =>
  */
 export function copyContents(from: PrismaClient, to: PrismaClient, nodeId: string): Promise<Record<string, number>> {
   function converted(table: string, row: Row): Row {
-    if (table === 'namespace' && row.backend === null) return { ...row, nodeId };
+    if (table === 'namespace' && (row.backend === null || row.nodeId === EMBEDDED_SCOPE)) return { ...row, nodeId };
     if (table === 'historySpan' && row.scope === EMBEDDED_SCOPE) return { ...row, scope: nodeId };
     return table === 'apiKey' ? { ...row, namespaceIds: row.namespaceIds ?? Prisma.JsonNull } : row;
   }

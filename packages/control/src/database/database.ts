@@ -9,9 +9,11 @@ export interface NamespaceRow {
   version: number;
   /** Null for the embedded engine. */
   backend: string | null;
-  /** In a shared database, the node that holds an embedded namespace. */
+  /** In a shared database, the node that holds an embedded namespace. After a move, the scope of its earlier history. */
   nodeId: string | null;
 }
+
+export type Place = Pick<NamespaceRow, 'backend' | 'nodeId'>;
 
 export interface ApiKeyRow {
   id: string;
@@ -75,8 +77,14 @@ export interface SettingsTables {
   listNamespaces(): Promise<NamespaceRow[]>;
   findNamespace(name: string): Promise<NamespaceRow | null>;
   insertNamespace(row: NamespaceRow): Promise<void>;
-  /** False, with nothing changed, if the row is gone or no longer at `version`. */
-  updateNamespaceSettings(id: string, version: number, settings: object, change?: ChangeRow): Promise<boolean>;
+  /** False, with nothing changed, if the row is gone or no longer at `version`. With a place, it moves there. */
+  updateNamespaceSettings(
+    id: string,
+    version: number,
+    settings: object,
+    change?: ChangeRow,
+    place?: Place,
+  ): Promise<boolean>;
   /** With its history. */
   deleteNamespace(id: string): Promise<void>;
   /** Oldest first. */

@@ -37,9 +37,9 @@ export function settingsQueries(prisma: PrismaClient, isRemote: boolean): Settin
       const data = { ...row, settings: row.settings as Prisma.InputJsonObject };
       await revise(({ namespace }) => namespace.create({ data }));
     },
-    updateNamespaceSettings: (id, version, settings, change) =>
+    updateNamespaceSettings: (id, version, settings, change, place) =>
       revise(async (transaction) => {
-        const data = { settings, version: version + 1 };
+        const data = { ...place, settings, version: version + 1 };
         const { count } = await transaction.namespace.updateMany({ where: { id, version }, data });
         if (count > 0 && change) await transaction.change.create({ data: changeData(change) });
         return count > 0;

@@ -41,6 +41,12 @@ export class RecentHistory {
     while (this.watched[0].toMs < keptFromMs) this.watched.shift();
   }
 
+  /** The next reading is of another store, whose counters do not go on from these. */
+  noteNewCounters(): void {
+    this.last = undefined;
+    this.lastAtChange = undefined;
+  }
+
   noteUnavailable(): void {
     this.wasLost = true;
   }

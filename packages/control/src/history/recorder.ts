@@ -6,6 +6,7 @@ import type { Namespaces } from '../namespaces';
 import { settleChange } from './changes';
 import { floorTo, RECENT_TIER, rollUp, SHARED_SCOPE, STORED_TIERS } from './points';
 import { RATES_SPAN_MS } from './recent';
+import { isWithin } from './stints';
 
 const SECOND_MS = 1000;
 const MINUTE_MS = 60_000;
@@ -72,10 +73,11 @@ export class Recorder {
   private store(toMs: number, settleBeforeMs: number): Promise<void> {
     const write = async (): Promise<void> => {
       const all = this.namespaces.list().filter(({ isHere }) => isHere);
-      for (const scope of new Set(all.map(({ historyScope }) => historyScope))) {
-        const namespaces = all.filter(({ historyScope }) => historyScope === scope);
-        await this.storeScope(scope, namespaces, toMs);
-      }
+      const stints = all.flatMap((namespace) => namespace.stints.filter((stint) => stint.fromMs < stint.toMs));
+      // The shared one last, so that the minute of a move ends with the backend's gauges.
+      const scopes = [...new Set(stints.map(({ scope }) => scope))];
+      scopes.sort((a, b) => Number(a === SHARED_SCOPE) - Number(b === SHARED_SCOPE));
+      for (const scope of scopes) await this.storeScope(scope, all, toMs);
       for (const { recent } of all) {
         if (recent.unsettled && recent.unsettled.atMs < settleBeforeMs) await settleChange(recent, this.database, toMs);
       }
@@ -96,8 +98,9 @@ export class Recorder {
       toMs,
     };
     if (span.fromMs >= toMs) return;
-    const rows = namespaces.flatMap(({ id, recent }) => {
-      const points = recent.between(span);
+    const rows = namespaces.flatMap(({ id, recent, stints }) => {
+      const stint = stints.find((stint) => stint.scope === scope);
+      const points = stint ? recent.between(span).filter((point) => isWithin(stint, point)) : [];
       return STORED_TIERS.flatMap(({ stepSeconds }) => rollUp(points, stepSeconds)).map((point) => ({
         ...point,
         namespaceId: id,

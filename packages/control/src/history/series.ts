@@ -3,6 +3,7 @@ import type { Database, HistoryPoint, Span } from '../database';
 import { fetched } from '../database/saved';
 import type { Namespace } from '../namespace';
 import { addCounts, fillSteps, floorTo, idlePoint, RECENT_TIER, STORED_TIERS } from './points';
+import { readStored } from './stints';
 
 const MAX_HISTORY_POINTS = 10_000;
 const MAX_STEP_SECONDS = 30 * 86_400;
@@ -50,22 +51,23 @@ export async function readSeries(
 
 async function fromStoredTier(
   database: Database,
-  { id, historyScope, recent }: Namespace,
+  namespace: Namespace,
   range: Span,
   tierSeconds: number,
   stepSeconds: number,
 ): Promise<HistoryPoint[]> {
-  const { points, spans, recordedUntilMs } = await fetched(database.readHistory(historyScope, id, tierSeconds, range));
+  const { recent } = namespace;
+  const { points, spans, includes } = await fetched(readStored(database, namespace, tierSeconds, range));
   // A namespace that has been idle for longer than its points are kept still has its gauges.
   if (points.length === 0 && recent.base) points.push(idlePoint(recent.base.atMs, tierSeconds, recent.base));
-  const unstored = recent.between({ fromMs: floorTo(recordedUntilMs, 1000), toMs: range.toMs });
+  const unstored = recent.between({ fromMs: 0, toMs: range.toMs }).filter((second) => !includes(second));
   const watched = [...spans, ...recent.watched].sort((a, b) => a.fromMs - b.fromMs);
   return fillSteps([...points, ...unstored], watched, range, stepSeconds);
 }
 
 /** Seconds do not outlive a restart, so minutes stand in for them, each cut to the time that it covers. */
 async function beforeThisRun(database: Database, namespace: Namespace, range: Span): Promise<HistoryPoint[]> {
-  const { id, historyScope, recent } = namespace;
+  const { recent } = namespace;
   const minuteMs = MINUTE_SECONDS * 1000;
   const before = {
     fromMs: floorTo(range.fromMs, minuteMs),
@@ -73,19 +75,16 @@ async function beforeThisRun(database: Database, namespace: Namespace, range: Sp
   };
   if (!recent.mayHaveEarlierRun || before.toMs <= range.fromMs) return [];
   // The seconds in memory are worth having while the database is down.
-  const stored = await database.readHistory(historyScope, id, MINUTE_SECONDS, before).catch(() => undefined);
+  const stored = await readStored(database, namespace, MINUTE_SECONDS, before).catch(() => undefined);
   if (!stored) return [];
   const spans = stored.spans.map(({ fromMs, toMs }) => ({ fromMs, toMs: Math.min(toMs, before.toMs) }));
   return fillSteps(stored.points, spans, before, MINUTE_SECONDS).map((point) => {
     const endMs = point.atMs + minuteMs;
-    const ofThisRun = recent.between({
-      fromMs: point.atMs,
-      toMs: Math.min(endMs, floorTo(stored.recordedUntilMs, 1000)),
-    });
+    const ofThisRun = recent.between({ fromMs: point.atMs, toMs: endMs }).filter(stored.includes);
     for (const second of ofThisRun) addCounts(point, second, -1);
     const covering = spans.filter(({ fromMs, toMs }) => fromMs < endMs && toMs > point.atMs);
     const atMs = Math.max(point.atMs, floorTo(covering[0].fromMs, 1000));
-    const coveredMs = Math.min(endMs, covering[covering.length - 1].toMs) - atMs;
+    const coveredMs = Math.min(endMs, Math.max(...covering.map(({ toMs }) => toMs))) - atMs;
     // A minute that this run has added to has this run's gauges, of which the first are nearest to the truth.
     const { keys, usedMemory, maxmemory } = ofThisRun[0] ?? point;
     return { ...point, keys, usedMemory, maxmemory, atMs, stepSeconds: Math.max(1, Math.floor(coveredMs / 1000)) };

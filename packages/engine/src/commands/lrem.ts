@@ -75,7 +75,7 @@ function* search({ budget, atomic }: Keyspace, list: ContainerView, args: ArgsOf
     start = Math.min(start, position);
     end = Math.max(end, position + 1);
   }
-  const drop: Drop = { op: 'drop', value, start: Math.min(start, end), end };
+  const drop: Drop = { op: 'drop', value, start: Math.min(start, end), end, count };
   return { drop, foundCount, searchedCount };
 }
 

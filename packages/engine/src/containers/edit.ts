@@ -29,6 +29,8 @@ export interface Drop {
   readonly value: string;
   readonly start: number;
   readonly end: number;
+  /** As `lrem` was given it, for a copy that cannot remove by position. Files need not have it. */
+  readonly count?: number;
 }
 
 /** What commands read, however the container is stored. */

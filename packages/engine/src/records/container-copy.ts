@@ -19,7 +19,8 @@ const weightOf = ([name, payload]: Member): number =>
  * records make the container as it is then. `slot` is always where its key is now.
  */
 export interface ContainerCopy {
-  readonly container: LargeContainer;
+  /** A list's may be replaced by the one that an edit makes of it, before `edited` is told. */
+  container: LargeContainer;
   readonly isDone: boolean;
   /** Returns the batch's weight. */
   copyBatch(slot: number): number;
@@ -37,7 +38,7 @@ class NamedCopy implements ContainerCopy {
   private visitsLeft: number;
 
   constructor(
-    readonly container: LargeContainer,
+    public container: LargeContainer,
     private readonly buffer: RecordBuffer,
   ) {
     const isSorted = container.type === 'ZSET';
@@ -84,7 +85,7 @@ class ListCopy implements ContainerCopy {
   private sizeBeforeEdit: number;
 
   constructor(
-    readonly container: LargeContainer,
+    public container: LargeContainer,
     private readonly buffer: RecordBuffer,
   ) {
     this.sizeBeforeEdit = container.size;

@@ -1,6 +1,7 @@
 import type { Edit } from '../containers/edit';
 import type { Keyspace } from '../keyspace';
 import type { KeyspaceObserver } from '../observer';
+import { NO_SLOT } from '../table/hash-index';
 import { BATCH_WEIGHT, type ContainerCopy, startCopy } from './container-copy';
 import type { RecordBuffer } from './record-buffer';
 import { Walk } from './walk';
@@ -24,6 +25,8 @@ export class Image implements KeyspaceObserver {
   private readonly takesEffects: boolean;
   private copy: ContainerCopy | undefined;
   private keyOfCopy = '';
+  /** Large containers to write again, after the walk. */
+  private readonly keysToRevisit = new Set<string>();
 
   constructor(
     private readonly keyspace: Keyspace,
@@ -40,12 +43,24 @@ export class Image implements KeyspaceObserver {
     keyspace.advanceTime();
     const endBytes = buffer.recordBytes + BYTES_PER_STEP;
     for (let keys = 0, weight = 0; keys < maxKeys && weight < BATCH_WEIGHT && buffer.recordBytes < endBytes; keys++) {
-      if (!this.copy && !this.walk.next(this.visit)) return false;
+      if (!this.copy && !this.walk.next(this.visit) && !this.revisitNext()) return false;
       if (!this.copy) continue;
       weight += this.copy.copyBatch(keyspace.table.index.find(keyspace.probe.load(this.keyOfCopy)));
       if (this.copy.isDone) this.endCopy();
     }
     return true;
+  }
+
+  get keysLeft(): number {
+    return this.walk.keysLeft + this.keysToRevisit.size + Number(this.copy !== undefined);
+  }
+
+  /** Writes the key whole once more, if it is there. Not for use during a command. */
+  revisit(key: string): void {
+    const slot = this.keyspace.find(key);
+    if (slot === NO_SLOT) return;
+    if (this.keyspace.largeAt(slot)) this.keysToRevisit.add(key);
+    else this.visit(slot);
   }
 
   /** For an image that is given up. */
@@ -60,7 +75,10 @@ export class Image implements KeyspaceObserver {
   }
 
   edited(slot: number, edit: Edit): void {
-    // A trim that keeps few items, or a long lrem, moves them to a new container.
+    // A trim that keeps few items, or a long lrem, moves them to a new container. Many are not worth a new start.
+    if (this.copy?.container.isDropped && edit.op === 'drop') {
+      this.copy.container = this.keyspace.largeAt(slot) ?? this.copy.container;
+    }
     if (this.copy?.container.isDropped) this.visit(slot);
     else if (this.copy && this.isBeingCopied(slot)) {
       this.copy.edited(slot, edit);
@@ -94,6 +112,14 @@ export class Image implements KeyspaceObserver {
       this.keyOfCopy = this.keyspace.table.keyOf(slot);
     }
   };
+
+  private revisitNext(): boolean {
+    const [key] = this.keysToRevisit;
+    if (!this.keysToRevisit.delete(key)) return false;
+    const slot = this.keyspace.find(key);
+    if (slot !== NO_SLOT) this.visit(slot);
+    return true;
+  }
 
   private isBeingCopied(slot: number): boolean {
     return this.copy !== undefined && this.keyspace.largeAt(slot) === this.copy.container;

@@ -30,6 +30,14 @@ export class RecordBuffer implements KeyspaceObserver {
     return this.bytes.subarray(0, this.end);
   }
 
+  /** As `contents` and then `clear`, but the bytes stay good. */
+  take(): Buffer {
+    const contents = this.contents();
+    this.end = this.prefixBytes;
+    this.use(Buffer.alloc(0));
+    return contents;
+  }
+
   clear(): void {
     this.end = this.prefixBytes;
     if (this.bytes.length > KEPT_BYTES) this.use(Buffer.alloc(0));

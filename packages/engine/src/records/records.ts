@@ -1,4 +1,5 @@
 import type { Keyspace } from '../keyspace';
+import { ChangeStream } from './change-stream';
 import { Image, type ImageContent } from './image';
 import { RecordBuffer } from './record-buffer';
 import { replayRecords } from './replay';
@@ -14,6 +15,10 @@ export class Records {
 
   startImage(buffer: RecordBuffer, content: ImageContent): Image {
     return new Image(this.keyspace, buffer, content);
+  }
+
+  startStream(): ChangeStream {
+    return new ChangeStream(this.keyspace);
   }
 
   /** Throws for bytes that are not records. */

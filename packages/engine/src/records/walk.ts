@@ -21,6 +21,10 @@ export class Walk {
     return true;
   }
 
+  get keysLeft(): number {
+    return Math.min(this.cursor, this.keyspace.table.count);
+  }
+
   hasPassed(slot: number): boolean {
     return slot >= this.cursor;
   }

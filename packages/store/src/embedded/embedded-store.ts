@@ -16,7 +16,7 @@ import {
   type Sliced,
   settle,
 } from '@ebbcache/commands';
-import { Engine, type EngineCommandName, type MemoryAccount, type Random } from '@ebbcache/engine';
+import { type ChangeStream, Engine, type EngineCommandName, type MemoryAccount, type Random } from '@ebbcache/engine';
 import type { KeySurvey, Prediction } from '@ebbcache/insight';
 import { EventLog } from '../events/event-log';
 import { EventReader } from '../events/event-reader';
@@ -144,6 +144,11 @@ export class EmbeddedStore implements Store {
     entries: (store, { keys }, caller) => store.live.follow(keys, caller),
     keyEvents: (store, args, { prefixes }) => new EventReader(store.events, args, prefixes),
   } satisfies Implementations<EmbeddedStore, Exclude<CommandName, EngineCommandName> | 'claim' | 'invalidate'>;
+
+  /** For a move: all keys, and every change from now on. */
+  startStream(): ChangeStream {
+    return this.forRead().records.startStream();
+  }
 
   stats(): StoreStats {
     const { missesAfterEviction, missesAfterExpiry } = this.insight.departures;

@@ -4,7 +4,7 @@ import { slotOf, tagOfSlot } from './transport/slots';
 type Values = Readonly<Record<string, unknown>>;
 
 /** The only keys that the driver keeps for itself. */
-const LEASE_PREFIX = 'ebbcache:lease:{';
+export const LEASE_PREFIX = 'ebbcache:lease:{';
 
 export function isLeaseKey(key: string): boolean {
   return key.startsWith(LEASE_PREFIX);

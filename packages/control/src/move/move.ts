@@ -1,0 +1,204 @@
+import { CacheError, type Sliced } from '@ebbcache/commands';
+import type {
+  BackendProfile,
+  BackendReservation,
+  EmbeddedStore,
+  NamespaceSettings,
+  SettingsPatch,
+  Store,
+} from '@ebbcache/store';
+import type { Namespace } from '../namespace';
+import { Mirror } from './mirror';
+import type { MoveHost } from './move-host';
+import { recordMove } from './record';
+import { settingsAfterMove, settingsDuringMove } from './settings';
+
+const CHECK_EVERY_MS = 250;
+const IDLE_MS = 5;
+/** How long writes are held for those that have begun to end. Each attempt waits twice as long as the last. */
+const FIRST_HOLD_MS = 250;
+const LAST_HOLD_MS = 16_000;
+
+const NO_COMMIT = async (): Promise<void> => undefined;
+
+export interface MoveRequest {
+  readonly backend: string;
+  readonly patch: SettingsPatch;
+  /** For the list of changes. */
+  readonly by: string;
+  /** Runs work in slices, within the share of time of whoever asked. */
+  pace<T>(work: Sliced<T>): Promise<T>;
+}
+
+/**
+ * Takes one embedded namespace to a backend. The embedded store goes on serving, and saving, while a mirror of it is built
+ * there. Then writes are held until the mirror has them all, and one change of the database's row decides where the
+ * namespace lives. So at every instant it is whole in the place that the row names.
+ */
+export class Move {
+  state: 'COPYING' | 'SWITCHING' | 'FAILED' = 'COPYING';
+  error: string | null = null;
+  totalKeys = 0;
+  copiedKeys = 0;
+  sentBytes = 0;
+  /** Resolves when the backend serves the namespace, or rejects once all is cleaned up. */
+  readonly ended: Promise<void>;
+  private stopReason: CacheError | undefined;
+  private isAbandoned = false;
+  private checkAtMs = 0;
+
+  constructor(
+    private readonly namespace: Namespace,
+    readonly request: MoveRequest,
+    private readonly host: MoveHost,
+  ) {
+    this.ended = this.run().catch((error) => {
+      this.state = 'FAILED';
+      const failure = this.explained(error);
+      this.error = failure instanceof CacheError ? failure.message : 'The move failed unexpectedly.';
+      throw failure;
+    });
+    this.ended.catch(() => undefined);
+  }
+
+  /** It has no effect once the row is being changed. */
+  stop(reason: CacheError): void {
+    this.stopReason ??= reason;
+  }
+
+  /** For a node that stops. It no longer waits to learn what became of a commit. */
+  abandon(): void {
+    this.isAbandoned = true;
+    this.stop(new CacheError('BACKEND_UNAVAILABLE', 'The server stopped during the move.'));
+  }
+
+  private async run(): Promise<void> {
+    const { namespace, host } = this;
+    const { backend, patch } = this.request;
+    const profile = await host.stores.inspect(backend);
+    const during = settingsDuringMove(settingsAfterMove(namespace.settings, patch, profile), profile);
+    const reservation = host.stores.reserve(backend, namespace.id);
+    try {
+      await reservation.take();
+      const target = host.stores.open({ ...namespace.row, backend }, during);
+      await this.moveTo(target, reservation, profile).catch(async (error) => {
+        await this.cleanUp(target, reservation, profile);
+        throw error?.code === 'OUT_OF_MEMORY' ? reservation.tooSmall(this.settingsOn(profile).maxmemory) : error;
+      });
+      await reservation.unmark().catch(() => undefined);
+    } finally {
+      reservation.close();
+    }
+  }
+
+  private async moveTo(target: Store, reservation: BackendReservation, profile: BackendProfile): Promise<void> {
+    const { namespace, host } = this;
+    const { traffic } = namespace;
+    await target.start();
+    this.assertWanted();
+    // Moves.start has made sure of it.
+    const source = namespace.store as EmbeddedStore;
+    const stream = source.startStream();
+    let held: 'WHEN_BEHIND' | 'WRITES' | 'ALL' = 'WHEN_BEHIND';
+    const hold = (what = held): void => {
+      held = what;
+      traffic.gate.shutWhile((writes) => held === 'ALL' || (writes && (held === 'WRITES' || mirror.isBehind)));
+    };
+    const mirror = new Mirror(stream, target, {
+      runtime: host.runtime,
+      afterFlush: () => reservation.mark(),
+      onRoom: hold,
+    });
+    const check = (): Promise<void> => reservation.assertIntact(this.settingsOn(profile).maxmemory);
+    const round = async (): Promise<boolean> => {
+      this.assertWanted();
+      const isWhole = await this.request.pace(mirror.round());
+      if (mirror.sentBytes === this.sentBytes) await this.pause(IDLE_MS);
+      this.sentBytes = mirror.sentBytes;
+      this.copiedKeys = Math.max(0, this.totalKeys - stream.keysLeft);
+      if (host.runtime.monotonicMs() < this.checkAtMs) return isWhole;
+      await check();
+      this.checkAtMs = host.runtime.monotonicMs() + CHECK_EVERY_MS;
+      return isWhole;
+    };
+    let turn: ReturnType<MoveHost['takeTurn']> | undefined;
+    try {
+      this.totalKeys = stream.keysLeft;
+      hold();
+      while (!(await round()));
+      // A colleague's change may take long, and the mirror must keep up meanwhile.
+      turn = host.takeTurn(namespace.name);
+      while (!turn.hasCome()) await round();
+      this.state = 'SWITCHING';
+      await this.drain(round, (isHeld) => hold(isHeld ? 'WRITES' : 'WHEN_BEHIND'));
+      await check();
+      this.assertWanted();
+      // Another node may write to the backend as soon as the row has changed, so no read is answered from here.
+      hold('ALL');
+      await this.switchTo(target, this.settingsOn(profile));
+    } finally {
+      stream.close();
+      traffic.gate.shutWhile(undefined);
+      turn?.end();
+    }
+    await source.destroy().catch((error: Error) => host.stores.log.warn(error.message));
+  }
+
+  /** Ends with writes held, and all of them on the target. */
+  private async drain(round: () => Promise<boolean>, holdWrites: (isHeld: boolean) => void): Promise<void> {
+    const { runtime } = this.host;
+    for (let holdMs = FIRST_HOLD_MS; holdMs <= LAST_HOLD_MS; holdMs *= 2) {
+      holdWrites(true);
+      const untilMs = runtime.monotonicMs() + holdMs;
+      do {
+        const isQuiet = this.namespace.traffic.unfinishedWrites === 0;
+        if ((await round()) && isQuiet) return;
+      } while (runtime.monotonicMs() < untilMs);
+      holdWrites(false);
+      while (!(await round()) || runtime.monotonicMs() < untilMs + holdMs);
+    }
+    throw new CacheError('RATE_LIMITED', `Long writes left no ${LAST_HOLD_MS / 1000} s in which to switch.`);
+  }
+
+  private async switchTo(target: Store, settings: NamespaceSettings): Promise<void> {
+    const { namespace, request, host } = this;
+    const keepsAsking = async (): Promise<boolean> => {
+      await this.pause(CHECK_EVERY_MS);
+      return !this.isAbandoned;
+    };
+    let takeOn = (_store: Store): void => undefined;
+    await target.configure(settings, async () => {
+      takeOn = await recordMove(namespace, settings, request, host, keepsAsking);
+    });
+    takeOn(target);
+  }
+
+  /** Never rejects. What a backend that is down keeps is deleted by the next attempt. */
+  private async cleanUp(target: Store, reservation: BackendReservation, profile: BackendProfile): Promise<void> {
+    const isInDoubt = this.namespace.traffic.refusal !== undefined;
+    if (!isInDoubt && !(await this.host.isBackendUsed(this.request.backend))) {
+      await reservation.giveUp().catch(() => undefined);
+      await target.configure(profile.settings, NO_COMMIT).catch(() => undefined);
+    }
+    await target.close();
+  }
+
+  /** From the settings as they are now, as a colleague may have changed them. */
+  private settingsOn(profile: BackendProfile): NamespaceSettings {
+    return settingsAfterMove(this.namespace.settings, this.request.patch, profile);
+  }
+
+  private assertWanted(): void {
+    if (this.stopReason) throw this.stopReason;
+  }
+
+  private explained(error: unknown): unknown {
+    const { name, traffic } = this.namespace;
+    if (!(error instanceof CacheError) || error.code === 'NAMESPACE_NOT_FOUND' || traffic.refusal) return error;
+    return new CacheError(error.code, `"${name}" was not moved, and keeps its keys. ${error.message}`, error.details);
+  }
+
+  private pause(delayMs: number): Promise<void> {
+    return new Promise((resolve) => this.host.runtime.after(delayMs, resolve));
+  }
+}
