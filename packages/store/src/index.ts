@@ -20,6 +20,7 @@ export { applySettings, describeRange, formatSetting, type SettingsPatch } from 
 export { FEATURES, type Feature, type SettingLimit, type StoreStatus } from './status';
 export type { Store, StoreIdentity, StoreStats } from './store';
 export { UnreachableStore } from './unreachable-store';
+export { untilReady } from './until-ready';
 export { type BackendAddress, parseBackendUrl } from './valkey/address';
 export { BackendReservation, readReserver } from './valkey/backend-reservation';
 export type { ValkeyHost } from './valkey/host';

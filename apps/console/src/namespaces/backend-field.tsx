@@ -19,13 +19,17 @@ export function BackendField({ chosen, onChange }: BackendFieldProps): ReactNode
       {(control) => (
         <Select {...control} value={chosen ?? ''} onChange={({ target }) => onChange(target.value || undefined)}>
           <option value="">Embedded</option>
-          {backends.map(({ name, namespace }) => (
-            <option key={name} value={name} disabled={namespace !== null}>
-              {namespace === null ? name : `${name} (serves ${namespace})`}
-            </option>
-          ))}
+          <BackendOptions />
         </Select>
       )}
     </Field>
   );
+}
+
+export function BackendOptions(): ReactNode {
+  return useServer().data?.backends.map(({ name, namespace }) => (
+    <option key={name} value={name} disabled={namespace !== null}>
+      {namespace === null ? name : `${name} (serves ${namespace})`}
+    </option>
+  ));
 }

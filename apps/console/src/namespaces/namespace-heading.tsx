@@ -11,6 +11,8 @@ import { Notice } from '../ui/notice';
 import { useToast } from '../ui/toast';
 import { DeleteDialog } from './delete-dialog';
 import { FlushDialog } from './flush-dialog';
+import { MoveDialog } from './move-dialog';
+import { MoveProgress } from './move-progress';
 import { Placement } from './placement';
 
 /** What a save does in each mode that has one. */
@@ -22,6 +24,7 @@ export function NamespaceHeading({ name, namespace }: { name: string; namespace:
   const showToast = useToast();
   const { canTune, canManageServer } = useViewer();
   const isTunable = canTune && namespace !== undefined && !namespace.whyUnavailable;
+  const isMovable = isTunable && canManageServer && namespace.backend === null;
   const saveHelp = isTunable ? SAVES[namespace.config.persistence] : undefined;
 
   function saveNow(): void {
@@ -54,6 +57,7 @@ export function NamespaceHeading({ name, namespace }: { name: string; namespace:
               Save now
             </Button>
           )}
+          {isMovable && <MoveDialog namespace={namespace} />}
           {isTunable && (
             <FlushDialog
               name={name}
@@ -81,6 +85,7 @@ export function NamespaceHeading({ name, namespace }: { name: string; namespace:
         </div>
       </div>
       {saveHelp && save.error && <Notice tone="danger">{save.error.message}</Notice>}
+      {isMovable && <MoveProgress name={name} />}
     </>
   );
 }

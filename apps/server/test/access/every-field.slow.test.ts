@@ -33,7 +33,8 @@ const NEEDS = {
   apiKey: 'Mutation.createToken',
   admin: 'Mutation.configureNamespace Mutation.flushNamespace Mutation.save',
   serverAdmin: `Query.apiKeys Mutation.createApiKey Mutation.revokeApiKey
-    Mutation.createNamespace Mutation.deleteNamespace Mutation.copyKeys Query.server`,
+    Mutation.createNamespace Mutation.deleteNamespace Mutation.moveNamespace Mutation.cancelMove
+    Mutation.copyKeys Query.server`,
 };
 type Need = keyof typeof NEEDS;
 

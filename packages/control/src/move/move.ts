@@ -1,11 +1,12 @@
 import { CacheError, type Sliced } from '@ebbcache/commands';
-import type {
-  BackendProfile,
-  BackendReservation,
-  EmbeddedStore,
-  NamespaceSettings,
-  SettingsPatch,
-  Store,
+import {
+  type BackendProfile,
+  type BackendReservation,
+  type EmbeddedStore,
+  type NamespaceSettings,
+  type SettingsPatch,
+  type Store,
+  untilReady,
 } from '@ebbcache/store';
 import type { Namespace } from '../namespace';
 import { Mirror } from './mirror';
@@ -95,6 +96,7 @@ export class Move {
     const { namespace, host } = this;
     const { traffic } = namespace;
     await target.start();
+    await untilReady(() => target.status(), host.runtime);
     this.assertWanted();
     // Moves.start has made sure of it.
     const source = namespace.store as EmbeddedStore;

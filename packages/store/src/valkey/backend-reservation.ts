@@ -1,10 +1,12 @@
 import { badInput, CacheError } from '@ebbcache/commands';
 import { formatByteSize } from '../settings/byte-size';
+import { untilReady } from '../until-ready';
 import { unavailable } from './errors';
 import type { ValkeyHost } from './host';
 import { LEASE_PREFIX } from './lease-keys';
 import { asNothing, asNumber } from './transport/call';
 import { Deployment } from './transport/deployment';
+import { healthOf } from './transport/health';
 import { usedMemoryOf } from './transport/info';
 import type { Node } from './transport/node';
 import { Router } from './transport/router';
@@ -33,6 +35,7 @@ export class BackendReservation {
   /** Rejects, with nothing changed, if the backend holds keys that are not from an earlier attempt. */
   async take(): Promise<void> {
     await this.deployment.start();
+    await untilReady(() => healthOf(this.deployment), this.host.runtime);
     if (await this.isMarked()) await this.empty();
     const counts = await Promise.all(this.primaries().map((node) => node.ask(['DBSIZE'], asNumber)));
     const keyCount = counts.reduce((sum, count) => sum + count);
@@ -56,12 +59,12 @@ export class BackendReservation {
   async assertIntact(maxmemory: number): Promise<void> {
     await this.deployment.poll();
     const primaries = this.primaries();
-    for (const { info } of primaries) {
-      const evictedBefore = this.evictedByRun.get(info.text('run_id'));
-      if (evictedBefore === undefined) throw unavailable(this.host.name, 'one of its primaries was replaced');
-      const isOverLimit = maxmemory > 0 && usedMemoryOf(info) > maxmemory / primaries.length;
-      if (isOverLimit || info.number('evicted_keys') > evictedBefore) throw this.tooSmall(maxmemory);
+    if (primaries.some(({ info }) => !this.evictedByRun.has(info.text('run_id')))) {
+      throw unavailable(this.host.name, 'one of its primaries was replaced');
     }
+    const isOverLimit =
+      maxmemory > 0 && primaries.some(({ info }) => usedMemoryOf(info) > maxmemory / primaries.length);
+    if (isOverLimit || this.hasEvicted()) throw this.tooSmall(maxmemory);
     await this.assertMarked();
   }
 
@@ -78,9 +81,11 @@ export class BackendReservation {
     if (await this.isMarked()) await this.router.onPrimary(MARK_KEY, ['DEL', MARK_KEY], asNothing);
   }
 
-  /** Deletes what was copied, if the mark still vouches for that. */
+  /** Deletes what was copied, if the mark still vouches for that or has been evicted to make room for it. */
   async giveUp(): Promise<void> {
-    if (await this.isMarked()) await this.empty();
+    await this.deployment.poll();
+    const mark = await readMark(this.router);
+    if (mark === this.namespaceId || (mark === null && this.hasEvicted())) await this.empty();
   }
 
   close(): void {
@@ -89,6 +94,13 @@ export class BackendReservation {
 
   private primaries(): Node[] {
     return this.deployment.wholeShards().map(({ primary }) => primary);
+  }
+
+  private hasEvicted(): boolean {
+    return this.primaries().some(
+      ({ info }) =>
+        info.number('evicted_keys') > (this.evictedByRun.get(info.text('run_id')) ?? Number.POSITIVE_INFINITY),
+    );
   }
 
   /** The mark goes last. */
