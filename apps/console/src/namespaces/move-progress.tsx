@@ -2,6 +2,7 @@ import { useQueryClient } from '@tanstack/react-query';
 import { type ReactNode, useEffect } from 'react';
 import { staleAfterMove, useCancelMove, useWhereabouts } from '../api/moves';
 import { formatBytes } from '../format/bytes';
+import { counted, formatCount } from '../format/numbers';
 import { Button } from '../ui/button';
 import { Notice } from '../ui/notice';
 import { useToast } from '../ui/toast';
@@ -23,7 +24,7 @@ export function MoveProgress({ name }: { name: string }): ReactNode {
   if (move.error) return <Notice tone="warning">{move.error}</Notice>;
   const { copiedKeys, totalKeys, sentBytes } = move;
   const percent = Math.floor((100 * copiedKeys) / Math.max(1, totalKeys));
-  const copied = `${copiedKeys.toLocaleString('en')} of ${totalKeys.toLocaleString('en')} keys`;
+  const copied = `${formatCount(copiedKeys)} of ${counted(totalKeys, 'key')}`;
   return (
     <section aria-label="Move" className="card px-4 py-3.5">
       <div className="flex flex-wrap items-center gap-x-4 gap-y-1">
