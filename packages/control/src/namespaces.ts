@@ -2,12 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { CacheError } from '@ebbcache/commands';
 import {
   applySettings,
-  DEFAULT_SETTINGS,
   type NamespaceSettings,
   PRESETS,
   type PresetName,
   type Runtime,
   type SettingsPatch,
+  type Store,
 } from '@ebbcache/store';
 import type { Database, NamespaceRow } from './database';
 import { fetched, saved } from './database/saved';
@@ -16,6 +16,7 @@ import { Moves } from './move/moves';
 import { assertNamespaceName, assertUnused, quote } from './names';
 import { Namespace } from './namespace';
 import { SerialByName } from './serial-by-name';
+import { readStoredSettings, settingsOf } from './stored-settings';
 import type { Stores } from './stores';
 
 export const DEFAULT_NAMESPACE = 'default';
@@ -209,11 +210,10 @@ export class Namespaces {
 
   /** On a node that did not hold it, and so has no keys to let go of. */
   private async followMove(namespace: Namespace, row: NamespaceRow): Promise<void> {
-    const settings = settingsOf(row);
-    const [old, store] = [namespace.store, this.stores.open(row, settings)];
+    const [old, store] = [namespace.store, this.openStore(row)];
     await store.start();
     namespace.moveTo(row, store);
-    namespace.noteSettings(settings, row.version, this.runtime.nowMs());
+    namespace.noteSettings(settingsOf(row), row.version, this.runtime.nowMs());
     await old.close();
   }
 
@@ -259,13 +259,14 @@ export class Namespaces {
   }
 
   private make(row: NamespaceRow): Namespace {
-    const settings = settingsOf(row);
-    return new Namespace(row, settings, this.stores.open(row, settings), this.runtime);
+    return new Namespace(row, settingsOf(row), this.openStore(row), this.runtime);
+  }
+
+  private openStore(row: NamespaceRow): Store {
+    const readStored = this.stores.nodeId === null ? undefined : () => readStoredSettings(this.database, row);
+    return this.stores.open(row, settingsOf(row), readStored);
   }
 }
-
-/** A setting that is newer than the row takes its default. */
-const settingsOf = (row: NamespaceRow): NamespaceSettings => applySettings(DEFAULT_SETTINGS, row.settings);
 
 /** A few at a time, as each may hold a file and a buffer. One that fails does not stop the others. */
 async function forEachOf<T>(items: T[], task: (item: T) => Promise<void>): Promise<void> {

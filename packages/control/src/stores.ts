@@ -11,6 +11,7 @@ import {
   inspectBackend,
   type Log,
   type NamespaceSettings,
+  type ReadStoredSettings,
   readReserver,
   type SettingsPatch,
   type Store,
@@ -39,14 +40,14 @@ export class Stores {
     return this.host.log;
   }
 
-  open(row: NamespaceRow, settings: NamespaceSettings): Store {
+  open(row: NamespaceRow, settings: NamespaceSettings, readStored?: ReadStoredSettings): Store {
     const { name, backend, nodeId } = row;
     if (backend === null) {
       if (nodeId === this.nodeId) return new EmbeddedStore(row, settings, this.host);
       const reason = `The namespace "${name}" is embedded in the node ${nodeId}, and this is the node ${this.nodeId}: a second copy here would give different answers. Call that node, or put the namespace on a backend, which every node serves.`;
       return new UnreachableStore(new CacheError('UNSUPPORTED', reason));
     }
-    if (this.backends.has(backend)) return new ValkeyStore(row, settings, this.hostOf(backend));
+    if (this.backends.has(backend)) return new ValkeyStore(row, settings, this.hostOf(backend), readStored);
     const reason = `The namespace "${name}" is on the backend "${backend}", which this node's EBB_BACKENDS does not name.`;
     return new UnreachableStore(new CacheError('BACKEND_UNAVAILABLE', reason));
   }

@@ -21,9 +21,11 @@ export { FEATURES, type Feature, type SettingLimit, type StoreStatus } from './s
 export type { Store, StoreIdentity, StoreStats } from './store';
 export { UnreachableStore } from './unreachable-store';
 export { untilReady } from './until-ready';
-export { type BackendAddress, parseBackendUrl } from './valkey/address';
+export { type BackendAddress, type Endpoint, parseBackendUrl } from './valkey/address';
 export { BackendReservation, readReserver } from './valkey/backend-reservation';
 export type { ValkeyHost } from './valkey/host';
+export type { ReadStoredSettings } from './valkey/settings/configurer';
 export { inspectBackend } from './valkey/settings/inspect-backend';
 export { assertBackendSettings, type BackendProfile } from './valkey/settings/limits';
+export { tlsOptions } from './valkey/transport/connection';
 export { ValkeyStore } from './valkey/valkey-store';

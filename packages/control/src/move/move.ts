@@ -9,6 +9,7 @@ import {
   untilReady,
 } from '@ebbcache/store';
 import type { Namespace } from '../namespace';
+import { readStoredSettings } from '../stored-settings';
 import { Mirror } from './mirror';
 import type { MoveHost } from './move-host';
 import { recordMove } from './record';
@@ -47,6 +48,8 @@ export class Move {
   private stopReason: CacheError | undefined;
   private isAbandoned = false;
   private checkAtMs = 0;
+  /** What the target is to run on, until the row holds that. */
+  private unrecordedSettings: NamespaceSettings | undefined;
 
   constructor(
     private readonly namespace: Namespace,
@@ -81,7 +84,7 @@ export class Move {
     const reservation = host.stores.reserve(backend, namespace.id);
     try {
       await reservation.take();
-      const target = host.stores.open({ ...namespace.row, backend }, during);
+      const target = this.openTarget(during);
       await this.moveTo(target, reservation, profile).catch(async (error) => {
         await this.cleanUp(target, reservation, profile);
         throw error?.code === 'OUT_OF_MEMORY' ? reservation.tooSmall(this.settingsOn(profile).maxmemory) : error;
@@ -90,6 +93,14 @@ export class Move {
     } finally {
       reservation.close();
     }
+  }
+
+  private openTarget(settings: NamespaceSettings): Store {
+    const { stores, database } = this.host;
+    const row = { ...this.namespace.row, backend: this.request.backend };
+    const readStored = async () => this.unrecordedSettings ?? readStoredSettings(database, row);
+    this.unrecordedSettings = settings;
+    return stores.open(row, settings, stores.nodeId === null ? undefined : readStored);
   }
 
   private async moveTo(target: Store, reservation: BackendReservation, profile: BackendProfile): Promise<void> {
@@ -171,6 +182,7 @@ export class Move {
     let takeOn = (_store: Store): void => undefined;
     await target.configure(settings, async () => {
       takeOn = await recordMove(namespace, settings, request, host, keepsAsking);
+      this.unrecordedSettings = undefined;
     });
     takeOn(target);
   }
@@ -180,6 +192,7 @@ export class Move {
     const isInDoubt = this.namespace.traffic.refusal !== undefined;
     if (!isInDoubt && !(await this.host.isBackendUsed(this.request.backend))) {
       await reservation.giveUp().catch(() => undefined);
+      this.unrecordedSettings = profile.settings;
       await target.configure(profile.settings, NO_COMMIT).catch(() => undefined);
     }
     await target.close();

@@ -21,9 +21,11 @@ export function settingsAfterMove(
 ): NamespaceSettings {
   const readOnly = backend.settingLimits.filter(({ choices }) => choices === null).map(({ setting }) => setting);
   const taken = [...OF_THE_SERVER, ...readOnly.filter((name) => name !== 'policy')];
+  if (backend.settings.maxmemory > 0) taken.push('maxmemory');
+  const keptByBackend = backend.settings.keptByBackend?.filter((name) => taken.includes(name));
   const carried: NamespaceSettings = {
     ...own,
-    maxmemory: backend.settings.maxmemory || own.maxmemory,
+    ...(keptByBackend?.length ? { keptByBackend } : {}),
     // A backend's keys outlive a node's restart as it is.
     persistence: own.persistence === 'WARM_RESTART' ? 'NONE' : own.persistence,
     ...Object.fromEntries(taken.map((name) => [name, backend.settings[name]])),
@@ -47,10 +49,9 @@ export function settingsAfterMove(
 
 /** The backend stays as it is, but for more room. Keys arrive with their own deadlines, and were within their limits. */
 export function settingsDuringMove(after: NamespaceSettings, { settings }: BackendProfile): NamespaceSettings {
-  const limits = [after.maxmemory, settings.maxmemory];
+  const isRaised = settings.maxmemory > 0 && (after.maxmemory === 0 || after.maxmemory > settings.maxmemory);
   return {
-    ...settings,
-    maxmemory: limits.includes(0) ? 0 : Math.max(...limits),
+    ...applySettings(settings, isRaised ? { maxmemory: after.maxmemory } : {}),
     defaultTtl: 0,
     ttlJitter: 0,
     maxEntrySize: Number.MAX_SAFE_INTEGER,

@@ -200,7 +200,7 @@ export class Connection {
 }
 
 /** Nodes mostly announce IP addresses, so a certificate for the host in the URL is good for all of them. */
-function tlsOptions(endpoint: Endpoint, address: BackendAddress): ConnectionOptions {
+export function tlsOptions(endpoint: Endpoint, address: BackendAddress): ConnectionOptions {
   const names = [endpoint.host, endpoint.hostname || endpoint.host, address.host];
   return {
     ca: address.ca ?? undefined,
