@@ -22,7 +22,9 @@ export function settingsAfterMove(
   const readOnly = backend.settingLimits.filter(({ choices }) => choices === null).map(({ setting }) => setting);
   const taken = [...OF_THE_SERVER, ...readOnly.filter((name) => name !== 'policy')];
   if (backend.settings.maxmemory > 0) taken.push('maxmemory');
-  const keptByBackend = backend.settings.keptByBackend?.filter((name) => taken.includes(name));
+  const keptByBackend = backend.settings.keptByBackend?.filter((name) =>
+    [...taken, ...readOnly].some((each) => each === name),
+  );
   const carried: NamespaceSettings = {
     ...own,
     ...(keptByBackend?.length ? { keptByBackend } : {}),
