@@ -23,7 +23,6 @@ describeWith('the console on Valkey', VALKEY_PROGRAM, VALKEY_MISSING, (program) 
       await button(page, 'Move namespace').click();
       await expectText(dialog, 'holds 1 key');
       expect(await seriousViolations(page)).toEqual([]);
-      await page.screenshot({ path: '/tmp/move-dialog.png' });
 
       await valkey.client.del('theirs');
       // Each round of the move then waits a little for the backend, for as long as this goes on.
@@ -31,7 +30,6 @@ describeWith('the console on Valkey', VALKEY_PROGRAM, VALKEY_MISSING, (program) 
       onTestFinished(() => clearInterval(brake));
       await button(page, 'Move namespace').click();
       await expectText(region(page, 'Move'), /Moving to big\s+[1-9][\d,]* of 10,000 keys/);
-      await page.screenshot({ path: '/tmp/move-progress.png' });
       await button(page, 'Cancel the move').click();
       await expectVisible(page.getByText('The move was cancelled.'));
       clearInterval(brake);
@@ -40,7 +38,6 @@ describeWith('the console on Valkey', VALKEY_PROGRAM, VALKEY_MISSING, (program) 
       await dialog.getByLabel('Memory limit').fill(' 1 GB ');
       await button(page, 'Move namespace').click();
       await expectVisible(page.getByText('Backend: big'));
-      await page.screenshot({ path: '/tmp/move-done.png' });
       expect(await button(page, 'Move').count()).toBe(0);
       expect(await configOf(server, 'pages')).toMatchObject({ policy: 'ALLKEYS_LFU', maxmemory: 1024 ** 3 });
       expect(await valkey.client.exists('k0:0', 'k9:999')).toBe(2);
