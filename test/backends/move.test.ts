@@ -246,4 +246,18 @@ describeWith('moving a namespace', VALKEY_PROGRAM, VALKEY_MISSING, (program) => 
     await eventually('it is told', async () => (await nextOf(feed))?.[0].value === 'v');
     feed.close();
   });
+
+  test('key events tell of a gap, and go on', async () => {
+    const { namespace, move, valkey } = await start();
+    const feed = await run(namespace, 'keyEvents', { pattern: '*' });
+    const batches = [await nextOf(feed)];
+    await move();
+    await valkey.client.set('missed', 'v');
+    // One from the store that closes, and one once the backend's events arrive.
+    batches.push(await nextOf(feed), await nextOf(feed));
+    expect(batches.map((batch) => batch?.gap)).toEqual([false, true, true]);
+    await run(namespace, 'set', { key: 'seen', value: 'v' });
+    await eventually('it is told', async () => (await nextOf(feed))?.events.some(({ key }) => key === 'seen'));
+    feed.close();
+  });
 });

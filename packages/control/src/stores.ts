@@ -8,6 +8,7 @@ import {
   DEFAULT_SETTINGS,
   type EmbeddedHost,
   EmbeddedStore,
+  type InsightHost,
   inspectBackend,
   type Log,
   type NamespaceSettings,
@@ -81,7 +82,7 @@ export class Stores {
     if (wasHere) await new EmbeddedStore(row, DEFAULT_SETTINGS, this.host).destroy();
   }
 
-  private hostOf(name: string): ValkeyHost {
+  private hostOf(name: string): ValkeyHost & InsightHost {
     const address = this.backends.get(name);
     if (address) return { ...this.host, name, address };
     const known = this.backendNames.map(quote).join(', ') || 'none';

@@ -1,7 +1,7 @@
 export { type ChangeStream, type Cut, type Edit, type KeyChange, MemoryAccount, type Random } from '@ebbcache/engine';
 export { type EmbeddedHost, EmbeddedStore } from './embedded/embedded-store';
-export { InsightAllowance } from './embedded/insight';
 export { Scheduler } from './embedded/scheduler';
+export { InsightAllowance } from './insight-allowance';
 export type { LoadOptions } from './persistence/load-file';
 export type { Log } from './persistence/persistence';
 export { type Runtime, systemRuntime } from './runtime';
@@ -23,7 +23,7 @@ export { UnreachableStore } from './unreachable-store';
 export { untilReady } from './until-ready';
 export { type BackendAddress, type Endpoint, parseBackendUrl } from './valkey/address';
 export { BackendReservation, readReserver } from './valkey/backend-reservation';
-export type { ValkeyHost } from './valkey/host';
+export type { InsightHost, ValkeyHost } from './valkey/host';
 export type { ReadStoredSettings } from './valkey/settings/configurer';
 export { inspectBackend } from './valkey/settings/inspect-backend';
 export { assertBackendSettings, type BackendProfile } from './valkey/settings/limits';

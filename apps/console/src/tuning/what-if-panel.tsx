@@ -28,11 +28,7 @@ export function WhatIfPanel(props: WhatIfPanelProps): ReactNode {
 function Content({ namespace: { name, config, status }, onPropose }: WhatIfPanelProps): ReactNode {
   const whatIf = useWhatIf(name);
   if (!status.supports.includes('WHAT_IF')) {
-    return (
-      <PanelMessage>
-        Not available on a backend: the what-if must see every read, and other clients can read there too.
-      </PanelMessage>
-    );
+    return <PanelMessage>Not available while this node cannot reach the namespace.</PanelMessage>;
   }
   if (!config.whatIf) {
     const action = <Button onClick={() => onPropose({ whatIf: true })}>Turn it on</Button>;
