@@ -1,4 +1,4 @@
-export { MemoryAccount, type Random } from '@ebbcache/engine';
+export { type ChangeStream, type Cut, type Edit, type KeyChange, MemoryAccount, type Random } from '@ebbcache/engine';
 export { type EmbeddedHost, EmbeddedStore } from './embedded/embedded-store';
 export { Scheduler } from './embedded/scheduler';
 export { InsightAllowance } from './insight-allowance';
@@ -20,10 +20,13 @@ export { applySettings, describeRange, formatSetting, type SettingsPatch } from 
 export { FEATURES, type Feature, type SettingLimit, type StoreStatus } from './status';
 export type { Store, StoreIdentity, StoreStats } from './store';
 export { UnreachableStore } from './unreachable-store';
+export { untilReady } from './until-ready';
 export { type BackendAddress, type Endpoint, parseBackendUrl } from './valkey/address';
+export { BackendReservation, readReserver } from './valkey/backend-reservation';
 export type { InsightHost, ValkeyHost } from './valkey/host';
 export type { ReadStoredSettings } from './valkey/settings/configurer';
 export { inspectBackend } from './valkey/settings/inspect-backend';
 export { assertBackendSettings, type BackendProfile } from './valkey/settings/limits';
+export { headerOf } from './valkey/tags/wrapper';
 export { tlsOptions } from './valkey/transport/connection';
 export { ValkeyStore } from './valkey/valkey-store';

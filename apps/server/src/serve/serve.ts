@@ -115,6 +115,8 @@ async function run(
   } catch (error) {
     if (error !== stopSignal.reason) throw error;
   } finally {
+    // At once, as the request that began a move waits for its end.
+    void namespaces.moves.abandonAll();
     await server.stop(1000 * (options.drainSeconds ?? (nodeId === null ? 0 : NODE_DRAIN_SECONDS)));
     await Promise.all([recorder.stop(), ...followers.map((follower) => follower.stop())]);
     await scheduler.hurry(() => namespaces.close());
