@@ -5,6 +5,7 @@ import { demoCommand } from './cli/demo-command';
 import { doctorCommand } from './cli/doctor-command';
 import { importCommand } from './cli/import-command';
 import { importConfigCommand } from './cli/import-config-command';
+import { moveCommand } from './cli/move-command';
 import { moveSettingsCommand } from './cli/move-settings-command';
 import { replayCommand } from './cli/replay-command';
 import { serveCommand } from './cli/serve-command';
@@ -19,6 +20,7 @@ program.addCommand(doctorCommand());
 program.addCommand(replayCommand());
 program.addCommand(importCommand());
 program.addCommand(importConfigCommand());
+program.addCommand(moveCommand());
 program.addCommand(copyCommand());
 program.addCommand(moveSettingsCommand());
 

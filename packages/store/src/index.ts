@@ -1,4 +1,4 @@
-export { MemoryAccount, type Random } from '@ebbcache/engine';
+export { type ChangeStream, type Cut, type Edit, type KeyChange, MemoryAccount, type Random } from '@ebbcache/engine';
 export { type EmbeddedHost, EmbeddedStore } from './embedded/embedded-store';
 export { Scheduler } from './embedded/scheduler';
 export { InsightAllowance } from './insight-allowance';
@@ -21,7 +21,9 @@ export { applySettings, describeRange, formatSetting, type SettingsPatch } from 
 export { FEATURES, type Feature, type SettingLimit, type StoreStatus } from './status';
 export type { Store, StoreIdentity, StoreStats } from './store';
 export { UnreachableStore } from './unreachable-store';
+export { untilReady } from './until-ready';
 export { type BackendAddress, type Endpoint, parseBackendUrl } from './valkey/address';
+export { BackendReservation, readReserver } from './valkey/backend-reservation';
 export type { InsightHost, ValkeyHost } from './valkey/host';
 export { isOwnKey } from './valkey/own-keys';
 export type { ReadStoredSettings } from './valkey/settings/configurer';
