@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { type CheckedCommand, type Feed, runToEnd, WHOLE_RANGE } from '@ebbcache/commands';
 import { expect, test } from 'vitest';
+import { COMMIT_UNCONFIRMED } from '../../packages/control/src/database/failure';
 import { MemoryDatabase } from '../../packages/control/test/memory-database';
 import { describeWith } from '../support/requirements';
 import { eventually, VALKEY_MISSING, VALKEY_PROGRAM } from '../support/valkey';
@@ -35,7 +36,7 @@ describeWith('moving a namespace', VALKEY_PROGRAM, VALKEY_MISSING, (program) => 
     await run(namespace, 'set', { key: 'long', value: 'x'.repeat(5000) });
     await namespaces.configure('default', config, BY_ADMIN);
     const progress: number[] = [];
-    await move(() => progress.push(namespace.move?.copiedKeys ?? -1), { persistence: 'NONE' });
+    await move(() => progress.push(namespace.move?.progress.copiedKeys ?? -1), { persistence: 'NONE' });
 
     expect(namespace.settings).toMatchObject({ policy: 'ALLKEYS_LFU', defaultTtl: 1, maxmemory: 1024 ** 3, hz: 20 });
     expect(await configOf(valkey, 'maxmemory-policy')).toBe('allkeys-lfu');
@@ -97,6 +98,25 @@ describeWith('moving a namespace', VALKEY_PROGRAM, VALKEY_MISSING, (program) => 
     database.failure = new Error('The disk is full.');
     await expectStayed(move(), 'STORAGE_FAILED', /disk is full/);
     expect([await valkey.client.dbsize(), await configOf(valkey, 'maxmemory')]).toEqual([0, '0']);
+  });
+
+  test.each([true, false])('a commit in doubt refuses all until the database tells (made: %s)', async (isMade) => {
+    const { namespace, move, database, valkey, expectStayed } = await start();
+    const { updateNamespaceSettings } = database;
+    database.updateNamespaceSettings = async (...args) => {
+      if (isMade) await updateNamespaceSettings(...args);
+      database.updateNamespaceSettings = updateNamespaceSettings;
+      database.failure = new Error('It is down.');
+      throw new Error(COMMIT_UNCONFIRMED);
+    };
+    const moving = move();
+    await eventually('it is in doubt', () => namespace.traffic.refusal);
+    await expect(run(namespace, 'get', { key: 'filler:1' })).rejects.toMatchObject({ code: 'STORAGE_FAILED' });
+    database.failure = undefined;
+    if (isMade) expect((await moving).backend).toBe('big');
+    else await expectStayed(moving, 'STORAGE_FAILED', /database was lost/);
+    expect(await run(namespace, 'exists', { key: 'filler:1' })).toBe(true);
+    expect(await valkey.client.dbsize()).toBe(isMade ? KEY_COUNT : 0);
   });
 
   test('it can be cancelled, and meanwhile keeps its backend to itself', async () => {

@@ -12,6 +12,7 @@ import {
 } from '@ebbcache/store';
 import type { Database, NamespaceRow } from './database';
 import { fetched, saved } from './database/saved';
+import { forEachOf } from './for-each-of';
 import { markFlush, recallChanges, settingsChange, settleChange } from './history/changes';
 import { Moves } from './move/moves';
 import { assertNamespaceName, assertUnused, quote } from './names';
@@ -22,7 +23,6 @@ import type { Stores } from './stores';
 export const DEFAULT_NAMESPACE = 'default';
 export const MAX_NAMESPACES = 1000;
 
-const STORES_AT_ONCE = 8;
 const MAX_CONFIGURE_ATTEMPTS = 25;
 const OVERTAKEN = new CacheError('STORAGE_FAILED', 'Other nodes kept changing the namespace meanwhile. Try again.');
 
@@ -266,17 +266,6 @@ export class Namespaces {
     const readStored = this.stores.nodeId === null ? undefined : () => readStoredSettings(this.database, row);
     return this.stores.open(row, settingsOf(row), readStored);
   }
-}
-
-/** A few at a time, as each may hold a file and a buffer. One that fails does not stop the others. */
-async function forEachOf<T>(items: T[], task: (item: T) => Promise<void>): Promise<void> {
-  const waiting = items.values();
-  const failures: Error[] = [];
-  const work = async (): Promise<void> => {
-    for (const item of waiting) await task(item).catch((error) => failures.push(error));
-  };
-  await Promise.all(Array.from({ length: STORES_AT_ONCE }, work));
-  if (failures.length > 0) throw new Error(failures.map(({ message }) => message).join('; '));
 }
 
 function notFound(name: string): CacheError {

@@ -24,10 +24,12 @@ export class MemoryDatabase implements Database {
   insertNamespace = (row: NamespaceRow) => this.write(() => this.rows.set(row.id, row));
   deleteNamespace = (id: string) => this.write(() => this.rows.delete(id));
   findNamespace = async (name: string) => [...this.rows.values()].find((row) => row.name === name) ?? null;
-  updateNamespaceSettings = (id: string, version: number, settings: object, _change?: object, place?: object) =>
-    this.write(() => Object.assign(this.rows.get(id) ?? {}, { ...place, settings, version: version + 1 })).then(
-      () => true,
-    );
+  updateNamespaceSettings = async (id: string, version: number, settings: object, _change?: object, place?: object) => {
+    const row = this.rows.get(id);
+    const isCurrent = row?.version === version;
+    await this.write(() => isCurrent && Object.assign(row, { ...place, settings, version: version + 1 }));
+    return isCurrent;
+  };
   listApiKeys = async () => [...this.apiKeys.values()];
   insertApiKey = (row: ApiKeyRow) => this.write(() => this.apiKeys.set(row.id, row));
   deleteApiKey = (id: string) => this.write(() => this.apiKeys.delete(id));

@@ -53,7 +53,7 @@ export async function openMovable(url: string, database: Database = new MemoryDa
     ceiling: new MemoryAccount(),
     insight: new InsightAllowance(),
     folder: scratch.path,
-    log: console,
+    log: { warn: () => undefined, error: console.error },
   };
   const namespaces = new Namespaces(database, new Stores(host, new Map([['big', parseBackendUrl(url)]])), runtime);
   onTestFinished(() => namespaces.close().finally(scratch.remove));

@@ -16,9 +16,21 @@ const MoveType = builder.objectRef<Move>('Move').implement({
   fields: (t) => ({
     backend: t.string({ resolve: ({ request }) => request.backend }),
     state: t.expose('state', { type: MoveState }),
-    totalKeys: t.expose('totalKeys', { type: 'SafeInt', description: 'How many there were at the start.' }),
-    copiedKeys: t.expose('copiedKeys', { type: 'SafeInt', description: 'Of those, how many are copied or gone.' }),
-    sentBytes: t.expose('sentBytes', { type: 'SafeInt', description: 'Of keys, and of the writes since the start.' }),
+    totalKeys: t.field({
+      type: 'SafeInt',
+      description: 'How many there were at the start.',
+      resolve: ({ progress }) => progress.totalKeys,
+    }),
+    copiedKeys: t.field({
+      type: 'SafeInt',
+      description: 'Of those, how many are copied or gone.',
+      resolve: ({ progress }) => progress.copiedKeys,
+    }),
+    sentBytes: t.field({
+      type: 'SafeInt',
+      description: 'Of keys, and of the writes since the start.',
+      resolve: ({ progress }) => progress.sentBytes,
+    }),
     error: t.exposeString('error', { nullable: true, description: 'Why it failed.' }),
   }),
 });

@@ -2,9 +2,9 @@ import type { Sliced } from '@ebbcache/commands';
 import type { ChangeStream, Runtime, Store } from '@ebbcache/store';
 import { type SenderHost, sendChanges } from './sender';
 
-/** Of keys that have not been sent yet. Each round takes this much, however busy the writers are. */
-const WALKED_BYTES_PER_ROUND = 64 * 1024;
-/** Writers may get ahead of the target by what it takes in about this long, which is so the longest that they wait. */
+/** Of keys that have not been sent yet. Each round takes this much, or as much as the writers have added. */
+const MIN_WALKED_BYTES = 64 * 1024;
+/** Writers may get ahead of the target by what it takes in about this long, and then wait. */
 const ROUND_MS = 100;
 const MIN_LEAD_BYTES = 16 * 1024;
 const MAX_LEAD_BYTES = 4 * 1024 * 1024;
@@ -45,8 +45,9 @@ export class Mirror {
     const startMs = this.host.runtime.monotonicMs();
     for (const key of lostKeys) yield void stream.repeat(key);
     lostKeys.clear();
+    const walkedBytes = Math.min(MAX_LEAD_BYTES, Math.max(MIN_WALKED_BYTES, stream.changedBytes));
     let hasMore = stream.step();
-    while (hasMore && stream.waitingBytes - stream.changedBytes < WALKED_BYTES_PER_ROUND) {
+    while (hasMore && stream.waitingBytes - stream.changedBytes < walkedBytes) {
       yield;
       hasMore = stream.step();
     }

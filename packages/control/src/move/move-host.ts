@@ -15,6 +15,8 @@ export interface MoveHost {
   readonly stores: Stores;
   readonly runtime: Runtime;
   takeTurn(name: string): Turn;
+  /** As far as this node has heard. An older node gives a backend away without looking for a move. */
+  assertBackendFree(backend: string): void;
   /** By a namespace of any node. Never rejects. */
   isBackendUsed(backend: string): Promise<boolean>;
 }

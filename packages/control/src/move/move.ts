@@ -10,17 +10,12 @@ import {
 } from '@ebbcache/store';
 import type { Namespace } from '../namespace';
 import { readStoredSettings } from '../stored-settings';
-import { Mirror } from './mirror';
-import type { MoveHost } from './move-host';
+import type { MoveHost, Turn } from './move-host';
+import { Pump, pause } from './pump';
 import { recordMove } from './record';
 import { settingsAfterMove, settingsDuringMove } from './settings';
 
-const CHECK_EVERY_MS = 250;
-const IDLE_MS = 5;
-/** How long writes are held for those that have begun to end. Each attempt waits twice as long as the last. */
-const FIRST_HOLD_MS = 250;
-const LAST_HOLD_MS = 16_000;
-
+const ASK_DATABASE_EVERY_MS = 250;
 const NO_COMMIT = async (): Promise<void> => undefined;
 
 export interface MoveRequest {
@@ -40,14 +35,11 @@ export interface MoveRequest {
 export class Move {
   state: 'COPYING' | 'SWITCHING' | 'FAILED' = 'COPYING';
   error: string | null = null;
-  totalKeys = 0;
-  copiedKeys = 0;
-  sentBytes = 0;
+  progress: Pick<Pump, 'totalKeys' | 'copiedKeys' | 'sentBytes'> = { totalKeys: 0, copiedKeys: 0, sentBytes: 0 };
   /** Resolves when the backend serves the namespace, or rejects once all is cleaned up. */
   readonly ended: Promise<void>;
   private stopReason: CacheError | undefined;
   private isAbandoned = false;
-  private checkAtMs = 0;
   /** What the target is to run on, until the row holds that. */
   private unrecordedSettings: NamespaceSettings | undefined;
 
@@ -60,6 +52,7 @@ export class Move {
       this.state = 'FAILED';
       const failure = this.explained(error);
       this.error = failure instanceof CacheError ? failure.message : 'The move failed unexpectedly.';
+      host.stores.log.warn(this.error);
       throw failure;
     });
     this.ended.catch(() => undefined);
@@ -104,79 +97,47 @@ export class Move {
   }
 
   private async moveTo(target: Store, reservation: BackendReservation, profile: BackendProfile): Promise<void> {
-    const { namespace, host } = this;
-    const { traffic } = namespace;
+    const { namespace, host, request } = this;
+    const check = async (): Promise<void> => {
+      await reservation.assertIntact(this.settingsOn(profile).maxmemory);
+      this.assertWanted();
+    };
     await target.start();
     await untilReady(() => target.status(), host.runtime);
     this.assertWanted();
     // Moves.start has made sure of it.
     const source = namespace.store as EmbeddedStore;
-    const stream = source.startStream();
-    let held: 'WHEN_BEHIND' | 'WRITES' | 'ALL' = 'WHEN_BEHIND';
-    const hold = (what = held): void => {
-      held = what;
-      traffic.gate.shutWhile((writes) => held === 'ALL' || (writes && (held === 'WRITES' || mirror.isBehind)));
-    };
-    const mirror = new Mirror(stream, target, {
+    const pump = new Pump(source.startStream(), target, {
+      traffic: namespace.traffic,
       runtime: host.runtime,
+      pace: (work) => {
+        this.assertWanted();
+        return request.pace(work);
+      },
+      check,
       afterFlush: () => reservation.mark(),
-      onRoom: hold,
     });
-    const check = (): Promise<void> => reservation.assertIntact(this.settingsOn(profile).maxmemory);
-    const round = async (): Promise<boolean> => {
-      this.assertWanted();
-      const isWhole = await this.request.pace(mirror.round());
-      if (mirror.sentBytes === this.sentBytes) await this.pause(IDLE_MS);
-      this.sentBytes = mirror.sentBytes;
-      this.copiedKeys = Math.max(0, this.totalKeys - stream.keysLeft);
-      if (host.runtime.monotonicMs() < this.checkAtMs) return isWhole;
-      await check();
-      this.checkAtMs = host.runtime.monotonicMs() + CHECK_EVERY_MS;
-      return isWhole;
-    };
-    let turn: ReturnType<MoveHost['takeTurn']> | undefined;
+    this.progress = pump;
+    let turn: Turn | undefined;
     try {
-      this.totalKeys = stream.keysLeft;
-      hold();
-      while (!(await round()));
+      while (!(await pump.round()));
       // A colleague's change may take long, and the mirror must keep up meanwhile.
       turn = host.takeTurn(namespace.name);
-      while (!turn.hasCome()) await round();
+      while (!turn.hasCome()) await pump.round();
       this.state = 'SWITCHING';
-      await this.drain(round, (isHeld) => hold(isHeld ? 'WRITES' : 'WHEN_BEHIND'));
-      await check();
-      this.assertWanted();
-      // Another node may write to the backend as soon as the row has changed, so no read is answered from here.
-      hold('ALL');
+      await pump.drain();
       await this.switchTo(target, this.settingsOn(profile));
     } finally {
-      stream.close();
-      traffic.gate.shutWhile(undefined);
+      pump.close();
       turn?.end();
     }
     await source.destroy().catch((error: Error) => host.stores.log.warn(error.message));
   }
 
-  /** Ends with writes held, and all of them on the target. */
-  private async drain(round: () => Promise<boolean>, holdWrites: (isHeld: boolean) => void): Promise<void> {
-    const { runtime } = this.host;
-    for (let holdMs = FIRST_HOLD_MS; holdMs <= LAST_HOLD_MS; holdMs *= 2) {
-      holdWrites(true);
-      const untilMs = runtime.monotonicMs() + holdMs;
-      do {
-        const isQuiet = this.namespace.traffic.unfinishedWrites === 0;
-        if ((await round()) && isQuiet) return;
-      } while (runtime.monotonicMs() < untilMs);
-      holdWrites(false);
-      while (!(await round()) || runtime.monotonicMs() < untilMs + holdMs);
-    }
-    throw new CacheError('RATE_LIMITED', `Long writes left no ${LAST_HOLD_MS / 1000} s in which to switch.`);
-  }
-
   private async switchTo(target: Store, settings: NamespaceSettings): Promise<void> {
     const { namespace, request, host } = this;
     const keepsAsking = async (): Promise<boolean> => {
-      await this.pause(CHECK_EVERY_MS);
+      await pause(host.runtime, ASK_DATABASE_EVERY_MS);
       return !this.isAbandoned;
     };
     let takeOn = (_store: Store): void => undefined;
@@ -205,15 +166,12 @@ export class Move {
 
   private assertWanted(): void {
     if (this.stopReason) throw this.stopReason;
+    this.host.assertBackendFree(this.request.backend);
   }
 
   private explained(error: unknown): unknown {
     const { name, traffic } = this.namespace;
     if (!(error instanceof CacheError) || error.code === 'NAMESPACE_NOT_FOUND' || traffic.refusal) return error;
     return new CacheError(error.code, `"${name}" was not moved, and keeps its keys. ${error.message}`, error.details);
-  }
-
-  private pause(delayMs: number): Promise<void> {
-    return new Promise((resolve) => this.host.runtime.after(delayMs, resolve));
   }
 }

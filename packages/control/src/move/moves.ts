@@ -28,6 +28,7 @@ export class Moves {
       runtime,
       stores: namespaces.stores,
       takeTurn: (name) => this.takeTurn(name),
+      assertBackendFree: (backend) => assertBackendFree(backend, [...namespaces.all()]),
       isBackendUsed: async (backend) =>
         (await database.listNamespaces().catch(() => namespaces.list())).some((other) => other.backend === backend),
     };
