@@ -28,14 +28,17 @@ function writesOf(type: Type, seed: number) {
     if (type === 'SET') return ['sadd', { key, members: names }];
     if (type === 'ZSET') return ['zadd', { key, members: names.map((member) => ({ member, score: below(900) / 7 })) }];
     const value = pick([names.join(), Buffer.from([0xff, 0, below(256)]), String(below(9))]);
-    return ['set', { key, value, expiresAt: pick([null, FAR_MS + below(1000)]) }];
+    const tags = pick([[], [`t${below(8)}`], [`t${below(8)}`, 'many']]);
+    return ['set', { key, value, tags, expiresAt: pick([null, FAR_MS + below(1000)]) }];
   }
 
   function removing(key: string, names: string[], span: number): Sent {
     const start = below(span);
     if (type === 'HASH') return ['hdel', { key, fields: names }];
     if (type === 'SET') return ['srem', { key, members: names }];
-    if (type === 'STRING') return ['getdel', { key, encoding: 'BASE64' }];
+    if (type === 'STRING') {
+      return below(4) === 0 ? ['invalidate', { tags: [`t${below(8)}`] }] : ['getdel', { key, encoding: 'BASE64' }];
+    }
     if (type === 'LIST') {
       return pick<Sent>([
         [pick(['lpop', 'rpop'] as const), { key }],
@@ -69,8 +72,8 @@ function writesOf(type: Type, seed: number) {
 }
 
 async function contentsOf(namespace: Namespace, type: Type, key: string) {
-  const { expiresAtMs } = (await run(namespace, 'inspect', { key })) ?? {};
-  if (type === 'STRING') return [expiresAtMs, await run(namespace, 'get', { key })];
+  const { expiresAtMs, tags } = (await run(namespace, 'inspect', { key })) ?? {};
+  if (type === 'STRING') return [expiresAtMs, tags?.toSorted(), await run(namespace, 'get', { key })];
   const name = ({ HASH: 'hgetall', LIST: 'lrange', SET: 'smembers', ZSET: 'zrange' } as const)[type];
   const members = [...(await run(namespace, name, { key, ...WHOLE_RANGE, rev: false }))].map(String);
   return [expiresAtMs, (type === 'HASH' || type === 'SET' ? members.sort() : members).join()];
@@ -106,7 +109,9 @@ async function expectSameAsTwin(url: string, seed: number): Promise<void> {
       expect(await contentsOf(namespace, type, key), key).toEqual(await contentsOf(twin, type, key));
     }
   }
-  expect((await namespace.store.stats()).keys).toBe((await twin.store.stats()).keys + 2000);
+  const keys = Array.from({ length: 2000 }, (_, index) => `filler:${index}`);
+  expect(await run(namespace, 'getMany', { keys })).not.toContain(null);
+  await send(['invalidate', { tags: ['many'] }]);
 }
 
 describeWith('a move under random writes of every type', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {

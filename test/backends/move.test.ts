@@ -48,6 +48,23 @@ describeWith('moving a namespace', VALKEY_PROGRAM, VALKEY_MISSING, (program) => 
     expect(await move()).toBe(namespace);
   });
 
+  test('tags and refreshAfter stay, and what is invalidated meanwhile does not arrive', async () => {
+    const { namespace, move } = await start();
+    const value = Buffer.from([0xff, 0, 1]);
+    await run(namespace, 'set', { key: 'page', value, tags: ['a', '🌊'], refreshAfter: 500, ttl: 1000 });
+    await run(namespace, 'set', { key: 'old', value: 'v', tags: ['b'] });
+    const before = await run(namespace, 'inspect', { key: 'page' });
+    await move((round) => round === 2 && run(namespace, 'invalidate', { tags: ['b'] }));
+
+    const after = await run(namespace, 'inspect', { key: 'page' });
+    expect([after?.tags.toSorted(), after?.expiresAtMs]).toEqual([['a', '🌊'], before?.expiresAtMs]);
+    expect(after?.refreshAtMs).toBeGreaterThanOrEqual(Number(before?.refreshAtMs) - 500);
+    expect(after?.refreshAtMs).toBeLessThan(Date.now() + 500_500);
+    expect(await run(namespace, 'getMany', { keys: ['page', 'old'] })).toEqual([value, null]);
+    expect(await run(namespace, 'invalidate', { tags: ['🌊'] })).toBe(1);
+    expect(await run(namespace, 'get', { key: 'page' })).toBeNull();
+  });
+
   test('settings that the backend lacks are all named, and the move takes others', async () => {
     const { namespaces, namespace, move, expectStayed } = await start();
     const config = { policy: 'ALLKEYS_ADAPTIVE', expiry: 'TIMER', persistence: 'SNAPSHOT' };
@@ -251,6 +268,7 @@ describeWith('moving a namespace', VALKEY_PROGRAM, VALKEY_MISSING, (program) => 
     await move();
     const taken = await waiting;
     expect(await run(namespace, 'set', { key: 'slow', value: 'stale', lease })).toBe(false);
+    expect(await run(namespace, 'set', { key: 'slow', value: 'stale', lease, tags: ['t'] })).toBe(false);
     expect(await run(namespace, 'set', { key: 'slow', value: 'fresh', lease: taken.lease })).toBe(true);
     expect(taken.lease).not.toBeNull();
   });
