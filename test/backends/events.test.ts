@@ -4,7 +4,7 @@ import { passUntil, watch } from '../../packages/store/test/support/contract/key
 import { describeWith } from '../support/requirements';
 import { VALKEY_MISSING, VALKEY_PROGRAM } from '../support/valkey';
 import { startValkeyCluster, type TestCluster } from '../support/valkey-cluster';
-import { configOf, openStore, ownValkey } from './support/stores';
+import { configOf, NO_COMMIT, openStore, ownValkey } from './support/stores';
 
 const FLAGS = 'notify-keyspace-events';
 const userWith = (rules: string): string[] => ['--user', 'app', 'on', '>secret', ...rules.split(' ')];
@@ -80,6 +80,20 @@ describeWith('key events of a backend', VALKEY_PROGRAM, VALKEY_MISSING, (program
     await reader.sawGap();
     valkey.resume();
     await goesOn(node, reader);
+  });
+
+  test('are not listened to during a mass eviction, which their messages would feed', async () => {
+    const { url, client } = await ownValkey(program, ['--enable-debug-command', 'local']);
+    await client.call('DEBUG', 'POPULATE', 200_000);
+    const node = await openStore(url);
+    const { store, settings } = node;
+    const reader = await watch(node, { kinds: ['WRITTEN'] });
+    const listenerId = async () => /^id=\d+/.exec(String(await client.client('LIST', 'TYPE', 'PUBSUB')))?.[0];
+    const before = await listenerId();
+    await store.configure({ ...settings, maxmemory: Math.round((await store.stats()).usedMemory / 2) }, NO_COMMIT);
+    await reader.sawGap();
+    await goesOn(node, reader);
+    expect(await listenerId()).not.toBe(before);
   });
 
   test('come by tracking where CONFIG is forbidden, without causes', async () => {

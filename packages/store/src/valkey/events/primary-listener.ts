@@ -7,6 +7,7 @@ import { asNothing, asNumber, type Reply } from '../transport/call';
 import type { Connection } from '../transport/connection';
 import { Node } from '../transport/node';
 import { channelOf, INVALIDATING_CHANNEL, TOPICS, type Topic, TRACKING_CHANNEL } from './channels';
+import { EvictionStorm } from './eviction-storm';
 import { type KeySink, NotificationDecoder } from './notification-decoder';
 import { DEPARTURE_EVENTS, eventChannelPrefix, isPermitted, turnOnNotifications, WRITE_EVENTS } from './notifications';
 
@@ -36,6 +37,7 @@ export class PrimaryListener {
   private readonly node: Node;
   /** When the primary's connection is replaced, its address may lead to another server. */
   private readonly primaryConnection: Connection | undefined;
+  private readonly storm: EvictionStorm;
   private readonly steps = new Serial();
   private readonly handlers = new Map<string, (message: Reply) => void>();
   private hearsWrites = false;
@@ -50,6 +52,7 @@ export class PrimaryListener {
     private readonly owner: ListenerOwner,
   ) {
     this.primaryConnection = primary.connection;
+    this.storm = new EvictionStorm(host.runtime);
     this.node = new Node(primary.endpoint, { ...host, log: NO_LOG }, () => {
       if (!this.node.connection) this.close();
     });
@@ -58,6 +61,7 @@ export class PrimaryListener {
 
   /** Whether it must give way to a new one. Tracking cannot be changed on a connection that has subscribed. */
   get isOutdated(): boolean {
+    if (this.storm.isRaging) return false;
     if (this.isClosed || this.primary.connection !== this.primaryConnection) return true;
     return this.hearing === 'TRACKING' && this.hearsWrites !== this.owner.isRecording();
   }
@@ -165,7 +169,10 @@ export class PrimaryListener {
     const ownChannels = [...handlers.keys()];
     handlers.set(TRACKING_CHANNEL, (keys) => this.onTracked(keys));
     for (const event of [...DEPARTURE_EVENTS, ...WRITE_EVENTS]) {
-      handlers.set(eventChannelPrefix(host) + event, (key) => decoder.onNotification(event, keyOf(key)));
+      handlers.set(eventChannelPrefix(host) + event, (key) => {
+        if (event === 'evicted' && this.storm.noteEviction()) this.close();
+        else decoder.onNotification(event, keyOf(key));
+      });
     }
     return ownChannels;
   }
