@@ -6,7 +6,7 @@ import { snippetsOf } from './support/snippets';
 const server = useServer();
 
 interface Shop {
-  addPoints(player: string, points: number): Promise<number>;
+  addPoints(player: string, points: number): Promise<unknown>;
   standing(player: string): Promise<unknown>;
   addToCart(user: number, item: string, quantity: number): Promise<number>;
   isAllowed(user: number, limit: number, windowMs: number): Promise<boolean>;
@@ -46,6 +46,13 @@ test('the limiter allows exactly its limit, and forgets calls that have left the
   await clientOf(server()).zadd('limit:1', { member: 'long ago', score: 0 });
   const answers = await crowd((shop) => shop.isAllowed(1, 10, 3_600_000));
   expect(answers.filter(Boolean)).toHaveLength(10);
+});
+
+test('the limiter forgets more calls than an atomic operation may remove', async () => {
+  const longAgo = (batch: number) => times(6000, (n) => ({ member: `${batch}.${n}`, score: n }));
+  for (const batch of [0, 1]) await clientOf(server()).zadd('limit:1', longAgo(batch));
+  expect(await openShop().isAllowed(1, 12_000, 3_600_000)).toBe(true);
+  expect(await clientOf(server()).zcard('limit:1')).toBe(1);
 });
 
 test('the lock has one holder at a time', async () => {

@@ -6,6 +6,7 @@ import {
   PRESETS,
   type PresetName,
   type Runtime,
+  SerialByName,
   type SettingsPatch,
   type Store,
 } from '@ebbcache/store';
@@ -15,7 +16,6 @@ import { markFlush, recallChanges, settingsChange, settleChange } from './histor
 import { Moves } from './move/moves';
 import { assertNamespaceName, assertUnused, quote } from './names';
 import { Namespace } from './namespace';
-import { SerialByName } from './serial-by-name';
 import { readStoredSettings, settingsOf } from './stored-settings';
 import type { Stores } from './stores';
 
@@ -47,7 +47,7 @@ export class Namespaces {
   private readonly running = new Map<string, Namespace>();
   private readonly byId = new Map<string, Namespace>();
   /** Changes to one name run one at a time, so that none builds on settings that another is replacing. */
-  private readonly changes = new SerialByName();
+  private readonly changes = new SerialByName('changes to this namespace');
   private creatingCount = 0;
   readonly moves: Moves;
 

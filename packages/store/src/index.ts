@@ -6,6 +6,7 @@ export type { LoadOptions } from './persistence/load-file';
 export type { Log } from './persistence/persistence';
 export { type Runtime, systemRuntime } from './runtime';
 export { Serial } from './serial';
+export { SerialByName } from './serial-by-name';
 export { formatByteSize, parseByteSize } from './settings/byte-size';
 export {
   DEFAULT_SETTINGS,
@@ -24,6 +25,7 @@ export { untilReady } from './until-ready';
 export { type BackendAddress, type Endpoint, parseBackendUrl } from './valkey/address';
 export { BackendReservation, readReserver } from './valkey/backend-reservation';
 export type { InsightHost, ValkeyHost } from './valkey/host';
+export { isOwnKey } from './valkey/own-keys';
 export type { ReadStoredSettings } from './valkey/settings/configurer';
 export { inspectBackend } from './valkey/settings/inspect-backend';
 export { assertBackendSettings, type BackendProfile } from './valkey/settings/limits';

@@ -3,7 +3,7 @@ import { formatByteSize } from '../settings/byte-size';
 import { untilReady } from '../until-ready';
 import { unavailable } from './errors';
 import type { ValkeyHost } from './host';
-import { LEASE_PREFIX } from './lease-keys';
+import { LEASE_PREFIX } from './own-keys';
 import { asNothing, asNumber } from './transport/call';
 import { Deployment } from './transport/deployment';
 import { healthOf } from './transport/health';

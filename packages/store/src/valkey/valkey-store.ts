@@ -12,6 +12,7 @@ import { WaitingClaims } from '../claims/waiting-claims';
 import { EventLog } from '../events/event-log';
 import { EventReader } from '../events/event-reader';
 import { LiveValues } from '../live/live-values';
+import { SerialByName } from '../serial-by-name';
 import type { NamespaceSettings } from '../settings/definitions';
 import type { StoreStatus } from '../status';
 import type { Store, StoreIdentity, StoreStats } from '../store';
@@ -32,6 +33,10 @@ import { ValueSizes } from './reads/values';
 import { Lacks } from './requirements/lacks';
 import { Configurer, type ReadStoredSettings } from './settings/configurer';
 import { StatsTracker } from './stats';
+import { countTags } from './tags/count-tags';
+import { countLogKeys } from './tags/invalidation-log';
+import { StampChecks } from './tags/stamp-checks';
+import { IndexSweeper } from './tags/sweeper';
 import { Deployment } from './transport/deployment';
 import { backlogBytesOf, healthOf } from './transport/health';
 import { usedMemoryOf } from './transport/info';
@@ -62,6 +67,7 @@ export class ValkeyStore implements Store {
     const deployment = new Deployment(host, () => {
       this.tracker.record();
       void this.configurer.sync();
+      this.context.tags.sweeper.tick();
       this.events.onLayout();
       void this.lacks.check();
     });
@@ -73,13 +79,14 @@ export class ValkeyStore implements Store {
       claims: this.claims,
       gets: new GetBatcher(),
       valueSizes: new ValueSizes(),
+      longTakes: new SerialByName('reads of this key'),
       live: new LiveValues(this.changes, host.runtime),
+      tags: { checks: new StampChecks(() => this.context), sweeper: new IndexSweeper(() => this.context) },
       readEvents: (args, prefixes) => {
         assertKindsHeard(host.name, this.events.hearing, args.kinds);
         return new EventReader(this.eventLog, args, prefixes);
       },
       departureOf: (key) => this.insight.whyMissing(key),
-      isAtomic: false,
     };
     this.configurer = new Configurer(this.context, readStored);
     this.lacks = new Lacks(deployment);
@@ -111,10 +118,15 @@ export class ValkeyStore implements Store {
 
   async stats(): Promise<StoreStats> {
     const { deployment } = this.context;
-    const [missesByCause] = await Promise.all([this.insight.missesByCause(), deployment.poll()]);
+    const [missesByCause, logKeys, tagKeys] = await Promise.all([
+      this.insight.missesByCause(),
+      countLogKeys(this.context),
+      countTags(this.context),
+      deployment.poll(),
+    ]);
     const { state, message } = healthOf(deployment);
     if (state === 'UNAVAILABLE') throw new CacheError('BACKEND_UNAVAILABLE', String(message));
-    return { ...this.tracker.read(), ...missesByCause };
+    return { ...this.tracker.read({ keys: logKeys + tagKeys, keysWithTtl: logKeys }), ...missesByCause };
   }
 
   status(): StoreStatus {
@@ -122,7 +134,7 @@ export class ValkeyStore implements Store {
     const [health, { trouble, notices }] = [healthOf(deployment), this.lacks];
     return {
       ...(trouble && health.state === 'READY' ? { state: 'DEGRADED', message: trouble } : health),
-      supports: ['WHAT_IF', ...FEATURES_BY_HEARING[this.events.hearing]],
+      supports: ['TAGS', 'REFRESH_AFTER', 'WHAT_IF', ...FEATURES_BY_HEARING[this.events.hearing]],
       settingLimits: this.configurer.limits,
       notices: [...notices, ...this.configurer.notices],
       backlogBytes: backlogBytesOf(deployment),

@@ -43,8 +43,8 @@ export async function flushAndAnnounce({ deployment, router, host }: Context): P
   await Promise.all(flushes);
 }
 
-/** For the tags of an `invalidate` that had no key. Whoever saw one of them evicted gives a gap. It never rejects. */
-export async function announceUnindexedTags({ router, host }: Context, tagKeys: readonly string[]): Promise<void> {
+/** Whoever saw one of these tags evicted gives a gap, as the values that it listed then had no event. It never rejects. */
+export async function announceInvalidatedTags({ router, host }: Context, tagKeys: readonly string[]): Promise<void> {
   const byPrimary = new Map<Node, string[]>();
   for (const tagKey of tagKeys) {
     // On the key's own primary, so that the message cannot overtake word of its eviction.

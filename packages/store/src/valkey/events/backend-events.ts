@@ -1,7 +1,7 @@
 import type { Cancel, KeyEventKind } from '@ebbcache/commands';
 import type { EventSink, EventSource } from '../../events/event-source';
 import type { Context } from '../context';
-import { isLeaseKey } from '../lease-keys';
+import { isOwnKey, isTagKey } from '../own-keys';
 import type { Node } from '../transport/node';
 import { SLOT_COUNT } from '../transport/slots';
 import { ChangedKeys } from './changed-keys';
@@ -14,9 +14,6 @@ import { type Hearing, PrimaryListener } from './primary-listener';
 const CHECK_EVERY_MS = 900;
 /** For a listener that is allowed to hear nothing. */
 const RETRY_AFTER_MS = 30_000;
-
-const isTagKey = (key: string): boolean => key.startsWith('ebbcache:tag:{');
-const isOwnKey = (key: string): boolean => isLeaseKey(key) || isTagKey(key);
 
 /** Hears departures, flushes and gaps all the time, and other nodes' traffic. */
 export interface StandingSink extends EventSink {
@@ -36,7 +33,7 @@ export class BackendEvents implements EventSource {
   private isClosed = false;
 
   constructor(
-    private readonly context: Pick<Context, 'host' | 'deployment' | 'router'>,
+    private readonly context: Context,
     private readonly standing: StandingSink,
   ) {
     const sink: EventSink = {
@@ -127,9 +124,9 @@ export class BackendEvents implements EventSource {
   }
 
   private listenTo(primary: Node): PrimaryListener {
-    const { host, router } = this.context;
+    const { host } = this.context;
     const sink: KeySink = { onKey: (kind, key) => this.onKey(primary, kind, key), onGap: () => this.joiner.gap() };
-    const changedKeys = new ChangedKeys(router, sink);
+    const changedKeys = new ChangedKeys(this.context, sink);
     return new PrimaryListener(primary, host, sink, {
       isRecording: () => this.recorder !== undefined,
       onChanged: (key) => (isOwnKey(key) && !isTagKey(key) ? undefined : changedKeys.add(key)),

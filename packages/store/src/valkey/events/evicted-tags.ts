@@ -22,7 +22,7 @@ export class EvictedTags {
     return this.hasOverflowed || this.tagKeys.has(tagKey);
   }
 
-  /** For a message of `announceUnindexedTags`. */
+  /** For a message of `announceInvalidatedTags`. */
   mayHaveAnyOf(message: string): boolean {
     if (!this.hasOverflowed && this.tagKeys.size === 0) return false;
     try {

@@ -115,6 +115,7 @@ export class Node {
       return connection.close(isSentinel ? 'it is a Sentinel, so its URL needs ?sentinel=NAME' : 'it is no Sentinel');
     }
     if (isSentinel) return;
+    connection.hasNoTouch = await connection.ask(['CLIENT', 'NO-TOUCH', 'OFF'], () => true).catch(() => false);
     await this.readInfo(connection);
     if (this.isClustered && readFrom === 'replicas') await connection.ask(['READONLY'], asNothing);
   }
