@@ -2,7 +2,7 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startProxy } from '../backends/support/proxy';
-import { freePort, runCommand } from '../support/process';
+import { BIN, freePort, launch, runCommand } from '../support/process';
 import type { Answer, TestServer } from '../support/server';
 import { eventually, type TestValkey } from '../support/valkey';
 import { connectClient } from '../support/websocket';
@@ -13,8 +13,8 @@ import { startWriters } from './support/writers';
 const MOVE = 'mutation { moveNamespace(name: "default", backend: "big", config: { persistence: NONE }) { backend } }';
 const MOVED = { data: { moveNamespace: { backend: 'big' } } };
 
-const runOn = (node: TestServer, args: string[]) =>
-  runCommand(args, { EBB_PORT: String(node.port), EBB_ADMIN_TOKEN: node.token });
+const reaching = (node: TestServer) => ({ EBB_PORT: String(node.port), EBB_ADMIN_TOKEN: node.token });
+const runOn = (node: TestServer, args: string[]) => runCommand(args, reaching(node));
 
 const backendOn = async (node: TestServer) =>
   (await node.data('{ namespace(name: "default") { backend } }')).namespace.backend;
@@ -140,17 +140,36 @@ describeWithServers('moveNamespace', (servers) => {
     await writers.expectAllStored(last.send, 1);
   });
 
-  test('a stop midway ends the move, saves the keys and empties the backend', async () => {
+  test('Ctrl-C or a stop midway ends the move, keeps the keys and empties the backend', async () => {
     const backend = await servers.startBackend();
     const env = { EBB_BACKENDS: `big=${backend.url}` };
     const node = await startNode(env);
     await fill(node, 30);
+    const command = launch(process.execPath, [BIN, 'move', 'default', '--backend', 'big'], reaching(node));
+    await copyHasBegun(backend);
+    command.child.kill('SIGINT');
+    expect([await command.exited, await backend.client.dbsize()]).toEqual([1, 0]);
+    expect(command.stderr()).toMatch(/was not moved.*cancelled/);
+
     const answer = node.send(MOVE);
     await copyHasBegun(backend);
     expect(await node.stop()).toBe(0);
     expect(errorOf(await answer)).toMatch(/was not moved.*server stopped/);
     expect(await backend.client.dbsize()).toBe(0);
     expect(await (await startNode(env, node.dataDir)).data('{ stats { keys } }')).toEqual({ stats: { keys: 30_000 } });
+  });
+
+  test('the command follows the move to its end when a proxy cuts its request', async () => {
+    const backend = await servers.startBackend();
+    const node = await startNode({ EBB_BACKENDS: `big=${backend.url}` });
+    const proxy = await startProxy(node.port);
+    await fill(node, 30);
+    const moving = runOn(node, ['move', 'default', '--backend', 'big', '--url', `http://127.0.0.1:${proxy.port}`]);
+    await copyHasBegun(backend);
+    proxy.cut();
+    proxy.mend();
+    expect(await moving).toMatchObject({ code: 0 });
+    expect(await backendOn(node)).toBe('big');
   });
 
   test('other nodes serve it afterwards, also if the answer to the commit is lost', async () => {

@@ -58,10 +58,12 @@ async function move(api: ApiClient, name: string, options: MoveOptions, onProgre
   } catch (error) {
     if (!(error instanceof NoAnswerError)) throw error;
     // A proxy may have cut the long request, which does not end the move.
-    for (let now = await read(); now.backend !== backend; now = await read()) {
+    for (;;) {
+      await setTimeout(POLL_MS);
+      const now = await read();
+      if (now.backend === backend) return;
       if (now.move === null) throw error;
       if (now.move.error !== null) throw new Error(now.move.error);
-      await setTimeout(POLL_MS);
     }
   }
 }
