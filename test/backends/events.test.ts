@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { REMOVE_INVALIDATED } from '../../packages/store/src/valkey/events/announce';
+import { tagKeyOf } from '../../packages/store/src/valkey/own-keys';
 import { passUntil, watch } from '../../packages/store/test/support/contract/key-events';
 import { describeWith } from '../support/requirements';
 import { VALKEY_MISSING, VALKEY_PROGRAM } from '../support/valkey';
@@ -82,6 +82,26 @@ describeWith('key events of a backend', VALKEY_PROGRAM, VALKEY_MISSING, (program
     await goesOn(node, reader);
   });
 
+  test.each([
+    ['is gone', []],
+    ['was made again', ['newer']],
+  ])('have a gap when a tag is invalidated whose evicted index %s', async (_how, laterKeys) => {
+    const { url, client } = await ownValkey(program);
+    const open = () => openStore(url, { policy: 'VOLATILE_TTL' });
+    const [writer, node] = await Promise.all([open(), open()]);
+    const reader = await watch(node, { pattern: 'k' });
+    await writer.store.set('k', '', { tags: ['t'] });
+    await client.multi().expire(tagKeyOf('t'), 500).config('SET', 'maxmemory', 1).exec();
+    await passUntil(node, async () => expect(await client.exists(tagKeyOf('t'))).toBe(0));
+    await client.config('SET', 'maxmemory', 0);
+    for (const key of laterKeys) await writer.store.set(key, '', { tags: ['t'] });
+    await writer.store.invalidate(['other']);
+    await writer.store.set('k', '', { when: 'NX' });
+    await reader.saw('WRITTEN k', 'INVALIDATED k', 'WRITTEN k');
+    await writer.store.invalidate(['t']);
+    await reader.sawGap();
+  });
+
   test('are not listened to during a mass eviction, which their messages would feed', async () => {
     const { url, client } = await ownValkey(program, ['--enable-debug-command', 'local']);
     await client.call('DEBUG', 'POPULATE', 200_000);
@@ -107,8 +127,14 @@ describeWith('key events of a backend', VALKEY_PROGRAM, VALKEY_MISSING, (program
     await valkey.client.del('k');
     await reader.saw('WRITTEN k', 'DELETED k');
     expect([await store.whyMissing('k'), (await store.stats()).missesAfterExpiry]).toEqual([null, null]);
+    await store.set('k', '', { tags: ['t'] });
+    await reader.saw('WRITTEN k', 'DELETED k', 'WRITTEN k');
     await store.flush();
-    await reader.saw('WRITTEN k', 'DELETED k', 'FLUSHED null');
+    await reader.saw('WRITTEN k', 'DELETED k', 'WRITTEN k', 'FLUSHED null');
+    await store.set('k', '', { tags: ['t'] });
+    await passUntil(node, () => expect(reader.events()).toHaveLength(5));
+    await store.invalidate(['t']);
+    await passUntil(node, () => expect(reader.events().slice(5).join() || reader.gaps()).toBeOneOf(['DELETED k', 1]));
     expect(store.status().supports).not.toContain('EXPLAINED_MISSES');
     await expect(watch(node, { kinds: ['EXPIRED'] })).rejects.toThrow('add notifications=on to its URL');
 
@@ -140,11 +166,9 @@ describeWith('key events of a Cluster', VALKEY_PROGRAM, VALKEY_MISSING, (program
     const node = await openStore(cluster.url);
     const reader = await watch(node, { kinds: ['INVALIDATED', 'DELETED'] });
     const keys = ['plain', 'a{tag}b', 'a{b', 'query:{}', '{{a}}'];
-    const script = `#!lua flags=allow-oom${REMOVE_INVALIDATED}\nreturn removeInvalidated(KEYS[1])`;
     for (const [index, key] of keys.entries()) {
-      await node.store.set(key, '');
-      const { client } = await cluster.primaryOf(key);
-      expect([await client.eval(script, 1, key), await client.eval(script, 1, key)]).toEqual([1, 0]);
+      await node.store.set(key, '', { tags: ['t'] });
+      expect(await node.store.invalidate(['t'])).toBe(1);
       expect(await node.store.whyMissing(key)).toMatchObject({ kind: 'INVALIDATED' });
       await reader.saw(...keys.slice(0, index + 1).map((seen) => `INVALIDATED ${seen}`));
     }

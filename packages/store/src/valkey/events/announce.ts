@@ -1,24 +1,25 @@
 // What the backend's notifications leave out, said so that every API node hears it.
 import { randomUUID } from 'node:crypto';
 import type { Context } from '../context';
+import { LEASE_PREFIX } from '../own-keys';
 import { asNothing, Script } from '../transport/call';
 import type { Node } from '../transport/node';
-import { channelOf, INVALIDATED_PREFIX, INVALIDATING_CHANNEL } from './channels';
+import { channelOf, INVALIDATING_CHANNEL } from './channels';
 
 /** A message counts against `maxmemory` once for each listener. */
 const MAX_MESSAGE_CHARACTERS = 8192;
 
 /**
- * Deletes a key so that it is heard of as INVALIDATED, and gives 1, or 0 if it was missing. The mark is a rename, as its
- * notifications stay on the node, while a Cluster sends 2 kB to each of its nodes for a PUBLISH. That serves only where
- * the slot is moving, or the key cannot be made a hash tag. A rename across slots must not even be tried: Valkey 9.1
- * then refuses the calls of later scripts too.
+ * Deletes a key so that it is heard of as INVALIDATED, and gives 1, or 0 if it was missing. The mark is a rename to one of
+ * the driver's own keys, as its notifications stay on the node, while a Cluster sends 2 kB to each of its nodes for a
+ * PUBLISH. That serves only where the slot is moving, or the key cannot be made a hash tag. A rename across slots must not
+ * even be tried: Valkey 9.1 then refuses the calls of later scripts too.
  */
 export const REMOVE_INVALIDATED = `
 local function removeInvalidated(key)
   local hashed = string.match(key, '^[^{]*{([^}]+)}') or string.match(key, '^[^}]+$')
   if hashed then
-    local mark = '${INVALIDATED_PREFIX}' .. hashed .. '}'
+    local mark = '${LEASE_PREFIX}' .. hashed .. '}'
     local refusal = redis.pcall('RENAME', key, mark).err
     if not refusal then return redis.call('DEL', mark) end
     if string.find(refusal, 'no such key', 1, true) then return 0 end

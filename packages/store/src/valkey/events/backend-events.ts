@@ -137,14 +137,10 @@ export class BackendEvents implements EventSource {
   private onKey(primary: Node, kind: KeyEventKind, key: string | undefined): void {
     if (key === undefined) return;
     if (!isOwnKey(key)) this.joiner.event(primary, kind, key);
-    else if (this.recorder && isTagKey(key)) this.onTagKey(kind, key, this.listeners.get(primary)?.hearing);
-  }
-
-  /** A tag that was evicted and made again has lost its older values from its index, so its end is a gap too. */
-  private onTagKey(kind: KeyEventKind, tagKey: string, hearing: Hearing | undefined): void {
-    const isDeleted = kind === 'DELETED' || kind === 'INVALIDATED';
-    if (isDeleted && this.evictedTags.mayHave(tagKey)) this.gapForReaders();
-    else if (kind === 'EVICTED' || (isDeleted && hearing === 'TRACKING')) this.evictedTags.add(tagKey);
+    else if (this.recorder && isTagKey(key)) {
+      // Tracking does not tell an eviction from a delete.
+      if (kind === 'EVICTED' || (kind === 'DELETED' && !this.tellsCauses)) this.evictedTags.add(key);
+    }
   }
 
   private onMessage(primary: Node, topic: Exclude<Topic, 'gap'>, message: Buffer): void {

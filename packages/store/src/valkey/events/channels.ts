@@ -11,8 +11,6 @@ export const TRACKING_CHANNEL = '__redis__:invalidate';
 
 /** A message here names the key of the `del` that follows it. */
 export const INVALIDATING_CHANNEL = 'ebbcache:invalidating';
-/** An invalidated key is renamed to such a key, which is gone again before its script ends. */
-export const INVALIDATED_PREFIX = 'ebbcache:invalidated:{';
 
 /** A Cluster passes each message to all of its nodes. With a channel for each primary, it is still heard once. */
 export function channelOf(topic: Topic, { info, endpoint }: Node, { address }: ValkeyHost): string {

@@ -1,5 +1,5 @@
 import type { KeyEventKind } from '@ebbcache/commands';
-import { INVALIDATED_PREFIX } from './channels';
+import { isOwnKey } from '../own-keys';
 
 /** Is told of any key of the database, the driver's own too. Undefined stands for one that the API cannot name. */
 export interface KeySink {
@@ -31,13 +31,12 @@ export class NotificationDecoder {
   onNotification(event: string, key: string | undefined): void {
     const { sink, invalidatingKey } = this;
     this.invalidatingKey = undefined;
-    const isMark = key?.startsWith(INVALIDATED_PREFIX);
     if (event === 'rename_from') this.renamedKey = key;
     else if (event === 'rename_to') {
-      sink.onKey(isMark ? 'INVALIDATED' : 'DELETED', this.renamedKey);
-      if (!isMark) sink.onKey('WRITTEN', key);
+      sink.onKey(key !== undefined && isOwnKey(key) ? 'INVALIDATED' : 'DELETED', this.renamedKey);
+      sink.onKey('WRITTEN', key);
     } else if (event === 'del') {
-      if (!isMark) sink.onKey(key === invalidatingKey ? 'INVALIDATED' : 'DELETED', key);
+      sink.onKey(key === invalidatingKey ? 'INVALIDATED' : 'DELETED', key);
     } else if (event === 'restore' && this.isClustered) {
       // The primary that it left says that it was deleted, and that may be heard later than this.
       sink.onGap();

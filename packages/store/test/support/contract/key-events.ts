@@ -90,6 +90,18 @@ export function describeKeyEvents(setUp: SetUp): void {
     expect([all.events().indexOf('FLUSHED null'), all.gaps()]).toEqual([20, 0]);
   });
 
+  test('tells of each key of an invalidation, and nothing of its tags', async () => {
+    const driver = await setUp();
+    const { store } = driver;
+    const reader = await watch(driver);
+    await store.set('k', '', { tags: ['a', 'b'] });
+    await store.invalidate(['none']);
+    await store.invalidate(['a', 'b']);
+    expect(await store.whyMissing('k')).toMatchObject({ kind: 'INVALIDATED' });
+    await store.set('k', '', { tags: ['a'] });
+    await reader.saw('WRITTEN k', 'INVALIDATED k', 'WRITTEN k');
+  });
+
   test('resumes key events from a cursor', async () => {
     const driver = await setUp();
     const first = await watch(driver);
