@@ -48,7 +48,7 @@ describeWith('a backend that is shared', VALKEY_PROGRAM, VALKEY_MISSING, (progra
     await expect(waiting).rejects.toMatchObject({ code: 'NAMESPACE_NOT_FOUND' });
   });
 
-  test('holds plain keys, in the database of the URL, and no others once the leases end', async () => {
+  test('holds plain keys, in the database of the URL, and beside them only the log that refills need', async () => {
     const { store } = await openStore(`${valkey.url}/2`);
     await valkey.client.set('elsewhere', 'v');
     await store.set('k', 'v', await store.claim('k', WAITING, PATIENT));
@@ -56,7 +56,7 @@ describeWith('a backend that is shared', VALKEY_PROGRAM, VALKEY_MISSING, (progra
     const client = valkey.client.duplicate({ db: 2 });
     const seen = [(await client.keys('*')).sort(), await client.get('k'), await client.hgetall('hash')];
     client.disconnect();
-    expect([...seen, (await store.stats()).keys]).toEqual([['hash', 'k'], 'v', { a: '1' }, 2]);
+    expect([...seen, (await store.stats()).keys]).toEqual([['ebbcache:tag:{_log}', 'hash', 'k'], 'v', { a: '1' }, 2]);
     await store.flush();
     expect(await valkey.client.get('elsewhere')).toBe('v');
   });

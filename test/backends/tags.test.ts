@@ -85,8 +85,11 @@ describeWith('what is stored on a backend', VALKEY_PROGRAM, VALKEY_MISSING, (pro
 for (const [name, start] of Object.entries({ standalone: startValkey, Cluster: startValkeyCluster })) {
   describeWith(`tags on two nodes and a ${name} backend`, VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
     let deployment: Awaited<ReturnType<typeof start>>;
+    const primaries = () => ('nodes' in deployment ? deployment.nodes.slice(0, 3) : [deployment]);
     beforeAll(async () => {
       deployment = await start(program);
+      // It would take all of the room that the tests leave.
+      for (const { client } of primaries()) await client.config('SET', 'repl-backlog-size', '16kb');
     });
     afterAll(() => deployment?.stop());
 
@@ -99,7 +102,10 @@ for (const [name, start] of Object.entries({ standalone: startValkey, Cluster: s
       await first.store.flush();
       const isEvicting = policy !== 'NOEVICTION';
       const before = await first.store.stats();
-      const settings = { ...first.settings, maxmemory: before.usedMemory + (isEvicting ? 2 : 200) * 2 ** 20 };
+      const settings = {
+        ...first.settings,
+        maxmemory: before.usedMemory + (isEvicting ? 2 * primaries().length : 200) * 2 ** 20,
+      };
       await first.store.configure(settings, async () => {});
       const nodes = [first.store, (await openStore(deployment.url, settings)).store];
 
@@ -149,9 +155,8 @@ for (const [name, start] of Object.entries({ standalone: startValkey, Cluster: s
       await store.flush();
       const write = (name: string, more: (n: number) => object) =>
         store.setMany(Array.from({ length: 500 }, (_, n) => ({ key: `${name}${n}`, value: 'v', ...more(n) })));
-      const servers = 'nodes' in deployment ? deployment.nodes.slice(0, 3) : [deployment];
       const keyCount = async () =>
-        (await Promise.all(servers.map(({ client }) => client.dbsize()))).reduce((sum, size) => sum + size);
+        (await Promise.all(primaries().map(({ client }) => client.dbsize()))).reduce((sum, size) => sum + size);
       await write('expires', (n) => ({ ttlMs: 50, tags: [`e${n}`, 'shared'] }));
       for (const round of [1, 2]) await write('stays', (n) => ({ tags: [`s${round}:${n}`] }));
       await eventually('only the live tags are left', async () => (await keyCount()) === 1000, 60_000);

@@ -106,9 +106,10 @@ export function describeTags(setUp: SetUp): void {
     const { lease } = await store.claim('k', LEASE);
     await store.invalidate(['t']);
     for (let round = 0; round < 3; round++) {
-      const done = store.invalidate(Array.from({ length: 10_000 }, (_, n) => `${round}:${n}`));
-      await pass(10);
-      await done;
+      let count: number | undefined;
+      const tags = Array.from({ length: 10_000 }, (_, n) => `${round}:${n}`);
+      const done = (async () => (count = await store.invalidate(tags)))();
+      while (count === undefined) await Promise.race([done, pass(10)]);
     }
     expect(await store.set('k', 'old', { lease, tags: ['t'] })).toBe(false);
   });
