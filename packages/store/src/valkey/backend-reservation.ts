@@ -124,7 +124,7 @@ export class BackendReservation {
 export async function readReserver(host: ValkeyHost): Promise<string | null> {
   const deployment = new Deployment(host);
   try {
-    await deployment.start();
+    await deployment.connect();
     return await readMark(new Router(deployment));
   } catch {
     return null;

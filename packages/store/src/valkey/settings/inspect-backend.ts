@@ -11,7 +11,7 @@ import { findUnwritable, limitsFrom, readConfig } from './node-config';
 export async function inspectBackend(host: ValkeyHost): Promise<BackendProfile> {
   const deployment = new Deployment(host);
   try {
-    await deployment.start();
+    await deployment.connect();
     const primaries = deployment.wholeShards().map(({ primary }) => primary);
     const lacks = (await Promise.all(primaries.map(findLacks))).flat();
     const fatal = lacks.find(({ level }) => level === 'ESSENTIAL');

@@ -58,21 +58,22 @@ export class Deployment {
 
   /** Resolves once every node has been tried and `prepare` is done, or in under 2 s. It goes on trying until `close`. */
   async start(prepare: () => Promise<void> = async () => undefined): Promise<void> {
-    const connect = async (): Promise<void> => {
-      await this.sentinels?.connect();
-      await this.followSentinels();
-      await Promise.all(this.seeds.map((node) => node.connect()));
-      await this.readLayout();
-      const untried = [...this.nodesByName.values()].filter((node) => !this.seeds.includes(node));
-      await Promise.all(untried.map((node) => node.connect()));
-      await this.readLayout();
-      await prepare();
-    };
-    this.scheduleCheck();
     await new Promise<void>((resolve, reject) => {
       const cancel = this.host.runtime.after(MAX_START_MS, resolve);
-      connect().then(resolve, reject).finally(cancel);
+      this.connect().then(prepare).then(resolve, reject).finally(cancel);
     });
+  }
+
+  /** As `start`, but it waits for as long as the nodes keep answering, however busy this process is. */
+  async connect(): Promise<void> {
+    this.scheduleCheck();
+    await this.sentinels?.connect();
+    await this.followSentinels();
+    await Promise.all(this.seeds.map((node) => node.connect()));
+    await this.readLayout();
+    const untried = [...this.nodesByName.values()].filter((node) => !this.seeds.includes(node));
+    await Promise.all(untried.map((node) => node.connect()));
+    await this.readLayout();
   }
 
   close(): void {
