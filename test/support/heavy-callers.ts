@@ -49,7 +49,9 @@ const SLOW_PATTERN = `*${'a'.repeat(4000)}b`;
 const tagged = (count: number, tags: number) => ({
   entries: times(count, (n) => ({ key: `tagged:${n}`, value: '', tags: times(tags, (tag) => `${n}.${tag}`) })),
 });
-const scored = () => ({ members: times(10_000, (n) => ({ member: String(n * 97), score: (n * 7919) % 1000 })) });
+const scored = (count: number) => () => ({
+  members: times(count, (n) => ({ member: String(n * 97), score: (n * 7919) % 1000 })),
+});
 const evicting = (bytes: number) =>
   using(
     `mutation ($value: String!) { ${joined(4, (n) => `s${n}: set(namespace: "${FULL_NAMESPACE}", key: "large:${n}", value: $value)`)} }`,
@@ -81,7 +83,8 @@ export const HEAVY_CALLERS: HeavyCaller[] = [
   },
   { name: 'lrange of the long list', by: 'token', request: query('{ lrange(key: "list") }') },
   { name: 'zrange of the long sorted set', by: 'token', request: query('{ zrange(key: "zset") { member score } }') },
-  { name: 'zadd of 10,000 to it', by: 'token', request: using(ZADD, scored) },
+  { name: 'zadd of 2,500 to it', by: 'token', request: using(ZADD, scored(2500)) },
+  { name: 'zadd of 10,000 to it', by: 'key', request: using(ZADD, scored(10_000)) },
   { name: 'get of 8 MiB that JSON must escape', by: 'token', request: query('{ get(key: "escaped") }') },
   { name: 'getMany of 7 × 8 MiB of CJK', by: 'token', request: query(`{ getMany(keys: [${'"cjk" '.repeat(7)}]) }`) },
   { name: 'get of 8 MiB as base64', by: 'token', request: query('{ get(key: "cjk", encoding: BASE64) }') },
@@ -111,7 +114,7 @@ export const HEAVY_CALLERS: HeavyCaller[] = [
       value: 'v'.repeat(1_000_000),
     })),
   },
-  { name: 'setMany of 350 entries with 128 tags', by: 'token', request: using(SET_MANY, () => tagged(350, 128)) },
+  { name: 'setMany of 240 entries with 128 tags', by: 'token', request: using(SET_MANY, () => tagged(240, 128)) },
   { name: 'sets of 1 MB that evict tiny keys', by: 'token', request: evicting(1_000_000) },
   {
     name: 'a document of 16,000 tokens',
@@ -139,9 +142,9 @@ export const HEAVY_CALLERS: HeavyCaller[] = [
     request: query(`{ get(key: ${'[1 '.repeat(1000)}"${'v'.repeat(900_000)}"${']'.repeat(1000)}) get(key: "") }`),
   },
   {
-    name: '50,000 JSON values of distinct shapes',
+    name: '32,000 JSON values of distinct shapes',
     by: 'token',
-    request: using('{ __typename }', () => ({ unused: { list: times(24_900, (n) => ({ [`k${n}`]: 1 })) } })),
+    request: using('{ __typename }', () => ({ unused: { list: times(15_900, (n) => ({ [`k${n}`]: 1 })) } })),
   },
   {
     name: 'introspection that multiplies',

@@ -19,6 +19,7 @@ import { assertLive, assertWithin, findNamespace, requirePrefixes } from './acce
 import { assertDriverAccepts, assertMayJoin, assertWithinAtomicLimits, RefusedCommand } from './atomic';
 import { costOfArguments, costOfReply } from './cost';
 import type { Invocation, SentCommand } from './invocation';
+import { assertFewMembers } from './member-limit';
 import { maxRequestBytes } from './message-limits';
 import type { Request } from './request';
 import { type CallerHost, RequestCaller } from './request-caller';
@@ -60,6 +61,7 @@ export class Dispatcher {
         assertMayJoin(invocation, invocations[0]);
         invocations.push(invocation);
         assertWithinAtomicLimits(invocations);
+        assertFewMembers(invocations);
         assertDriverAccepts(invocation, this.host.runtime.nowMs());
       } catch (error) {
         throw error instanceof CacheError ? new RefusedCommand(index, error) : error;
@@ -112,6 +114,7 @@ export class Dispatcher {
 
   private *runWithLists(invocation: Invocation): Sliced<unknown> {
     yield* invocation.check.checkItems();
+    assertFewMembers([invocation]);
     this.assertStillAdmitted(invocation);
     return yield* settle(this.run(invocation));
   }

@@ -135,3 +135,19 @@ test.each([false, null])('a grant with stats: %s and no prefix allows nothing', 
   expect(codesOf(await user.send('{ get(key: "k") stats { keys } }'))).toEqual(['FORBIDDEN', 'FORBIDDEN']);
   expect(codesOf(await mint('access: WRITE'))).toEqual(['BAD_USER_INPUT']);
 });
+
+test('a token writes at most 2,500 members at once, and sends at most 32,000 JSON values', async () => {
+  const codesFor = async (query: string, count: number) =>
+    codesOf(await (await serveUser()).user.send(query, { members: Array.from({ length: count }, (_, n) => `${n}`) }));
+  const add = 'sadd(key: "u1:set", members: $members)';
+  const one = `mutation ($members: [String!]!) { ${add} }`;
+  const two = `mutation ($members: [String!]!) @atomic { a: ${add} b: ${add} }`;
+  expect([await codesFor(one, 2500), await codesFor(two, 1250)]).toEqual([undefined, undefined]);
+  expect([await codesFor(one, 2501), await codesFor(two, 1251)]).toEqual([['TOO_LARGE'], ['TOO_LARGE']]);
+
+  const { user } = await serveUser();
+  const statusFor = async (lists: number) =>
+    (await user.post({ query: '{ __typename }', extensions: { unused: Array(lists).fill(Array(999).fill(0)) } }))
+      .status;
+  expect([await statusFor(31), await statusFor(33)]).toEqual([200, 413]);
+});

@@ -28,7 +28,7 @@ export interface ParsingLimits {
 }
 
 const PARSING_LIMITS: ParsingLimits = { jsonValues: 2_000_000, documentSize: 50_000, documentCuts: 2_000_000 };
-const PARSING_LIMITS_WITH_TOKEN: ParsingLimits = { jsonValues: 50_000, documentSize: 16_000, documentCuts: 100_000 };
+const PARSING_LIMITS_WITH_TOKEN: ParsingLimits = { jsonValues: 32_000, documentSize: 16_000, documentCuts: 100_000 };
 
 export function parsingLimitsOf({ facts }: Credential): ParsingLimits {
   return facts.kind === 'TOKEN' ? PARSING_LIMITS_WITH_TOKEN : PARSING_LIMITS;
