@@ -150,7 +150,10 @@ describeInChromium('namespaces', (visit) => {
     const first = await serverForTest();
     const page = await visit(first, '/', { expectedErrors: [CONNECTION_ERRORS] });
     await expectConnection(page, 'Live');
-    await page.waitForLoadState('networkidle');
+    // The network can be idle before the page has begun to fetch ahead.
+    await page.waitForFunction(() =>
+      performance.getEntriesByType('resource').some(({ name }) => /namespace.*__PAGE__/.test(name)),
+    );
     await first.stop();
     // Long after Next would by default have forgotten the pages that it fetched ahead.
     await page.clock.setSystemTime(Date.now() + 3_600_000);
