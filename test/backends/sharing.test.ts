@@ -56,7 +56,7 @@ describeWith('a backend that is shared', VALKEY_PROGRAM, VALKEY_MISSING, (progra
     const client = valkey.client.duplicate({ db: 2 });
     const seen = [(await client.keys('*')).sort(), await client.get('k'), await client.hgetall('hash')];
     client.disconnect();
-    expect([...seen, (await store.stats()).keys]).toEqual([['ebbcache:tag:{_log}', 'hash', 'k'], 'v', { a: '1' }, 2]);
+    expect([...seen, (await store.stats()).keys]).toEqual([['ebbcache:tag:{log}', 'hash', 'k'], 'v', { a: '1' }, 2]);
     await store.flush();
     expect(await valkey.client.get('elsewhere')).toBe('v');
   });

@@ -2,7 +2,8 @@ import { setImmediate } from 'node:timers/promises';
 import { randomBelow, seededRandom } from '@ebbcache/engine';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { tagKeyOf } from '../../packages/store/src/valkey/own-keys';
-import { atomically, follow } from '../../packages/store/test/support/contract/calls';
+import { atomically, follow, refused } from '../../packages/store/test/support/contract/calls';
+import { refusal } from '../../packages/store/test/support/contract/driver';
 import { describeWith } from '../support/requirements';
 import { eventually, startValkey, VALKEY_MISSING, VALKEY_PROGRAM } from '../support/valkey';
 import { startValkeyCluster } from '../support/valkey-cluster';
@@ -66,14 +67,79 @@ describeWith('a tag that the backend has lost', VALKEY_PROGRAM, VALKEY_MISSING, 
   });
 });
 
+describeWith('the bookkeeping of tags', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
+  const names = (count: number) => Array.from({ length: count }, (_, n) => `t${n}`);
+
+  test('refuses a refill whose claim or old value had a tag that was lost and then invalidated', async () => {
+    const { client, url } = await ownValkey(program);
+    const { store, pass } = await openStore(url);
+    await store.set('due', 'v', { tags: ['t'], refreshAfter: 1 });
+    await pass(1100);
+    const claims = { due: await store.claim('due', {}), missing: await store.claim('missing', { tags: ['t'] }) };
+    await client.del(tagKeyOf('t'));
+    await store.invalidate(['t']);
+    for (const [key, { lease }] of Object.entries(claims)) {
+      expect([lease, await store.set(key, 'old', { lease })]).toEqual([expect.any(String), false]);
+    }
+  });
+
+  test('lasts as long as a lease, and is swept by a node that has met no tag', async () => {
+    const { client, url } = await ownValkey(program);
+    const first = (await openStore(url)).store;
+    const claim = (key: string) => first.claim(key, { tags: [key], leaseMs: 600_000 });
+    await claim('held');
+    await first.release('released', (await claim('released')).lease);
+    await first.close();
+    await openStore(url);
+    await eventually('one tag is swept', async () => (await client.exists(tagKeyOf('released'))) === 0);
+    expect(await client.exists(tagKeyOf('held'))).toBe(1);
+  });
+
+  test('is bounded by the bytes of the keys', async () => {
+    const { store } = await openStore((await ownValkey(program)).url);
+    const longKey = (n: number) => `${n}`.padEnd(8000, '.');
+    expect(await refusal(() => store.set(longKey(0), 'v', { tags: names(9) }))).toBe('TOO_LARGE');
+    await store.setMany(Array.from({ length: 50 }, (_, n) => ({ key: longKey(n), value: 'v', tags: names(8) })));
+    expect(await atomically(store, [['invalidate', { tags: names(8) }]])).toEqual([refused('TOO_LARGE')]);
+    expect(await store.invalidate(names(8))).toBe(50);
+  });
+
+  test('lets an invalidation that failed midway be sent again', async () => {
+    const { client, url } = await ownValkey(program);
+    const { store } = await openStore(url);
+    await store.set('k', 'v', { tags: ['t'] });
+    await client.acl('SETUSER', 'default', 'resetkeys', '~ebbcache:*');
+    expect(await refusal(() => store.invalidate(['t']))).toBe('BACKEND_UNAVAILABLE');
+    await client.acl('SETUSER', 'default', 'allkeys');
+    expect([await store.invalidate(['t']), await client.dbsize()]).toEqual([1, 0]);
+  });
+
+  test('gives a value that follows an atomic invalidation a new stamp, which no replica has', async () => {
+    const { client, url } = await ownValkey(program);
+    const { store } = await openStore(url);
+    await store.set('k', 'old', { tags: ['t'] });
+    const old = (await client.getBuffer('k')) as Buffer;
+    await atomically(store, [
+      ['invalidate', { tags: ['t'] }],
+      ['set', { key: 'k', value: 'new', tags: ['t'] }],
+    ]);
+    expect(await store.get('k')).toBe('new');
+    await client.set('k', old);
+    expect(await store.get('k')).toBeNull();
+  });
+});
+
 describeWith('what is stored on a backend', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
   test('is plain without tags, and opens in version 1 of the header', async () => {
     const { client, url } = await ownValkey(program);
     const { store } = await openStore(url);
     await store.set('plain', 'é');
     expect(await client.get('plain')).toBe('é');
-    await client.set('k', Buffer.from('\xffebb\xfe\x00\x01\xc00000002e4102444800000abcdefghij-_["t"]value', 'latin1'));
-    await client.hset('ebbcache:tag:{t}t', 'k', 'abcdefghij-_0000000000000k');
+    await client.set(
+      'k',
+      Buffer.from('\xffebb\xfe\x00\x01\xc00000003f4102444800000abcdefghij-_.47mKTaMaEn1L3m5D["t"]value', 'latin1'),
+    );
+    await client.hset('ebbcache:tag:{47mKTaMaEn1L3m5D}', 'k', 'abcdefghij-_0000000000000k');
     expect(await store.peek('k', 1)).toMatchObject({
       value: 'value',
       info: { tags: ['t'], refreshAtMs: 4102444800000 },

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { type Argument, type Arguments, badInput, CacheError, COMMANDS, type CommandName } from '@ebbcache/commands';
 import { slotOf, tagOfSlot } from './transport/slots';
 
@@ -5,9 +6,10 @@ type Values = Readonly<Record<string, unknown>>;
 
 export const LEASE_PREFIX = 'ebbcache:lease:{';
 export const TAG_PREFIX = 'ebbcache:tag:{';
-/** No slot's hash tag has an underscore. */
-export const INVALIDATION_LOG_KEY = `${TAG_PREFIX}_log}`;
-/** How a lease's set holds the stamps of the tags that it was claimed with. */
+export const DIGEST_LENGTH = 16;
+export const INVALIDATION_LOG_KEY = `${TAG_PREFIX}log}`;
+/** How a lease's set holds the stamps that it was claimed with, and the digests of the tags that end it, end to end. */
+export const DIGESTS_MEMBER_PREFIX = 'digests:';
 export const STAMP_MEMBER_PREFIX = 'stamp:';
 
 /** Whether the driver keeps it for itself. The API hides and refuses such keys. */
@@ -22,13 +24,18 @@ local function isOwnKey(key)
   return string.sub(key, 1, ${LEASE_PREFIX.length}) == '${LEASE_PREFIX}' or string.sub(key, 1, ${TAG_PREFIX.length}) == '${TAG_PREFIX}'
 end`;
 
-export function tagKeyOf(tag: string): string {
-  return `${TAG_PREFIX}${tagOfSlot(slotOf(tag))}}${tag}`;
+/** Stands for a tag of any length, so that checking one has a fixed cost. */
+export function digestOf(tag: string): string {
+  return createHash('sha256').update(tag).digest('base64url').slice(0, DIGEST_LENGTH);
 }
+
+export const tagKeyOfDigest = (digest: string): string => `${TAG_PREFIX}${digest}}`;
+
+export const tagKeyOf = (tag: string): string => tagKeyOfDigest(digestOf(tag));
 
 /**
  * Where a key's lease lives: in the key's own slot, so that one script can work on both. It is a set of 'held',
- * 'id:…' and 'stamp:…', which can be tested by write commands alone. Those count no hit or miss.
+ * 'id:…' and what it knows of tags, which can be tested by write commands alone. Those count no hit or miss.
  */
 export function leaseKeyOf(key: string): string {
   return `${LEASE_PREFIX}${tagOfSlot(slotOf(key))}}${key}`;

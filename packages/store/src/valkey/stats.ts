@@ -74,6 +74,7 @@ export class StatsTracker {
     const isUnlimited = deployment.shards.some(({ primary }) => primary.info.number('maxmemory') === 0);
     const staleShare = (info: Info): number =>
       (info.number('expired_stale_perc') / 100) * (keysOf(info, 'expires') / Math.max(1, keysOf(info, 'keys')));
+    const keysWithTtl = Math.max(0, sum((info) => keysOf(info, 'expires')) - own.keysWithTtl);
     const { writes, ...counters } = totals;
     return {
       ...counters,
@@ -86,8 +87,9 @@ export class StatsTracker {
       opsPerSecond: perSecond('hits') + perSecond('misses') + perSecond('writes'),
       atMs: runtime.nowMs(),
       sinceMs: this.sinceMs ?? runtime.nowMs(),
-      keys: Math.max(0, sum((info) => keysOf(info, 'keys')) - own.keys),
-      keysWithTtl: Math.max(0, sum((info) => keysOf(info, 'expires')) - own.keysWithTtl),
+      // The count of tags can be an estimate.
+      keys: Math.max(keysWithTtl, sum((info) => keysOf(info, 'keys')) - own.keys),
+      keysWithTtl,
       usedMemory,
       maxmemory: isUnlimited ? 0 : sum((info) => info.number('maxmemory')),
       unreclaimedMemory: Math.round(sum((info) => staleShare(info) * info.number('used_memory_dataset'))),

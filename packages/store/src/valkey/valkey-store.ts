@@ -121,7 +121,7 @@ export class ValkeyStore implements Store {
     const [missesByCause, logKeys, tagKeys] = await Promise.all([
       this.insight.missesByCause(),
       countLogKeys(this.context),
-      countTags(this.context),
+      this.context.tags.sweeper.isInUse ? countTags(this.context) : 0,
       deployment.poll(),
     ]);
     const { state, message } = healthOf(deployment);

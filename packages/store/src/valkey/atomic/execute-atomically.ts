@@ -21,11 +21,11 @@ import { errorFromReply } from '../errors';
 import { assertNoOwnKeys } from '../own-keys';
 import { getAlone } from '../reads/get-batcher';
 import { withCheckedStamps } from '../tags/checked-values';
-import type { Allowance, Call, Reply, Words } from '../transport/call';
+import { type Allowance, asNothing, type Call, type Reply, type Words } from '../transport/call';
 import type { Router } from '../transport/router';
 import { GatheringRouter } from './gathering-router';
 import { ENDINGS, operationWords } from './operation-script';
-import { type Preparation, prepare } from './preparation';
+import { Preparation } from './preparation';
 
 /** The most that is offered before the keys have been measured. Larger ones take a second round trip. */
 const FIRST_ALLOWANCE_BYTES = 64 * 1024;
@@ -40,12 +40,15 @@ export function* executeAtomically(context: Context, commands: readonly CheckedC
   const keys = [...new Set(commands.flatMap(({ name, args }) => [...namedKeysOf(COMMANDS[name].args, args)]))];
   assertNoOwnKeys(keys);
   const key = keyOfOneSlot(context.router, keys);
-  const preparation = yield* settle(prepare(context, commands));
+  const preparation = yield* settle(new Preparation().prepare(context, commands));
   const roomBytes = Math.min(Number.MAX_SAFE_INTEGER, ...commands.map(({ caller }) => caller.reply.roomBytes));
   const router = new GatheringRouter(context.deployment);
   const gathering = gatheringContext(context, router, preparation);
   const results: Promise<unknown>[] = [];
   for (const command of commands) {
+    // If one fails, the value that needed it is missing.
+    for (const words of preparation.lateEntries.get(command) ?? [])
+      router.onPrimary(key, words, asNothing).catch(asNothing);
     results.push(yield* begin(gathering, command));
     yield;
   }

@@ -66,7 +66,7 @@ local function runPlain(keys, args, name)
 end
 
 local touched, wastedBytes = 0, 0
-local atomic = {roomBytes = roomBytes, checkedBytes = 0, removedEntries = {}}
+local atomic = {roomBytes = roomBytes, checkedBytes = 0}
 function atomic.touch(count)
   touched = touched + count
   if touched > membersLeft then error('too many members') end

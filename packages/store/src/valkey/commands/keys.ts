@@ -75,7 +75,7 @@ async function look(
   const route = router.toReader(key);
   if (atomic || !mayReadHeader(context, route)) return router.call(route, [command, key], asNumber);
   const [answer, hasStamps] = (await router.call(route, [LOOK, 1, key, command], asList)) as number[];
-  return hasStamps && (await readHeader(context, key, caller, true)) === 'stale' ? ifMissing : answer;
+  return hasStamps && (await readHeader(context, key, caller, { wasHit: true })) === 'stale' ? ifMissing : answer;
 }
 
 async function change(

@@ -3,27 +3,29 @@ import { type ArgsOf, CacheError, type Caller, type Claim, type Implementations 
 import { distinctTags } from '@ebbcache/engine';
 import { type LeaseSource, STILL_COMPUTING } from '../../claims/waiting-claims';
 import type { Context } from '../context';
-import { LENGTH_OVER, WITHIN_ALLOWANCE } from '../lua';
-import { leaseKeyOf, leaseMember, STAMP_MEMBER_PREFIX } from '../own-keys';
+import { LENGTH_OVER, UNCOUNT, WITHIN_ALLOWANCE } from '../lua';
+import { DIGESTS_MEMBER_PREFIX, leaseKeyOf, leaseMember, STAMP_MEMBER_PREFIX } from '../own-keys';
 import { BoundedReader } from '../reads/bounded-reader';
 import { openValue } from '../tags/checked-values';
 import { invalidate } from '../tags/invalidate';
 import { logPosition } from '../tags/invalidation-log';
 import { enterKey } from '../tags/tag-index';
-import { HEADERS, STAMP_LENGTH } from '../tags/wrapper';
-import { asBoolean, asNothing, type Reply, Script } from '../transport/call';
+import { digestsOf, HEADERS, STAMP_LENGTH, splitDigests } from '../tags/wrapper';
+import { asBoolean, asNothing, asText, type Reply, Script } from '../transport/call';
 
 type ClaimArgs = ArgsOf<'claim'>;
 
 const FIRST_POLL_MS = 5;
 const MAX_POLL_MS = 100;
+/** Ends the id of a lease that some tag's invalidation may end. */
+const TAGGED_MARK = '.t';
 /** For the time between preparing a lease and taking it. */
 const MARGIN_MS = 3000;
 const MAX_LOOKS = 8;
 
 /**
  * KEYS: the key and its lease. ARGV: the lease's member or '' only to look, its stamps, its span in ms, whether this is a
- * repeat, and the time. Gives the value or nil, within a list if the lease was free. With no #!lua, a full backend
+ * repeat, the time, and the digests of its tags. Gives the value or nil, within a list if the lease was free. With no #!lua, a full backend
  * refuses only the lease, and still gives a value.
  */
 const CLAIM = new Script(`${WITHIN_ALLOWANCE}${LENGTH_OVER}${HEADERS}
@@ -35,7 +37,8 @@ local header = headerOf(value)
 local isDue = header and header.refreshAtMs > 0 and header.refreshAtMs <= tonumber(ARGV[5])
 if (value and not isDue) or redis.call('SMOVE', lease, lease, 'held') == 1 then return value end
 if ARGV[1] ~= '' then
-  local members = {'held', ARGV[1]}
+  local members, digests = {'held', ARGV[1]}, ARGV[6] .. (header and header.digests or '')
+  if digests ~= '' then members[3] = '${DIGESTS_MEMBER_PREFIX}' .. digests end
   for at = 1, #ARGV[2], ${STAMP_LENGTH} do
     members[#members + 1] = '${STAMP_MEMBER_PREFIX}' .. string.sub(ARGV[2], at, at + ${STAMP_LENGTH - 1})
   end
@@ -49,6 +52,16 @@ const RELEASE = new Script(`#!lua flags=allow-oom
 if redis.call('SMOVE', KEYS[1], KEYS[1], ARGV[1]) == 0 then return 0 end
 return redis.call('DEL', KEYS[1])`);
 
+/** KEYS: the lease alone. */
+const READ_DIGESTS = new Script(`#!lua flags=no-writes${UNCOUNT}
+local members = redis.call('SMEMBERS', KEYS[1])
+uncount(#members > 0)
+for _, member in ipairs(members) do
+  local digests = string.match(member, '^${DIGESTS_MEMBER_PREFIX}(.*)')
+  if digests then return digests end
+end
+return ''`);
+
 export const REFILLS = {
   claim: ({ claims }, args, caller) => claims.claim(args, caller),
   release: (context, { key, lease }) => release(context, key, lease),
@@ -59,6 +72,7 @@ export const REFILLS = {
 export interface PreparedLease {
   readonly id: string;
   readonly stamps: string;
+  readonly digests: string;
 }
 
 /**
@@ -74,13 +88,21 @@ export function leaseSource(context: () => Context): LeaseSource {
   };
 }
 
-export async function prepareLease(context: Context, { key, leaseMs, tags }: ClaimArgs): Promise<PreparedLease> {
-  const keepMs = leaseMs + MARGIN_MS;
+export async function prepareLease(context: Context, args: ClaimArgs, mayHaveValue: boolean): Promise<PreparedLease> {
+  const tags = distinctTags(args.tags);
   const [position, stamps] = await Promise.all([
-    logPosition(context, keepMs),
-    enterKey(context, key, distinctTags(tags), keepMs),
+    logPosition(context, args.leaseMs + MARGIN_MS),
+    enterKey(context, args.key, tags, MARGIN_MS),
   ]);
-  return { id: `${position}.${randomUUID()}`, stamps };
+  const mark = mayHaveValue || tags.length > 0 ? TAGGED_MARK : '';
+  return { id: `${position}.${randomUUID()}${mark}`, stamps, digests: digestsOf(tags) };
+}
+
+export const isTaggedLease = (lease: string | null | undefined): boolean => lease?.endsWith(TAGGED_MARK) === true;
+
+/** Of the claim's tags and the old value's. Their invalidation cannot end the lease if their index has been evicted. */
+export async function digestsOfLease({ router }: Context, key: string): Promise<string[]> {
+  return splitDigests(await router.onPrimary(key, [READ_DIGESTS, 1, leaseKeyOf(key)], asText));
 }
 
 export async function release({ router, claims }: Context, key: string, lease: string): Promise<boolean> {
@@ -105,6 +127,7 @@ async function attempt(context: Context, args: ClaimArgs, caller: Caller, isRepe
         leaseMs,
         +!isCounted,
         host.runtime.nowMs(),
+        lease?.digests ?? '',
       ];
       const reply = await reader.read(
         [CLAIM, 2, key, leaseKeyOf(key), ...words],
@@ -118,7 +141,7 @@ async function attempt(context: Context, args: ClaimArgs, caller: Caller, isRepe
       // A stale value has now been removed, and with it any lease.
       const wasStale = stored !== null && value === null;
       if (!wasStale && (!isFree || lease)) return { value, lease: isFree && lease ? lease.id : null };
-      lease = await prepareLease(context, args);
+      lease = await prepareLease(context, args, value !== null);
       reader.startOver();
     }
     return STILL_COMPUTING;

@@ -1,15 +1,15 @@
 import { type Answer, type ArgsOf, CacheError, type Implementations, settle, type Text } from '@ebbcache/commands';
 import { distinctTags } from '@ebbcache/engine';
 import { type Context, writeSpanMs } from '../context';
-import { leaseKeyOf, leaseMember } from '../own-keys';
+import { digestOf, leaseKeyOf, leaseMember } from '../own-keys';
 import { inRounds } from '../rounds';
 import { CHECKED, withCheckedStamps } from '../tags/checked-values';
 import { areUnchangedSince } from '../tags/invalidation-log';
 import { CHARACTERS_PER_TAG } from '../tags/stamp-checks';
 import { enterKey } from '../tags/tag-index';
-import { STAMP_LENGTH, wrap } from '../tags/wrapper';
+import { wrap } from '../tags/wrapper';
 import { type Argument, asBoolean, Script } from '../transport/call';
-import { release } from './refills';
+import { digestsOfLease, isTaggedLease, release } from './refills';
 
 type SetArgs = ArgsOf<'set'>;
 type WriteOutcome = boolean | CacheError;
@@ -39,11 +39,6 @@ if keepsTtl and isThere then redis.call('SET', key, value, 'KEEPTTL')
 elseif ARGV[3] == '' then redis.call('SET', key, value)
 else redis.call('SET', key, value, ARGV[3], ARGV[4]) end
 redis.call('DEL', KEYS[2])
-local header = ARGV.atomic and headerOf(value)
-for at = 1, header and #header.stamps or 0, ${STAMP_LENGTH} do
-  local entry = ARGV.atomic.removedEntries[string.sub(header.stamps, at, at + ${STAMP_LENGTH - 1})]
-  if entry then redis.call('HSET', unpack(entry)) end
-end
 return 1`);
 
 export const WRITES = {
@@ -80,12 +75,19 @@ export function charactersOf(entry: SetArgs | CacheError): number {
   );
 }
 
-/** The stamps of a write with tags. Null for a refill that an invalidation has overtaken, whose lease is then ended. */
+export const needsStamps = ({ tags, lease }: SetArgs): boolean => Boolean(tags?.length) || isTaggedLease(lease);
+
+/** The stamps of a write. Null for a refill that an invalidation has overtaken, whose lease is then ended. */
 export async function stampsFor(context: Context, args: SetArgs, delayMs = 0): Promise<string | null> {
   const { key, lease } = args;
   const tags = distinctTags(args.tags);
-  const stamps = await enterKey(context, key, tags, delayMs + ARRIVAL_MS + args.value.length * ARRIVAL_MS_PER_BYTE);
-  if (lease == null || (await areUnchangedSince(context, lease, tags))) return stamps;
+  const [stamps, leaseDigests] = await Promise.all([
+    enterKey(context, key, tags, delayMs + ARRIVAL_MS + args.value.length * ARRIVAL_MS_PER_BYTE),
+    isTaggedLease(lease) ? digestsOfLease(context, key) : [],
+  ]);
+  if (lease == null) return stamps;
+  const digests = [...leaseDigests, ...tags.map(digestOf)];
+  if (digests.length === 0 || (await areUnchangedSince(context, lease, digests))) return stamps;
   await release(context, key, lease);
   return null;
 }
@@ -93,11 +95,8 @@ export async function stampsFor(context: Context, args: SetArgs, delayMs = 0): P
 async function set(context: Context, args: SetArgs): Promise<boolean> {
   const { key } = args;
   const expiry = expiryWords(context, args);
-  const stamps = !args.tags?.length
-    ? ''
-    : context.atomic
-      ? context.atomic.stamps.get(args)
-      : await stampsFor(context, args);
+  let stamps: string | null | undefined = '';
+  if (needsStamps(args)) stamps = context.atomic ? context.atomic.stamps.get(args) : await stampsFor(context, args);
   if (stamps == null) return false;
   const words: Argument[] = [
     storedFormOf(context, args, stamps),

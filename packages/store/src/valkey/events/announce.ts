@@ -50,11 +50,7 @@ export async function announceInvalidatedTags({ router, host }: Context, tagKeys
   for (const tagKey of tagKeys) {
     // On the key's own primary, so that the message cannot overtake word of its eviction.
     const { node } = router.toPrimary(tagKey);
-    if (node)
-      byPrimary
-        .set(node, byPrimary.get(node) ?? [])
-        .get(node)
-        ?.push(tagKey);
+    if (node) byPrimary.set(node, [...(byPrimary.get(node) ?? []), tagKey]);
   }
   const announcements = [...byPrimary].map(([primary, keys]) => {
     const message = JSON.stringify(keys);

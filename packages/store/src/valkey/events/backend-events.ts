@@ -1,5 +1,6 @@
 import type { Cancel, KeyEventKind } from '@ebbcache/commands';
 import type { EventSink, EventSource } from '../../events/event-source';
+import { Serial } from '../../serial';
 import type { Context } from '../context';
 import { isOwnKey, isTagKey } from '../own-keys';
 import type { Node } from '../transport/node';
@@ -29,6 +30,8 @@ export class BackendEvents implements EventSource {
   private readonly joiner: FlushJoiner;
   private recorder: EventSink | undefined;
   private slotOwners: (Node | undefined)[] = [];
+  /** When the readers last held nothing old. */
+  private evictionCountsAtStart = '';
   private checkedAtMs = 0;
   private isClosed = false;
 
@@ -61,6 +64,7 @@ export class BackendEvents implements EventSource {
 
   record(sink: EventSink): Cancel {
     this.recorder = sink;
+    this.evictionCountsAtStart = this.evictionCounts();
     return () => {
       this.recorder = undefined;
       this.evictedTags.clear();
@@ -129,7 +133,7 @@ export class BackendEvents implements EventSource {
     const changedKeys = new ChangedKeys(this.context, sink);
     return new PrimaryListener(primary, host, sink, {
       isRecording: () => this.recorder !== undefined,
-      onChanged: (key) => (isOwnKey(key) && !isTagKey(key) ? undefined : changedKeys.add(key)),
+      onChanged: (key) => (isOwnKey(key) ? undefined : changedKeys.add(key)),
       onMessage: (topic, message) => this.onMessage(primary, topic, message),
     });
   }
@@ -137,20 +141,29 @@ export class BackendEvents implements EventSource {
   private onKey(primary: Node, kind: KeyEventKind, key: string | undefined): void {
     if (key === undefined) return;
     if (!isOwnKey(key)) this.joiner.event(primary, kind, key);
-    else if (this.recorder && isTagKey(key)) {
-      // Tracking does not tell an eviction from a delete.
-      if (kind === 'EVICTED' || (kind === 'DELETED' && !this.tellsCauses)) this.evictedTags.add(key);
-    }
+    else if (this.recorder && kind === 'EVICTED' && isTagKey(key)) this.evictedTags.add(key);
   }
 
   private onMessage(primary: Node, topic: Exclude<Topic, 'gap'>, message: Buffer): void {
     if (topic === 'traffic') this.standing.traffic(message);
     else if (topic === 'flush') this.joiner.flushed(primary, message.toString(), this.context.deployment.shards.length);
     else if (this.evictedTags.mayHaveAnyOf(message.toString())) this.gapForReaders();
+    else if (this.recorder && !this.tellsCauses) void this.gapIfAnyEvicted();
+  }
+
+  /** Tracking does not tell an eviction from a delete, so any eviction may have been the tag's. */
+  private readonly gapIfAnyEvicted = new Serial().shared(async () => {
+    await this.context.deployment.poll();
+    if (this.evictionCounts() !== this.evictionCountsAtStart) this.gapForReaders();
+  });
+
+  private evictionCounts(): string {
+    return this.context.deployment.shards.map(({ primary }) => primary.info.number('evicted_keys')).join();
   }
 
   private gapForReaders(): void {
     this.evictedTags.clear();
+    this.evictionCountsAtStart = this.evictionCounts();
     this.recorder?.gap();
   }
 

@@ -3,10 +3,10 @@ import type { Caller, Cancel, Entry } from '@ebbcache/commands';
 import type { ChangeSource } from '../../live/change-source';
 import type { Context } from '../context';
 import { inRounds } from '../rounds';
-import type { Header } from '../tags/wrapper';
 import { asNothing } from '../transport/call';
 import type { Node } from '../transport/node';
 import { fingerprintOf, readEntries, readFingerprints } from './read-entries';
+import { StampPoll } from './stamp-poll';
 import { Tracker, type TrackerListener } from './tracker';
 
 const CHECK_EVERY_MS = 1000;
@@ -20,33 +20,37 @@ interface Watch {
   tracker: Tracker | undefined;
   /** Of what was last read, for polling. */
   fingerprint: string | undefined;
-  /** Of a value with tags. Nothing tells of a tag that is evicted, so its stamps are polled. */
-  header: Header | undefined;
 }
 
 /** Finds changes by any client. Each read first asks the key's primary to track it. A key that it will not is polled. */
 export class BackendChanges implements ChangeSource, TrackerListener {
   private readonly watches = new Map<string, Watch>();
   private readonly trackers = new Map<Node, Tracker>();
+  private readonly stamps: StampPoll;
   private cancelCheck: Cancel | undefined;
   private isChecking = false;
   private isClosed = false;
 
-  constructor(private readonly context: () => Context) {}
+  constructor(private readonly context: () => Context) {
+    this.stamps = new StampPoll(context);
+  }
 
   watch(key: string, onChange: () => void): Cancel {
-    this.watches.set(key, { key, onChange, tracker: undefined, fingerprint: undefined, header: undefined });
+    this.watches.set(key, { key, onChange, tracker: undefined, fingerprint: undefined });
     this.scheduleCheck();
-    return () => void this.watches.delete(key);
+    return () => {
+      this.watches.delete(key);
+      this.stamps.set(key, 0);
+    };
   }
 
   async read(keys: readonly string[], caller: Caller): Promise<Entry[]> {
     const watches = keys.map((key) => this.watches.get(key));
     const areTracked = await Promise.all(watches.map((watch) => watch && this.track(watch)));
     const entries = await readEntries(this.context(), keys, caller);
-    for (const [index, { entry, header }] of entries.entries()) {
+    for (const [index, { entry, stampCharacters }] of entries.entries()) {
       const watch = watches[index];
-      if (watch) watch.header = header;
+      if (this.watches.has(entry.key)) this.stamps.set(entry.key, stampCharacters);
       if (!watch || (areTracked[index] && watch.fingerprint === undefined)) continue;
       const fingerprint = fingerprintOf(entry);
       // A new reader may find a change before the poll does, and the others have yet to hear of it.
@@ -135,19 +139,10 @@ export class BackendChanges implements ChangeSource, TrackerListener {
       const polls = router
         .groupBySlot(polled.keys())
         .map((keys) => this.poll(keys.map((key) => polled.get(key) as Watch)));
-      await Promise.all([...polls, ...round.map((watch) => this.pollStamps(watch)), setImmediate()]);
+      await Promise.all([...polls, setImmediate()]);
     }
+    await this.stamps.poll();
     this.isChecking = false;
-  }
-
-  private async pollStamps(watch: Watch): Promise<void> {
-    const { key, header } = watch;
-    const isCurrent =
-      !header ||
-      (await this.context()
-        .tags.checks.isCurrent(key, header, false)
-        .catch(() => true));
-    if (!isCurrent && watch.header === header) this.report(watch);
   }
 
   /** After a failure, the next poll finds what changed meanwhile. */

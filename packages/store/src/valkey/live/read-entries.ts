@@ -4,7 +4,8 @@ import type { Context } from '../context';
 import { BOUNDED_READ, LENGTH_OVER } from '../lua';
 import { BoundedReader } from '../reads/bounded-reader';
 import { openValue } from '../tags/checked-values';
-import { HEADERS, type Header, headerOf } from '../tags/wrapper';
+import { charactersToCheck } from '../tags/stamp-checks';
+import { HEADERS, headerOf } from '../tags/wrapper';
 import { asList, asTexts, NO_ACCESS, type Reply, Script } from '../transport/call';
 import type { Router } from '../transport/router';
 
@@ -54,8 +55,8 @@ return prints`,
 
 export interface StoredEntry {
   readonly entry: Entry;
-  /** Of a value that has tags. */
-  readonly header: Header | undefined;
+  /** What checking its stamps costs. 0 if it has none. */
+  readonly stampCharacters: number;
 }
 
 /** From the primaries, as a replica may not yet have the change that was told. It stops early once it has a few MiB. */
@@ -67,7 +68,7 @@ export async function readEntries(context: Context, keys: readonly string[], cal
     const header = stored ? headerOf(stored) : undefined;
     const value = await openValue(context, key, stored, false);
     const entry = { key, value, expiresAtMs: value === null || deadlineMs < 0 ? null : deadlineMs };
-    return { entry, header: value !== null && header?.stamps ? header : undefined };
+    return { entry, stampCharacters: value !== null && header ? charactersToCheck(key, header) : 0 };
   };
   const entriesOrLengths = new Map<string, StoredEntry | number>();
   const readGroup = async (group: string[]): Promise<void> => {

@@ -4,7 +4,7 @@ import { isKeyDenied } from '../errors';
 import { UNCOUNT } from '../lua';
 import { keysInRounds } from '../rounds';
 import { mayReadHeader, readHeader } from '../tags/checked-values';
-import { HEADERS, tagsOf } from '../tags/wrapper';
+import { HEADERS } from '../tags/wrapper';
 import { NO_ACCESS, Script } from '../transport/call';
 import type { Route } from '../transport/router';
 
@@ -106,12 +106,13 @@ async function describeWith(
   const words = [DESCRIBE, 1, key, ...flags] as const;
   const [description, early] = await Promise.all([
     context.router.call(route, words, (reply) => reply as Description | null),
-    context.atomic ? readHeader(context, key, caller) : null,
+    context.atomic ? readHeader(context, key, caller, { withTags: true }) : null,
   ]);
   const info = description && keyInfoOf(key, description);
-  const header = early ?? (info && description.at(-1) ? await readHeader(context, key, caller) : null);
+  const header =
+    early ?? (info && description.at(-1) ? await readHeader(context, key, caller, { withTags: true }) : null);
   if (header === 'stale') return null;
-  return info && header ? { ...info, refreshAtMs: header.refreshAtMs, tags: tagsOf(header) ?? [] } : info;
+  return info && header ? { ...info, refreshAtMs: header.refreshAtMs, tags: header.tags } : info;
 }
 
 /** Null for a type that the API lacks, such as a stream. */

@@ -53,7 +53,7 @@ export const REQUIREMENTS: readonly Requirement[] = [
   },
   { level: 'EXTRA', calls: 'flushdb', loss: 'a flush is refused' },
   { level: 'EXTRA', calls: 'scan 0, dbsize', loss: 'keys cannot be listed or analysed, and unused tags stay' },
-  { level: 'EXTRA', calls: 'time, hgetall KEY', loss: 'tags are refused' },
+  { level: 'EXTRA', calls: 'time, smembers KEY', loss: 'tags are refused' },
   {
     level: 'EXTRA',
     calls: 'memory|usage KEY',

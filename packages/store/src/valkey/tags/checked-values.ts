@@ -7,7 +7,7 @@ import { BoundedReader } from '../reads/bounded-reader';
 import { keysInRounds } from '../rounds';
 import { NO_ACCESS, type Reply, Script } from '../transport/call';
 import type { Route } from '../transport/router';
-import { HEADERS, type Header, headerOf } from './wrapper';
+import { HEADERS, type Header, headerOf, tagsOf } from './wrapper';
 
 const UNCHECKED = 'UNCHECKED';
 const MAX_ATTEMPTS = 8;
@@ -37,13 +37,15 @@ local function assertAllChecked(vouched, isOwnKey)
   end
 end`;
 
+/** ARGV: whether to give the names of the tags too. */
 const READ_HEADER = new Script(
   `#!lua flags=no-writes${HEADERS}
 local header = readHeader(KEYS[1])
 if not header then return nil end
-if header.bytes > tonumber(ARGV[1]) then return header.bytes end
+local bytes = ARGV[1] == '1' and header.bytes or header.headBytes
+if bytes > tonumber(ARGV[2]) then return bytes end
 uncount(true)
-return redis.call('GETRANGE', KEYS[1], 0, header.bytes - 1)`,
+return redis.call('GETRANGE', KEYS[1], 0, bytes - 1)`,
   NO_ACCESS,
 );
 
@@ -71,12 +73,18 @@ export async function readHeader(
   context: Context,
   key: string,
   caller: Caller,
-  wasHit = false,
-): Promise<Header | 'stale' | null> {
+  { wasHit = false, withTags = false } = {},
+): Promise<(Header & { tags: string[] }) | 'stale' | null> {
   const reader = new BoundedReader(context.router, context.router.toPrimary(key), caller);
-  const header = await reader.read([READ_HEADER, 1, key], HEADER_OFFER, (reply) => reply && headerOf(reply as Buffer));
+  const stored = await reader.read(
+    [READ_HEADER, 1, key, Number(withTags)],
+    HEADER_OFFER,
+    (reply) => reply as Buffer | null,
+  );
+  const header = stored && headerOf(stored);
   if (!header) return null;
-  return (await isCurrent(context, key, header, wasHit)) ? header : 'stale';
+  const tags = withTags ? tagsOf(stored, header) : [];
+  return (await isCurrent(context, key, header, wasHit)) ? { ...header, tags } : 'stale';
 }
 
 /** Runs a script that starts with `CHECKED`. If it meets stamps, they are checked, and it runs again. */

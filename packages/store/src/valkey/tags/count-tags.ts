@@ -14,8 +14,7 @@ if page[1] == '0' or count == 0 then return count end
 return count * redis.call('DBSIZE') / #page[2]`);
 
 /** How many of the backend's keys are tags: exact for a primary with few keys, and otherwise an estimate. */
-export async function countTags({ deployment, router, tags }: Context): Promise<number> {
-  if (!tags.sweeper.isInUse) return 0;
+export async function countTags({ deployment, router }: Context): Promise<number> {
   const counts = deployment.shards.map(({ firstSlot, primary }) =>
     router.call({ slot: firstSlot, node: primary }, [COUNT_TAGS, 0], asNumber).catch(() => 0),
   );

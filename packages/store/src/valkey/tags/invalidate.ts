@@ -6,38 +6,41 @@ import { keysInRounds } from '../rounds';
 import { asNumber, Script } from '../transport/call';
 import { recordInvalidation } from './invalidation-log';
 import { REMOVE_STAMPED, removeStamped } from './removal';
-import { INDEX_FIELDS, stampOf, WITHIN_PREFIXES, walkIndexes } from './tag-index';
+import { INDEX_FIELDS, removeEntries, stampOf, WITHIN_PREFIXES, walkIndexes } from './tag-index';
 
-/**
- * For an atomic operation on a standalone server. KEYS: tags. ARGV: prefixes. A later `set` of the operation got its
- * stamps beforehand, so what is removed here is noted for it to put back.
- */
+/** A key counts against the limit of an atomic operation once more for each so many bytes. */
+const KEY_BYTES_PER_MEMBER = 256;
+
+/** For an atomic operation on a standalone server. KEYS: tags. ARGV: prefixes. It counts all before it removes any. */
 const INVALIDATE_AT_ONCE = new Script(`#!lua flags=allow-oom${REMOVE_STAMPED}${INDEX_FIELDS}${WITHIN_PREFIXES}
-local indexes, total, removedEntries = {}, 0, ARGV.atomic.removedEntries
+local entries, total = {}, 0
 for _, tagKey in ipairs(KEYS) do
-  local length = redis.call('HLEN', tagKey)
+  local length, cursor = redis.call('HLEN', tagKey), '0'
   uncount(length > 0)
   ARGV.atomic.touch(length)
-  if length > 0 then indexes[#indexes + 1] = tagKey end
-end
-for _, tagKey in ipairs(indexes) do
-  local fields = redis.call('HGETALL', tagKey)
-  uncount(true)
-  for at = 1, #fields, 2 do
-    local key, field = fields[at], fields[at + 1]
-    if isWithin(key, 1, #ARGV) then
-      local stamp, _, hashTag = partsOf(field)
-      redis.call('HDEL', tagKey, key)
-      removedEntries[stamp] = {tagKey, key, field}
-      total = total + removeStamped(key, '${LEASE_PREFIX}' .. hashTag .. '}' .. key, stamp)
+  while length > 0 do
+    local page = redis.call('HSCAN', tagKey, cursor, 'COUNT', 100)
+    uncount(true)
+    for at = 1, #page[2], 2 do
+      local key = page[2][at]
+      ARGV.atomic.touch(math.floor(#key / ${KEY_BYTES_PER_MEMBER}))
+      if isWithin(key, 1, #ARGV) then entries[#entries + 1] = {tagKey, key, page[2][at + 1]} end
     end
+    cursor = page[1]
+    if cursor == '0' then break end
   end
+end
+for _, entry in ipairs(entries) do
+  local tagKey, key, field = unpack(entry)
+  local stamp, _, hashTag = partsOf(field)
+  redis.call('HDEL', tagKey, key)
+  total = total + removeStamped(key, '${LEASE_PREFIX}' .. hashTag .. '}' .. key, stamp)
 end
 return total`);
 
 /**
  * The order holds a refill off. It lists its key and then asks the log, so either the log refuses it or its stamp is
- * removed here.
+ * revoked here. An entry goes only after its key, so an `invalidate` that failed can be sent again.
  */
 export async function invalidate(context: Context, args: ArgsOf<'invalidate'>, { prefixes }: Caller): Promise<number> {
   const tags = [...new Set(args.tags)];
@@ -48,11 +51,10 @@ export async function invalidate(context: Context, args: ArgsOf<'invalidate'>, {
   let count = 0;
   for (const round of keysInRounds(tags)) {
     const tagKeys = round.map(tagKeyOf);
-    for await (const { entries } of walkIndexes(context.router, tagKeys, { removes: true, prefixes })) {
-      count += await removeStamped(
-        context,
-        entries.map((entry) => ({ key: entry.key, stamp: stampOf(entry) })),
-      );
+    for await (const { entries } of walkIndexes(context.router, tagKeys, { revokes: true, prefixes })) {
+      const lost = entries.map((entry) => ({ key: entry.key, stamp: stampOf(entry) }));
+      count += await removeStamped(context, lost);
+      await removeEntries(context.router, entries);
     }
     await announceInvalidatedTags(context, tagKeys);
   }

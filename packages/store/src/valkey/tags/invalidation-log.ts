@@ -1,14 +1,13 @@
 // The tags that were invalidated lately, for the refills that were under way. It is one sorted set of digests, by the
 // number of their last invalidation. Where it has forgotten or was evicted, a refill is lost, and never lands wrongly.
-import { createHash, randomInt } from 'node:crypto';
+import { randomInt } from 'node:crypto';
 import type { Context } from '../context';
 import { UNCOUNT } from '../lua';
-import { INVALIDATION_LOG_KEY } from '../own-keys';
+import { digestOf, INVALIDATION_LOG_KEY } from '../own-keys';
 import { keysInRounds } from '../rounds';
 import { asBoolean, asNothing, asText, Script } from '../transport/call';
 
 const MAX_TAGS = 10_000;
-const DIGEST_LENGTH = 16;
 
 /** Its first member has a random score below 0, which tells it from a log that was there before. */
 const LOG = `${UNCOUNT}
@@ -51,8 +50,6 @@ return 1`);
 const IS_KEPT = new Script(`#!lua flags=no-writes${LOG}
 return isThere()`);
 
-const digestOf = (tag: string): string => createHash('sha1').update(tag).digest('base64').slice(0, DIGEST_LENGTH);
-
 /** Where the log stands. It is kept for `keepMs` from now. */
 export function logPosition({ router }: Context, keepMs: number): Promise<string> {
   const words = [POSITION, 1, INVALIDATION_LOG_KEY, -randomInt(1, 2 ** 47), keepMs] as const;
@@ -70,10 +67,14 @@ export async function recordInvalidation({ router }: Context, tags: readonly str
   }
 }
 
-/** Whether the log knows that none of the tags was invalidated after the position that `text` starts with. */
-export async function areUnchangedSince({ router }: Context, text: string, tags: readonly string[]): Promise<boolean> {
+/** Whether the log knows that no tag with these digests was invalidated after the position that `text` starts with. */
+export async function areUnchangedSince(
+  { router }: Context,
+  text: string,
+  digests: readonly string[],
+): Promise<boolean> {
   const position = /^(\d{1,15})\.(\d{1,15})/.exec(text)?.slice(1);
   if (!position) return false;
-  const words = [ARE_UNCHANGED, 1, INVALIDATION_LOG_KEY, ...position, ...tags.map(digestOf)] as const;
+  const words = [ARE_UNCHANGED, 1, INVALIDATION_LOG_KEY, ...position, ...digests] as const;
   return router.onPrimary(INVALIDATION_LOG_KEY, words, asBoolean);
 }

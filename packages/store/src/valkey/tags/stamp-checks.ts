@@ -1,14 +1,18 @@
 import type { Context } from '../context';
 import { UNCOUNT } from '../lua';
-import { tagKeyOf } from '../own-keys';
+import { tagKeyOfDigest } from '../own-keys';
 import { inRounds } from '../rounds';
 import { asList, asNothing, Script } from '../transport/call';
 import { forEachSlot } from './by-slot';
 import { type LostStamp, removeStamped } from './removal';
-import { type Header, STAMP_LENGTH, stampAt, tagsOf } from './wrapper';
+import { type Header, STAMP_LENGTH, splitDigests, stampAt } from './wrapper';
 
 /** Makes a round of about 250 stamps. */
 export const CHARACTERS_PER_TAG = 1024;
+
+/** What checking a value's stamps costs. */
+export const charactersToCheck = (key: string, { stamps }: Header): number =>
+  (stamps.length / STAMP_LENGTH) * (key.length + CHARACTERS_PER_TAG);
 
 /** KEYS: tags. ARGV: for each a key and its stamp. Gives the positions of those that are not there, from 0. */
 const FIND_LOST = new Script(`#!lua flags=no-writes${UNCOUNT}
@@ -51,24 +55,20 @@ export class StampChecks {
   private async checkGathered(): Promise<void> {
     const checks = this.gathered;
     this.gathered = [];
-    const charactersOf = ({ key, header }: Check): number =>
-      header.tagsJson.length + (header.stamps.length / STAMP_LENGTH) * (key.length + CHARACTERS_PER_TAG);
-    for (const round of inRounds(checks, charactersOf)) await this.check(round);
+    for (const round of inRounds(checks, ({ key, header }) => charactersToCheck(key, header))) await this.check(round);
   }
 
   private async check(checks: readonly Check[]): Promise<void> {
     const context = this.context();
     const lost = new Map<Check, LostStamp>();
     const lose = (check: Check, stamp: string) => lost.set(check, { key: check.key, stamp, wasHit: check.wasHit });
-    const lookups = checks.flatMap((check) => {
-      const tags = tagsOf(check.header);
-      if (!tags) lose(check, check.header.stamps);
-      return (tags ?? []).map((tag, index) => ({
+    const lookups = checks.flatMap((check) =>
+      splitDigests(check.header.digests).map((digest, index) => ({
         check,
-        tagKey: tagKeyOf(tag),
+        tagKey: tagKeyOfDigest(digest),
         stamp: stampAt(check.header.stamps, index),
-      }));
-    });
+      })),
+    );
     const look = async (group: typeof lookups): Promise<void> => {
       const tagKeys = group.map(({ tagKey }) => tagKey);
       const args = group.flatMap(({ check, stamp }) => [check.key, stamp]);

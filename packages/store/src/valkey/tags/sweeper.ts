@@ -1,9 +1,10 @@
 import { ALL_KEYS } from '@ebbcache/commands';
 import type { Context } from '../context';
-import { TAG_PREFIX } from '../own-keys';
-import { asList, asNothing, asTexts, NO_ACCESS, Script } from '../transport/call';
+import { DIGEST_LENGTH, leaseKeyOf, STAMP_MEMBER_PREFIX, TAG_PREFIX } from '../own-keys';
+import { asList, asTexts, NO_ACCESS, Script } from '../transport/call';
 import { forEachSlot } from './by-slot';
-import { type IndexEntry, stampOf, walkIndexes } from './tag-index';
+import { countTags } from './count-tags';
+import { type IndexEntry, removeEntries, stampOf, walkIndexes } from './tag-index';
 import { HEADERS } from './wrapper';
 
 /** Work is counted in entries that are checked. At this pace those that are dead stay fewer than the keys. */
@@ -13,39 +14,34 @@ const KEYS_PER_SCAN = 128;
 /** Past this, tagged writes wait for the sweep. */
 const MAX_OWED_WORK = 4000;
 const MIN_OWED_WORK = 250;
-const IDLE_WORK_PER_SECOND = 250;
+const IDLE_WORK_PER_TICK = 250;
+const MIN_TICK_MS = 500;
+const LOOK_FOR_TAGS_EVERY_MS = 30_000;
 /** So an idle sweep goes on at full speed while most of what it finds is dead. */
 const IDLE_WORK_PER_REMOVAL = 2;
 
-/** ARGV: a stamp for each key, and whether it may read values. Gives the positions of the keys that lack theirs. */
+/**
+ * KEYS: pairs of a key and its lease. ARGV: a stamp for each pair, and whether it may read values. Gives the positions of
+ * the pairs in which neither has its stamp.
+ */
 const FIND_DEAD = new Script(
   `#!lua flags=no-writes${HEADERS}
-local dead = {}
-local function isDead(key, stamp)
-  if ARGV[#ARGV] == '1' then return not hasStamp(readHeader(key), stamp) end
+local function exists(key)
   local isThere = redis.call('EXISTS', key) == 1
   uncount(isThere)
-  return not isThere
+  return isThere
 end
-for index, key in ipairs(KEYS) do
-  if isDead(key, ARGV[index]) then dead[#dead + 1] = index - 1 end
+local function isAlive(key, lease, stamp)
+  if ARGV[#ARGV] == '1' and hasStamp(readHeader(key), stamp) or ARGV[#ARGV] ~= '1' and exists(key) then return true end
+  if not exists(lease) then return false end
+  uncount(true)
+  return redis.call('SISMEMBER', lease, '${STAMP_MEMBER_PREFIX}' .. stamp) == 1
+end
+local dead = {}
+for index = 1, #KEYS / 2 do
+  if not isAlive(KEYS[2 * index - 1], KEYS[2 * index], ARGV[index]) then dead[#dead + 1] = index - 1 end
 end
 return dead`,
-  NO_ACCESS,
-);
-
-/** KEYS: tags. ARGV: for each a key and its field, which a write would have changed. */
-const REMOVE_ENTRIES = new Script(
-  `#!lua flags=allow-oom${HEADERS}
-for index, tagKey in ipairs(KEYS) do
-  local isThere = redis.call('EXISTS', tagKey) == 1
-  uncount(isThere)
-  if isThere then
-    uncount(true)
-    local key = ARGV[2 * index - 1]
-    if redis.call('HGET', tagKey, key) == ARGV[2 * index] then redis.call('HDEL', tagKey, key) end
-  end
-end`,
   NO_ACCESS,
 );
 
@@ -57,7 +53,7 @@ interface Step {
 /**
  * Removes the entries of keys that have gone or lost the tag, and so the tags that have no key left. It goes round the
  * whole database. Each new entry pays for a part of the way, so dead ones cannot outgrow the rest at any rate of writes.
- * It rests until this process has met a tag.
+ * It rests until this process has met a tag, or found one in a sample of the keys.
  */
 export class IndexSweeper {
   isInUse = false;
@@ -81,9 +77,10 @@ export class IndexSweeper {
   /** Call at least once a second. */
   tick(): void {
     const nowMs = this.context().host.runtime.monotonicMs();
-    if (!this.isInUse || nowMs - this.lastTickMs < 500) return;
+    if (nowMs - this.lastTickMs < (this.isInUse ? MIN_TICK_MS : LOOK_FOR_TAGS_EVERY_MS)) return;
     this.lastTickMs = nowMs;
-    this.idleWork = IDLE_WORK_PER_SECOND;
+    if (!this.isInUse) return void countTags(this.context()).then((count) => count > 0 && this.noteUse());
+    this.idleWork = IDLE_WORK_PER_TICK;
     this.goOn();
   }
 
@@ -116,11 +113,18 @@ export class IndexSweeper {
       for (const { primary } of deployment.wholeShards()) {
         let cursor = '0';
         do {
-          const words = ['SCAN', cursor, 'MATCH', `${TAG_PREFIX}[0-9a-z]*`, 'COUNT', KEYS_PER_SCAN] as const;
+          const words = [
+            'SCAN',
+            cursor,
+            'MATCH',
+            `${TAG_PREFIX}${'?'.repeat(DIGEST_LENGTH)}}`,
+            'COUNT',
+            KEYS_PER_SCAN,
+          ] as const;
           const [next, found] = await primary.ask(words, asList);
           cursor = String(next);
           yield { work: KEYS_PER_SCAN * WORK_PER_SCANNED_KEY, removedCount: 0 };
-          const walk = walkIndexes(router, asTexts(found), { removes: false, prefixes: ALL_KEYS });
+          const walk = walkIndexes(router, asTexts(found), { revokes: false, prefixes: ALL_KEYS });
           for await (const { seenCount, entries } of walk) {
             yield { work: seenCount, removedCount: await this.removeDead(entries) };
           }
@@ -133,7 +137,7 @@ export class IndexSweeper {
     const { router } = this.context();
     const dead: IndexEntry[] = [];
     const find = async (group: IndexEntry[]): Promise<void> => {
-      const keys = group.map(({ key }) => key);
+      const keys = group.flatMap(({ key }) => [key, leaseKeyOf(key)]);
       const route = router.toPrimary(keys[0]);
       // Where a look is an access, only writes pay for one.
       const mayRead = route.node?.connection?.hasNoTouch || this.owedWork >= MIN_OWED_WORK;
@@ -141,12 +145,7 @@ export class IndexSweeper {
       for (const position of await router.call(route, words, asList)) dead.push(group[position as number]);
     };
     await forEachSlot(router, entries, ({ key }) => key, find);
-    const remove = (group: IndexEntry[]): Promise<void> => {
-      const tagKeys = group.map(({ tagKey }) => tagKey);
-      const args = group.flatMap(({ key, field }) => [key, field]);
-      return router.onPrimary(tagKeys[0], [REMOVE_ENTRIES, group.length, ...tagKeys, ...args], asNothing);
-    };
-    await forEachSlot(router, dead, ({ tagKey }) => tagKey, remove);
+    await removeEntries(router, dead);
     return dead.length;
   }
 }

@@ -2,6 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Text } from '@ebbcache/commands';
 import { UNCOUNT } from '../lua';
+import { DIGEST_LENGTH, digestOf } from '../own-keys';
 
 /** It is not UTF-8, so no text starts with it. */
 const MAGIC = Buffer.from('\xffebb\xfe\x00\x01\xc0', 'latin1');
@@ -10,16 +11,15 @@ export const TIME_DIGITS = 13;
 export const STAMP_LENGTH = 12;
 const STAMPS_AT = MAGIC.length + LENGTH_DIGITS + TIME_DIGITS;
 /** Of a key with the most tags, up to the bracket that opens their names. */
-const MAX_HEAD_BYTES = STAMPS_AT + 128 * STAMP_LENGTH + 1;
-const HEAD = new RegExp(`^([0-9a-f]{${LENGTH_DIGITS}})(\\d{${TIME_DIGITS}})([\\w-]*)\\[`);
+const MAX_HEAD_BYTES = STAMPS_AT + 128 * (STAMP_LENGTH + DIGEST_LENGTH) + 2;
+const HEAD = new RegExp(`^([0-9a-f]{${LENGTH_DIGITS}})(\\d{${TIME_DIGITS}})([\\w-]*)\\.([\\w-]*)\\[`);
 
 export interface Header {
   readonly bytes: number;
   readonly refreshAtMs: number | null;
-  /** One for each tag, end to end. */
+  /** Each has one for each tag, end to end. */
   readonly stamps: string;
-  /** As JSON, which `tagsOf` reads. Many values may come in one reply, and reading it takes long. */
-  readonly tagsJson: string;
+  readonly digests: string;
 }
 
 export const newStamps = (count: number): string => randomBytes((count * STAMP_LENGTH * 3) / 4).toString('base64url');
@@ -27,13 +27,21 @@ export const newStamps = (count: number): string => randomBytes((count * STAMP_L
 export const stampAt = (stamps: string, index: number): string =>
   stamps.slice(index * STAMP_LENGTH, (index + 1) * STAMP_LENGTH);
 
+export const digestsOf = (tags: readonly string[]): string => tags.map(digestOf).join('');
+
+export const splitDigests = (digests: string): string[] =>
+  Array.from({ length: Math.ceil(digests.length / DIGEST_LENGTH) }, (_, index) =>
+    digests.slice(index * DIGEST_LENGTH, (index + 1) * DIGEST_LENGTH),
+  );
+
 const startsWithMagic = (bytes: Buffer): boolean =>
   bytes[0] === MAGIC[0] && MAGIC.equals(bytes.subarray(0, MAGIC.length));
 
 /** A value with nothing to add stays plain, unless it would pass for a wrapped one. */
 export function wrap(value: Text, tags: readonly string[], stamps: string, refreshAtMs: number | null): Text {
   if (tags.length === 0 && refreshAtMs === null && (typeof value === 'string' || !startsWithMagic(value))) return value;
-  const rest = Buffer.from(`${String(refreshAtMs ?? 0).padStart(TIME_DIGITS, '0')}${stamps}${JSON.stringify(tags)}`);
+  const refreshAt = String(refreshAtMs ?? 0).padStart(TIME_DIGITS, '0');
+  const rest = Buffer.from(`${refreshAt}${stamps}.${digestsOf(tags)}${JSON.stringify(tags)}`);
   const length = (MAGIC.length + LENGTH_DIGITS + rest.length).toString(16).padStart(LENGTH_DIGITS, '0');
   return Buffer.concat([MAGIC, Buffer.from(length), rest, typeof value === 'string' ? Buffer.from(value) : value]);
 }
@@ -41,20 +49,20 @@ export function wrap(value: Text, tags: readonly string[], stamps: string, refre
 /** Undefined for a plain value. */
 export function headerOf(stored: Buffer): Header | undefined {
   if (!startsWithMagic(stored)) return undefined;
-  const [, length, refreshAt, stamps] = HEAD.exec(stored.toString('latin1', MAGIC.length, MAX_HEAD_BYTES)) ?? [];
+  const [, length, refreshAt, stamps, digests] =
+    HEAD.exec(stored.toString('latin1', MAGIC.length, MAX_HEAD_BYTES)) ?? [];
   if (stamps === undefined) return undefined;
-  const bytes = Number.parseInt(length, 16);
-  const tagsJson = stored.toString('utf8', STAMPS_AT + stamps.length, bytes);
-  return { bytes, refreshAtMs: Number(refreshAt) || null, stamps, tagsJson };
+  return { bytes: Number.parseInt(length, 16), refreshAtMs: Number(refreshAt) || null, stamps, digests };
 }
 
-/** Undefined if another client has damaged them. */
-export function tagsOf({ stamps, tagsJson }: Header): string[] | undefined {
+/** From bytes that start with the whole header. None if another client has damaged them. */
+export function tagsOf(stored: Buffer, { bytes, stamps, digests }: Header): string[] {
   try {
-    const tags: unknown[] = JSON.parse(tagsJson);
-    return tags.length * STAMP_LENGTH === stamps.length ? tags.map(String) : undefined;
+    return (
+      JSON.parse(stored.toString('utf8', STAMPS_AT + stamps.length + 1 + digests.length, bytes)) as unknown[]
+    ).map(String);
   } catch {
-    return undefined;
+    return [];
   }
 }
 
@@ -62,8 +70,9 @@ export function tagsOf({ stamps, tagsJson }: Header): string[] | undefined {
 export const HEADERS = `${UNCOUNT}
 local function headerOf(stored)
   if type(stored) ~= 'string' or string.sub(stored, 1, ${MAGIC.length}) ~= '${[...MAGIC].map((byte) => `\\${byte}`).join('')}' then return nil end
-  local length, refreshAt, stamps = string.match(stored, '^(${'%x'.repeat(LENGTH_DIGITS)})(${'%d'.repeat(TIME_DIGITS)})([%w_-]*)%[', ${MAGIC.length + 1})
-  return length and {bytes = tonumber(length, 16), refreshAtMs = tonumber(refreshAt), stamps = stamps}
+  local length, refreshAt, stamps, digests = string.match(stored, '^(${'%x'.repeat(LENGTH_DIGITS)})(${'%d'.repeat(TIME_DIGITS)})([%w_-]*)%.([%w_-]*)%[', ${MAGIC.length + 1})
+  return length and {bytes = tonumber(length, 16), refreshAtMs = tonumber(refreshAt), stamps = stamps, digests = digests,
+    headBytes = ${STAMPS_AT + 2} + #stamps + #digests}
 end
 local function unwrap(stored)
   local header = headerOf(stored)

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { atomically, follow, refused, runRaw } from './calls';
+import { atomically, follow, refused, runRaw, type Step } from './calls';
 import { entries, patientCaller, refusal, roughTtl, type SetUp } from './driver';
 
 const LEASE = { leaseMs: 60_000, waitMs: 0 };
@@ -79,7 +79,7 @@ export function describeTags(setUp: SetUp): void {
 
   test('gives back bytes that look like a wrapped value', async () => {
     const { store } = await setUp();
-    const bytes = Buffer.from('\xffebb\xfe\x00\x01\xc00000001f0000000000000[]inner', 'latin1');
+    const bytes = Buffer.from('\xffebb\xfe\x00\x01\xc0000000200000000000000.[]inner', 'latin1');
     for (const tags of [[], ['t']]) {
       await store.run('set', { key: 'k', value: bytes.toString('base64'), encoding: 'BASE64', tags });
       expect(await runRaw(store, 'get', { key: 'k', encoding: 'BASE64' })).toEqual(bytes);
@@ -175,6 +175,18 @@ export function describeTags(setUp: SetUp): void {
     else expect(await run()).toEqual([2, null, true]);
     expect(await store.getMany(['{t}a', '{t}b'])).toEqual(isCluster ? ['old', 'old'] : ['new', null]);
     expect(await store.invalidate(['x'])).toBe(isCluster ? 2 : 1);
+  });
+
+  test('ends a lease by the tags of its claim, also one that followed an atomic invalidation', async () => {
+    const { store, isCluster } = await setUp();
+    const steps: Step[] = [
+      ['invalidate', { tags: ['y'] }],
+      ['claim', { key: 'k', ...LEASE, tags: ['y'] }],
+    ];
+    const { lease } = (await atomically(store, steps.slice(isCluster ? 1 : 0))).at(-1) as { lease: string };
+    await store.invalidate(['y']);
+    expect((await store.claim('k', LEASE)).lease).not.toBeNull();
+    expect(await store.set('k', 'old', { lease })).toBe(false);
   });
 
   test('tells a live reader of an invalidation', async () => {
