@@ -3,7 +3,7 @@ export { Documents } from './documents/documents';
 export type { PreparedDocument } from './documents/prepare';
 export { errorsAsJson, formatError, type ReportFault, RequestErrors } from './errors';
 export { execute } from './execution/execute';
-export { byteLengthOf, type Json } from './execution/json-writer';
+export { byteLengthOf, type Json, printString } from './execution/json-writer';
 export type { Operation } from './execution/operation';
 export { subscribe } from './execution/subscribe';
 export type { Variables } from './execution/variables';

@@ -6,6 +6,7 @@ import {
   formatError,
   type Json,
   LIMITS,
+  printString,
   RequestErrors,
   subscribe,
 } from '@ebbcache/api';
@@ -172,7 +173,7 @@ export class SocketOperations {
   }
 
   private sendResult({ id }: Running, json: Json): void {
-    const opening = `{"id":${JSON.stringify(id)},"type":"next","payload":`;
+    const opening = `{"id":${printString(id)},"type":"next","payload":`;
     if (typeof json === 'string') this.writer.send(`${opening}${json}}`);
     else this.writer.sendLong([Buffer.from(opening), ...json, Buffer.from('}')]);
   }
@@ -182,7 +183,7 @@ export class SocketOperations {
     if (lifetime.isOver) return;
     this.running.delete(id);
     lifetime.end();
-    this.writer.send(`{"id":${JSON.stringify(id)},${members}}`);
+    this.writer.send(`{"id":${printString(id)},${members}}`);
   }
 }
 

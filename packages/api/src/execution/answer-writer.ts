@@ -4,13 +4,16 @@ import type { Context } from '../context';
 import { locationsOf } from '../documents/locations';
 import { formatError } from '../errors';
 import type { FieldPlan, TypePlan } from './field-plan';
-import { type Json, JsonWriter, type Mark } from './json-writer';
+import { type Json, JsonWriter, type Mark, printString } from './json-writer';
 import { SharedBytes, StoredBytes } from './stored-bytes';
 import type { Variables } from './variables';
 
 /** In leaves. A resolver that gives an object or a list may do real work, and so counts for more. */
 const WORK_PER_STEP = 512;
 const WORK_PER_BRANCH = 8;
+
+/** In the bundle, each use of an import from graphql-js calls a getter. */
+const STRING_TYPE = GraphQLString;
 
 /** Thrown to leave an answer that nobody will receive. */
 export const ABANDONED = new Error('The caller has left.');
@@ -224,5 +227,5 @@ export class AnswerWriter {
 }
 
 function printLeaf(type: GraphQLLeafType, value: unknown): string {
-  return JSON.stringify(type === GraphQLString && typeof value === 'string' ? value : type.serialize(value));
+  return typeof value === 'string' && type === STRING_TYPE ? printString(value) : JSON.stringify(type.serialize(value));
 }

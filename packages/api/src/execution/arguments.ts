@@ -32,7 +32,9 @@ export function planArguments(definition: GraphQLField<unknown, unknown>, node: 
   }
   if (uses.length === 0) return () => constants;
   return (variables) => {
-    const args = { ...constants };
+    // V8 is slow to add properties to the result of a spread.
+    const args: Arguments = {};
+    for (const name in constants) args[name] = constants[name];
     for (const { name, variable, isRequired } of uses) {
       const value = variables[variable];
       // graphql-js words the error.

@@ -6,7 +6,7 @@ import { resolveAtomically } from './atomic';
 import type { FieldPlan } from './field-plan';
 import type { Json } from './json-writer';
 import type { Operation } from './operation';
-import { coerceVariables, type Variables } from './variables';
+import { areAllStrings, coerceVariables, type Variables } from './variables';
 
 /** How many of a query's root fields may wait for a backend together. */
 const FIELDS_IN_FLIGHT = 64;
@@ -23,7 +23,8 @@ interface Begun {
  * caller leaves, and a query then stops with no useful answer.
  */
 export function* execute(operation: Operation, given: Variables, context: Context): Sliced<Json> {
-  const variables = yield* coerceVariables(operation.variables, given);
+  const plans = operation.variables;
+  const variables = areAllStrings(plans, given) ? given : yield* coerceVariables(plans, given);
   const isQuery = operation.kind === 'query';
   const writer = new AnswerWriter(context, variables, isQuery);
   const ahead: Begun[] = [];

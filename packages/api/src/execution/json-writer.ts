@@ -14,6 +14,14 @@ export const CHUNK_LENGTH = 64 * 1024;
 /** Thousands of answers can be half made at once, and no quota counts this much of each. */
 const MAX_PAUSED_LENGTH = 8 * 1024;
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what JSON escapes.
+const MAY_NEED_ESCAPING = /["\\\x00-\x1f\ud800-\udfff]/;
+
+/** As JSON.stringify, which takes several times as long for a short, plain string. */
+export function printString(text: string): string {
+  return MAY_NEED_ESCAPING.test(text) ? JSON.stringify(text) : `"${text}"`;
+}
+
 export function byteLengthOf(json: Json): number {
   return typeof json === 'string' ? Buffer.byteLength(json) : json.reduce((sum, { length }) => sum + length, 0);
 }

@@ -3,6 +3,7 @@ import {
   coerceInputValue,
   GraphQLError,
   type GraphQLInputType,
+  GraphQLString,
   getNullableType,
   isListType,
   isNonNullType,
@@ -27,6 +28,7 @@ export interface VariablePlan {
   /** Only for a list. */
   readonly itemType: GraphQLInputType | undefined;
   readonly defaultValue: unknown;
+  readonly isString: boolean;
 }
 
 export function planVariable(node: VariableDefinitionNode): VariablePlan {
@@ -39,7 +41,14 @@ export function planVariable(node: VariableDefinitionNode): VariablePlan {
     type,
     itemType: isListType(nullable) ? nullable.ofType : undefined,
     defaultValue: valueFromAST(node.defaultValue, type),
+    isString: nullable === GraphQLString,
   };
+}
+
+/** True if coercing would change nothing, as for most reads. Nothing that an object inherits is a string. */
+export function areAllStrings(plans: readonly VariablePlan[], given: Variables): boolean {
+  for (const { name, isString } of plans) if (!isString || typeof given[name] !== 'string') return false;
+  return true;
 }
 
 /** As graphql-js's `getVariableValues`, but a long list is coerced in slices. Throws RequestErrors. */
