@@ -1,6 +1,6 @@
 import type { Caller, Text } from '@ebbcache/commands';
 import type { Context } from '../context';
-import { BOUNDED_READ, LENGTH_OVER } from '../lua';
+import { BOUNDED_READ } from '../lua';
 import { openValue } from '../tags/checked-values';
 import { type Allowance, asList, type Reply, Script } from '../transport/call';
 import type { Connection } from '../transport/connection';
@@ -12,14 +12,32 @@ const MAX_BATCH_BYTES = 64 * 1024;
 /** Further ones go alone, and so count against the connection's own bound. */
 const MAX_UNANSWERED_GETS = 4096;
 
-const GET = new Script(`${BOUNDED_READ}${LENGTH_OVER}
-return lengthOver(KEYS[1], allowance) or redis.call('GET', KEYS[1])`);
+/**
+ * A string's value, false if it is missing, or its length if that is over `room`, which counts nothing. A hit is one call,
+ * and copies no more than fits.
+ */
+const GET_WITHIN = `
+local function getWithin(key, room)
+  local value = redis.pcall('GETRANGE', key, 0, room)
+  if value == '' then
+    local isThere = redis.call('EXISTS', key) == 1
+    uncount(isThere)
+    return isThere and value
+  end
+  if type(value) ~= 'string' or #value <= room then return value end
+  uncount(true)
+  uncount(true)
+  return redis.call('STRLEN', key)
+end`;
+
+const GET = new Script(`${BOUNDED_READ}${GET_WITHIN}
+return getWithin(KEYS[1], allowance)`);
 
 /** Gives each key's value or nil. For one that does not fit or is no string, it gives a number, and counts nothing. */
-const GET_EACH = new Script(`${BOUNDED_READ}${LENGTH_OVER}
+const GET_EACH = new Script(`${BOUNDED_READ}${GET_WITHIN}
 local values, room = {}, allowance
 for index, key in ipairs(KEYS) do
-  local value = lengthOver(key, room) or redis.pcall('GET', key)
+  local value = getWithin(key, room)
   if type(value) == 'string' then
     room = room - #value
   elseif type(value) == 'table' then
