@@ -24,13 +24,13 @@ test('maxEntrySize counts the bytes, and not their base64', async () => {
   expect([await set(3000), await set(3001)]).toEqual([undefined, ['TOO_LARGE']]);
 });
 
-test.each(['//79/A==', '//79/A', '__79_A', '//79\r\n/A==\n', ' //79 /A== '])('%j is base64', async (value) => {
+test.each(['//79/A==', '//79/A', '__79_A', '//79\r\n/A==\n', ' //79/A== '])('%j is base64', async (value) => {
   const server = await serveInProcess();
   await server.send(SET, { value });
   expect((await server.send('{ get(key: "k", encoding: BASE64) }')).data.get).toBe('//79/A==');
 });
 
-test.each(['data:image/png;base64,AAAA', 'AAAAA', 'AA==AA==', 'é'])('%j is refused', async (value) => {
+test.each(['data:image/png;base64,AAAA', 'AAAAA', 'AA==AA==', 'AA A', 'é'])('%j is refused', async (value) => {
   const server = await serveInProcess();
   const answer = await server.send(SET, { value });
   expect([codesOf(answer), answer.errors?.[0].message]).toEqual([['BAD_USER_INPUT'], expect.stringMatching(/base64/)]);

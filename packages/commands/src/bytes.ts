@@ -8,7 +8,10 @@ export type Encoding = 'UTF8' | 'BASE64';
 /** One character, so that the search cannot backtrack. */
 const NEITHER_DIGIT_NOR_LINE_BREAK = /[^\w+/\-\r\n]/;
 
-/** Takes either alphabet, with or without padding, and with the line breaks that tools put in. */
+/**
+ * Takes either alphabet, with or without padding, and with the line breaks that tools put in. A space within is refused,
+ * as it may be a `+` that passed through a URL.
+ */
 export function decodeBase64(text: string, what: string): Buffer {
   const padded = text.trim();
   const digits = withoutPad(withoutPad(padded));
