@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { startProxy } from '../backends/support/proxy';
 import { describeWith } from '../support/requirements';
 import { startValkey, VALKEY_MISSING, VALKEY_PROGRAM } from '../support/valkey';
 import { describeInChromium } from './support/browser';
@@ -11,7 +12,8 @@ describeWith('the console on Valkey', VALKEY_PROGRAM, VALKEY_MISSING, (program) 
     test('it says what stands in the way and what changes, shows progress, and can be cancelled', async () => {
       const valkey = await startValkey(program);
       onTestFinished(() => valkey.stop());
-      const server = await serverForTest({ env: { EBB_BACKENDS: `big=${valkey.url}` } });
+      const link = await startProxy(valkey.port);
+      const server = await serverForTest({ env: { EBB_BACKENDS: `big=redis://127.0.0.1:${link.port}` } });
       await createNamespace(server, 'pages', { policy: 'ALLKEYS_ADAPTIVE', expiry: 'TIMER', persistence: 'SNAPSHOT' });
       for (let batch = 0; batch < 10; batch++) await writeKeys(server, 'pages', numbered(`k${batch}`, 1000));
       await valkey.client.set('theirs', 'v');
@@ -25,14 +27,13 @@ describeWith('the console on Valkey', VALKEY_PROGRAM, VALKEY_MISSING, (program) 
       expect(await seriousViolations(page)).toEqual([]);
 
       await valkey.client.del('theirs');
-      // Each round of the move then waits a little for the backend, for as long as this goes on.
-      const brake = setInterval(() => valkey.client.call('CLIENT', 'PAUSE', 400, 'WRITE').catch(() => undefined), 450);
-      onTestFinished(() => clearInterval(brake));
+      // At this rate the 10 MB would take most of a minute.
+      link.throttle(200_000);
       await button(page, 'Move namespace').click();
       await expectText(region(page, 'Move'), /Moving to big\s+[1-9][\d,]* of 10,000 keys/);
       await button(page, 'Cancel the move').click();
       await expectVisible(page.getByText('The move was cancelled.'));
-      clearInterval(brake);
+      link.throttle(Number.POSITIVE_INFINITY);
 
       await button(page, 'Move').click();
       await dialog.getByLabel('Memory limit').fill(' 1 GB ');
