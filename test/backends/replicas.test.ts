@@ -26,8 +26,7 @@ describeWith('replicas', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
     await store.set('lasting', 'new');
     await eventually('the primary has removed both', async () => (await primary.client.dbsize()) === 1);
     const { misses } = await store.stats();
-    const readsOnPrimary = () => Promise.all(['get', 'getrange'].map((command) => callsOf(primary, command)));
-    const readsBefore = await readsOnPrimary();
+    const rangeReads = await callsOf(primary, 'getrange');
 
     expect([await store.get('brief'), await store.getMany(['brief']), await store.exists('brief')]).toEqual([
       null,
@@ -36,7 +35,8 @@ describeWith('replicas', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
     ]);
     expect([await store.entry('brief'), await store.pttl('brief')]).toEqual([{ value: null, expiresAtMs: null }, -2]);
     expect(await store.readMembers('list', 'LIST', { start: 0, stop: -1 })).toEqual([]);
-    expect([await replica.client.dbsize(), await readsOnPrimary()]).toEqual([3, readsBefore]);
+    expect([await replica.client.dbsize(), await callsOf(primary, 'get')]).toEqual([3, 0]);
+    expect(await callsOf(primary, 'getrange')).toBe(rangeReads);
     // The staleness that remains, which a claim does not share.
     expect([await store.get('lasting'), (await store.claim('lasting', { leaseMs: 1, waitMs: 0 })).value]).toEqual([
       'old',
