@@ -57,11 +57,11 @@ function* copyKey(from: Namespace, to: Namespace, key: string): Sliced<boolean> 
   try {
     const info = yield* run(from, 'inspect', { key });
     if (!info) return false;
-    const { type, expiresAtMs: expiresAt } = info;
+    const { type, expiresAtMs: expiresAt, costMs } = info;
     if (type === 'STRING') {
       const value = yield* run(from, 'get', { key });
       if (value === null) return false;
-      return (yield* checked(to, settingString(key, value, expiresAt))) === true;
+      return (yield* checked(to, settingString(key, value, expiresAt, { costMs }))) === true;
     }
     const members = yield* readMembers(from, key, type);
     yield* checked(to, { name: 'del', args: { keys: [key] } });

@@ -46,7 +46,7 @@ export function settingString(
   key: string,
   value: Text,
   expiresAt: number | null,
-  annotation?: Pick<ArgsOf<'set'>, 'tags' | 'refreshAfter'>,
+  annotation?: Pick<ArgsOf<'set'>, 'tags' | 'refreshAfter' | 'costMs'>,
 ): Command {
   const expiry = expiresAt === null ? { persist: true } : { expiresAt };
   return { name: 'set', args: { key, value, ...expiry, ...annotation } };

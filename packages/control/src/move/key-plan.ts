@@ -49,7 +49,11 @@ export class KeyPlan {
       const { tags, refreshAtMs = null } = change.annotation ?? {};
       // It is in whole seconds, and at least one.
       const refreshAfter = refreshAtMs === null ? null : Math.max(1, Math.round((refreshAtMs - nowMs) / 1000));
-      const command = settingString(key, change.value, change.expiresAtMs, { tags, refreshAfter });
+      const command = settingString(key, change.value, change.expiresAtMs, {
+        tags,
+        refreshAfter,
+        costMs: change.costMs,
+      });
       actions.push({ command, isSmall: false });
     }
   }

@@ -10,7 +10,12 @@ import { RecordBuffer } from './record-buffer';
 
 type Effect =
   /** The key holds this now, whatever it held before. */
-  | { readonly kind: 'STRING'; readonly value: Buffer; readonly annotation: Annotation | undefined }
+  | {
+      readonly kind: 'STRING';
+      readonly value: Buffer;
+      readonly annotation: Annotation | undefined;
+      readonly costMs: number | undefined;
+    }
   /** A container that is missing is made. */
   | { readonly kind: 'EDIT'; readonly type: ContainerType; readonly edit: Edit }
   | { readonly kind: 'DEADLINE' | 'DELETE' | 'FLUSH' };
@@ -76,20 +81,27 @@ export class ChangeStream {
 }
 
 function* changesIn(records: Buffer): Iterable<KeyChange> {
-  for (let start = 0; start < records.length; ) {
+  let start = 0;
+  /** The body of the next record, which is then passed over, if it is of this kind. */
+  function takeIf(kind: number): Buffer | undefined {
+    if (records[start + OFFSET.kind] !== kind) return undefined;
+    const { body, end } = recordAt(records, start);
+    start = end;
+    return body;
+  }
+
+  while (start < records.length) {
     const { kind, type, body, end, key, expiresAtMs } = recordAt(records, start);
     const bytes = end - start;
     start = end;
-    // A copy on a backend keeps no costs.
-    if (kind === KIND.COST) continue;
     if (kind === KIND.FLUSH) yield { kind: 'FLUSH', key, expiresAtMs, bytes };
     else if (kind === KIND.DELETE) yield { kind: 'DELETE', key, expiresAtMs, bytes };
     else if (kind === KIND.DEADLINE) yield { kind: 'DEADLINE', key, expiresAtMs, bytes };
     else if (type === 'STRING') {
-      const next = records[start + OFFSET.kind] === KIND.ANNOTATE ? recordAt(records, start) : undefined;
-      start = next?.end ?? start;
-      const annotation = next && JSON.parse(next.body.toString());
-      yield { kind: 'STRING', key, expiresAtMs, bytes: bytes + start - end, value: body, annotation };
+      const annotationJson = takeIf(KIND.ANNOTATE)?.toString();
+      const annotation = annotationJson && JSON.parse(annotationJson);
+      const costMs = takeIf(KIND.COST)?.readFloatLE();
+      yield { kind: 'STRING', key, expiresAtMs, bytes: bytes + start - end, value: body, annotation, costMs };
     } else if (kind === KIND.EDIT) {
       yield { kind: 'EDIT', key, expiresAtMs, bytes, type, edit: JSON.parse(body.toString()) };
     } else {
