@@ -10,11 +10,13 @@ import { clientOf, createNamespace } from '../persistence/support/namespace-clie
 import { RandomWrites } from '../persistence/support/random-writes';
 import { freePort, scratchDirectory } from '../support/process';
 import { startServer, type TestServer } from '../support/server';
+import { startValkey, VALKEY_MISSING, VALKEY_PROGRAM } from '../support/valkey';
 import { LossyWorker, Lost, WrongAnswer } from './lossy-worker';
 import { overHttp, overRedis, overSocket } from './transports';
 import { Vitals } from './vitals';
 
 const LOSSY = { warm: 'WARM_RESTART', logged: 'AOF' };
+const ON_BACKEND = 'remote';
 const WORKERS_PER_NAMESPACE = 4;
 /** The rest of the time one process runs on, so that a leak has time to show. */
 const SHARE_WITH_KILLS = 0.4;
@@ -31,7 +33,12 @@ const random = seededRandom(seed);
 const pick = <T>(choices: readonly T[]): T => choices[Math.floor(random() * choices.length)];
 const scratch = scratchDirectory();
 const [port, respPort] = [await freePort(), await freePort()];
-const options = { dataDir: scratch.path, port, env: { EBB_RESP_PORT: String(respPort) } };
+const valkey = VALKEY_PROGRAM
+  ? await startValkey(VALKEY_PROGRAM, ['--maxmemory', '6mb', '--maxmemory-policy', 'allkeys-lru'])
+  : undefined;
+if (!valkey) console.log(`No namespace is on a backend: ${VALKEY_MISSING}`);
+const env = { EBB_RESP_PORT: String(respPort), EBB_BACKENDS: valkey && `big=${valkey.url}` };
+const options = { dataDir: scratch.path, port, env };
 const vitals = new Vitals();
 const totals = {
   answers: 0,
@@ -107,8 +114,10 @@ async function operate(): Promise<void> {
   const policies = Object.keys(SETTINGS.policy.choices).filter(
     (policy) => policy.startsWith('ALLKEYS') || random() < 0.2,
   );
+  const policy = pick(policies);
   await clientOf(server, name).configure({
-    policy: pick(policies),
+    policy,
+    weighCost: policy === 'ALLKEYS_ADAPTIVE' && random() < 0.5,
     maxmemory: pick(['1mb', '2mb', '4mb', '8mb']),
     expiry: pick(['SAMPLED', 'TIMER', 'LAZY']),
     fsync: pick(['ALWAYS', 'EVERYSEC', 'NO']),
@@ -149,7 +158,8 @@ try {
   for (const [name, persistence] of Object.entries(LOSSY))
     await createNamespace(server, name, { persistence, maxmemory: '4mb' });
   await createNamespace(server, 'exact', { persistence: 'AOF', policy: 'NOEVICTION' });
-  const workers = Object.keys(LOSSY).flatMap((name) =>
+  if (valkey) await server.data(`mutation { createNamespace(name: "${ON_BACKEND}", backend: "big") { id } }`);
+  const workers = [...Object.keys(LOSSY), ...(valkey ? [ON_BACKEND] : [])].flatMap((name) =>
     Array.from({ length: WORKERS_PER_NAMESPACE }, (_, index) => lossyTraffic(name, index)),
   );
   await Promise.all([...workers, exactTraffic(), keepDoing(operate, 2000), conduct()]);
@@ -167,6 +177,7 @@ try {
   process.exitCode = 1;
 } finally {
   await server.stop('SIGKILL');
+  await valkey?.stop();
   scratch.remove();
   process.exit();
 }

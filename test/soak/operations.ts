@@ -80,6 +80,7 @@ function text(draw: Draw): Operation<string>[] {
     reading(['getMany', { keys: [key, key] }], ['MGET', key, key], (old) => [old ?? null, old ?? null]),
     reading(null, ['STRLEN', key], (old) => Buffer.byteLength(old ?? '')),
     op(['set', { key, value }], ['SET', key, value], () => storeIf(true)),
+    op(['set', { key, value, costMs: 1000 ** random() }], null, () => storeIf(true)),
     op(['set', { key, value, ttlMs }], ['SET', key, value, 'PX', ttlMs], () => ({ answer: 1, value, ttlMs })),
     op(['set', { key, value, when: 'NX' }], ['SETNX', key, value], (old) => storeIf(old === undefined)),
     op(['set', { key, value, ifValue }], null, (old) => storeIf(old === ifValue)),

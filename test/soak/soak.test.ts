@@ -42,6 +42,6 @@ describeWith('the soak', existsSync('/proc/self/fd') || undefined, 'it needs Lin
     ]);
     await running.exited;
     expect(running.stderr()).toBe('');
-    expect(running.stdout()).toMatch(/^No wrong answer in 15 s: [1-9].* [1-9]\d* kills/);
+    expect(running.stdout()).toMatch(/^No wrong answer in 15 s: [1-9].* [1-9]\d* kills/m);
   });
 });
