@@ -73,6 +73,21 @@ describeWith('costs on a backend', VALKEY_PROGRAM, VALKEY_MISSING, (program) => 
     }
   });
 
+  test('reach a node that starts later', async () => {
+    const { url } = await ownValkey(program);
+    const { store, pass } = await openStore(url);
+    const keys = Array.from({ length: 5000 }, (_, key) => `key:${key}`);
+    await store.setMany(keys.map((key) => ({ key, value: 'v', costMs: 2 })));
+    // Its own reports of them are over by then.
+    await pass(1000);
+    const late = await openStore(url);
+    await passUntil(late, async () => {
+      const { savedMs } = await late.store.stats();
+      await late.store.getMany(keys);
+      expect((await late.store.stats()).savedMs - savedMs).toBe(10_000);
+    });
+  });
+
   test('are not taken from a token', async () => {
     const { store } = await openStore((await ownValkey(program)).url);
     await store.get('cart');

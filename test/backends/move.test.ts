@@ -48,6 +48,21 @@ describeWith('moving a namespace', VALKEY_PROGRAM, VALKEY_MISSING, (program) => 
     expect(await move()).toBe(namespace);
   });
 
+  test('costs stay, also those that come meanwhile, and a move that fails leaves no file of them', async () => {
+    const { namespaces, namespace, move, folder } = await start();
+    const costsOf = (keys: string[]) =>
+      Promise.all(keys.map(async (key) => (await run(namespace, 'inspect', { key }))?.costMs));
+    await run(namespace, 'set', { key: 'plain', value: 'v', costMs: 0.3 });
+    await run(namespace, 'set', { key: 'tagged', value: 'v', costMs: 400, tags: ['a'] });
+    const cancelled = move((round) => round === 2 && void namespaces.moves.cancel('default'));
+    await expect(cancelled).rejects.toThrow('cancelled');
+    expect(readdirSync(folder)).toEqual([]);
+
+    await move((round) => round === 2 && run(namespace, 'set', { key: 'late', value: 'v', costMs: 30 }));
+    expect(await costsOf(['plain', 'tagged', 'late', 'filler:0'])).toEqual([0.3, 400, 30, null]);
+    expect(await namespace.store.stats()).toMatchObject({ missCostMs: 0 });
+  });
+
   test('tags and refreshAfter stay, and what is invalidated meanwhile does not arrive', async () => {
     const { namespace, move } = await start();
     const value = Buffer.from([0xff, 0, 1]);

@@ -1,6 +1,6 @@
 import { seededRandom } from '@ebbcache/engine';
 import { expect, test } from 'vitest';
-import { CostRecord, decodeCostReport, encodeCostReport, encodeRows, MAX_COSTS_PER_REPORT } from '../src';
+import { CostRecord, MAX_COSTS_PER_REPORT } from '../src';
 
 test('a record keeps the keys that are in use through a flood of others, and knows no stranger', () => {
   const [record, random] = [new CostRecord(), seededRandom(1)];
@@ -16,11 +16,14 @@ test('a record keeps the keys that are in use through a flood of others, and kno
   expect(Array.from({ length: 1000 }, () => record.costMsOf(...newKey()))).toEqual(Array(1000).fill(0));
 });
 
-test("a node reads another's fullest report, and nothing else", () => {
-  const costs = Array(MAX_COSTS_PER_REPORT).fill([-(2 ** 31), -(2 ** 31), 0.011000000000000001]);
-  const report = { savedMs: 0.5, missCostMs: 3, costs };
-  expect(decodeCostReport(encodeCostReport(7, report))).toEqual({ sender: 7, ...report });
-  const faults = [{ savedMs: -1 }, { missCostMs: '1' }, { costs: [[1, 2]] }, { costs: [...costs, costs[0]] }];
-  const others = [...faults.map((fault) => encodeCostReport(7, { ...report, ...fault } as never)), encodeRows(7, [])];
-  expect(others.map(decodeCostReport)).toEqual(Array(5).fill(undefined));
+test.each([0, 1, 5000, 2_000_000])('the pages of a record that was given %i costs make an equal one', (count) => {
+  const [record, copy, random] = [new CostRecord(), new CostRecord(), seededRandom(2)];
+  for (let n = 0; n < count; n++) record.keep((random() * 2 ** 32) | 0, (random() * 2 ** 32) | 0, 1e6 ** random());
+  for (let firstSet: number | null = 0; firstSet !== null; ) {
+    const { costs, nextSet } = record.pageFrom(firstSet);
+    expect(costs.length).toBeLessThanOrEqual(MAX_COSTS_PER_REPORT);
+    for (const cost of costs) copy.keep(...cost);
+    firstSet = nextSet;
+  }
+  expect(Buffer.compare(copy.bytes, record.bytes)).toBe(0);
 });

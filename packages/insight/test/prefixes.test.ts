@@ -1,6 +1,6 @@
 import { MemoryAccount, seededRandom } from '@ebbcache/engine';
 import { expect, test } from 'vitest';
-import { decodeRows, encodeRows, familiesSeen, PREFIXES_PER_PERIOD, PrefixTraffic, PrefixTree, USES } from '../src';
+import { familiesSeen, PREFIXES_PER_PERIOD, PrefixTraffic, PrefixTree, USES } from '../src';
 import { findFamilies } from '../src/prefixes/families';
 import { BYTES_PER_PREFIX } from '../src/prefixes/prefix-tree';
 import { parentOf, prefixLengths } from '../src/prefixes/segments';
@@ -135,15 +135,4 @@ test.each([
   const random = seededRandom(3);
   for (let n = 0; n < 20_000; n++) count(`k:${Math.floor(random() * (random() < hotShare ? 200 : 5000))}`);
   expect(Math.abs(Number(traffic.recent().spread?.effectiveKeys) / expected - 1)).toBeLessThan(0.15);
-});
-
-test("a node reads another's counts by their names, and nothing else", () => {
-  const tree = new PrefixTree(8);
-  tree.add('a:1', USES.HIT, 3);
-  expect(decodeRows(encodeRows(7, tree.rows()))).toEqual({ sender: 7, rows: tree.rows() });
-  const decode = (prefixes: unknown) =>
-    decodeRows(Buffer.from(JSON.stringify({ sender: 1, counters: ['later', 'misses'], prefixes })));
-  expect(findFamilies([decode([['', [5, 9]]])?.rows ?? []]).total).toMatchObject({ misses: 9, hits: 0 });
-  const unsound = [null, [[1, []]], [['', [0, -1]]], [['', [0, '1']]], [['a'.repeat(999), []]]];
-  expect([...unsound.map(decode), decodeRows(Buffer.from([1, 2]))]).toEqual(Array(6).fill(undefined));
 });

@@ -1,15 +1,8 @@
 import { MemoryAccount, seededRandom } from '@ebbcache/engine';
 import { expect, test } from 'vitest';
 import { setUp } from '../../engine/test/support/harness';
-import {
-  type Action,
-  decodeReport,
-  emptyReport,
-  encodeReport,
-  SharedWhatIf,
-  type TrafficReport,
-  WhatIfBudget,
-} from '../src';
+import { type Action, emptyReport, SharedWhatIf, type TrafficReport, WhatIfBudget } from '../src';
+import { decodeReport, encodeReport } from '../src/what-if/traffic-report';
 
 function node() {
   let nowMs = 1_000_000;

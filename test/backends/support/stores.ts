@@ -2,7 +2,6 @@ import { setTimeout } from 'node:timers/promises';
 import {
   DEFAULT_SETTINGS,
   InsightAllowance,
-  type InsightHost,
   type NamespaceSettings,
   parseBackendUrl,
   type ReadStoredSettings,
@@ -14,17 +13,17 @@ import {
 import { expect, onTestFinished } from 'vitest';
 import { withShorthand } from '../../../packages/commands/test/support/shorthand';
 import { patientCaller } from '../../../packages/store/test/support/contract/driver';
+import { scratchDirectory } from '../../support/process';
 import { eventually, startValkey, type TestValkey } from '../../support/valkey';
 
 export const NO_COMMIT = async () => {};
 export const PATIENT = patientCaller(systemRuntime);
 export const UNAVAILABLE = { code: 'BACKEND_UNAVAILABLE' };
 
-export function hostAt(url: string, logged: string[] = [], runtime = systemRuntime): ValkeyHost & InsightHost {
+export function hostAt(url: string, logged: string[] = [], runtime = systemRuntime): ValkeyHost {
   const note = (message: string) => void logged.push(message);
   const log = { warn: note, error: note };
-  const shared = { scheduler: new Scheduler(runtime), insight: new InsightAllowance() };
-  return { name: 'big', address: parseBackendUrl(url), runtime, random: Math.random, log, ...shared };
+  return { name: 'big', address: parseBackendUrl(url), runtime, random: Math.random, log };
 }
 
 /** As one API node holds it. It is closed when the test ends. */
@@ -36,11 +35,14 @@ export async function openStore(
 ) {
   const settings: NamespaceSettings = { ...DEFAULT_SETTINGS, persistence: 'NONE', activeDefrag: false, ...change };
   const logged: string[] = [];
+  const scratch = scratchDirectory();
+  const shared = { scheduler: new Scheduler(runtime), insight: new InsightAllowance(), folder: scratch.path };
+  const host = { ...hostAt(url, logged, runtime), ...shared };
   const store = withShorthand(
-    new ValkeyStore({ id: '0123456789', name: 'test' }, settings, hostAt(url, logged, runtime), readStored),
+    new ValkeyStore({ id: '0123456789', name: 'test' }, settings, host, readStored),
     () => settings.maxEntrySize,
   );
-  onTestFinished(() => store.close());
+  onTestFinished(() => store.destroy().finally(scratch.remove));
   await store.load();
   await store.start();
   return { store, settings, logged, runtime: systemRuntime, pass: (ms: number) => setTimeout(ms) };

@@ -156,7 +156,7 @@ export class Move {
       this.unrecordedSettings = profile.settings;
       await target.configure(profile.settings, NO_COMMIT).catch(() => undefined);
     }
-    await target.close();
+    await (isInDoubt ? target.close() : target.destroy());
   }
 
   /** From the settings as they are now, as a colleague may have changed them. */

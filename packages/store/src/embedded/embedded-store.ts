@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import {
   type Answer,
   type ArgsOf,
@@ -25,7 +24,7 @@ import { LiveValues } from '../live/live-values';
 import { Disk } from '../persistence/disk';
 import type { DiskReserve } from '../persistence/disk-reserve';
 import type { LoadOptions } from '../persistence/load-file';
-import type { Log } from '../persistence/persistence';
+import { type Log, pathStemOf } from '../persistence/persistence';
 import type { Runtime } from '../runtime';
 import { Serial } from '../serial';
 import type { NamespaceSettings } from '../settings/definitions';
@@ -84,8 +83,7 @@ export class EmbeddedStore implements Store {
     const { runtime, random, ceiling, scheduler, log, reserve } = host;
     this.engine = new Engine({ settings, clock: runtime, random, hashSeed: secretSeed(), ceiling });
     this.sinceMs = runtime.nowMs();
-    // With part of the id, so that a new namespace never finds the files of a deleted one of the same name.
-    const pathStem = join(host.folder, `${name}-${id.slice(0, 8)}`);
+    const pathStem = pathStemOf(host.folder, { id, name });
     const saved = {
       name,
       pathStem,

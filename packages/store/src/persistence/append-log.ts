@@ -2,7 +2,7 @@ import { CacheError } from '@ebbcache/commands';
 import { Serial } from '../serial';
 import { draftPathOf, writeImage } from './image';
 import { type LoadedFile, type LoadOptions, loadFile } from './load-file';
-import { PeriodicImage } from './periodic-image';
+import { PeriodicFile } from './periodic-file';
 import { type Persistence, type SavedNamespace, storageFailed } from './persistence';
 import { RecordFile, renameOver, syncFolderOf } from './record-file';
 
@@ -24,7 +24,7 @@ export class AppendLog implements Persistence {
   private file: RecordFile | undefined;
   private rewrittenBytes = 0;
   /** Reads are not logged, so what they did to the keys' recency goes into a file beside the log. */
-  private readonly recency: PeriodicImage;
+  private readonly recency: PeriodicFile;
 
   /** The last write failed. Its records are kept, and writing them again mends it. */
   private writeFailure: CacheError | undefined;
@@ -40,7 +40,9 @@ export class AppendLog implements Persistence {
   constructor(private readonly namespace: SavedNamespace) {
     this.paths = [`${namespace.pathStem}.aof`, `${namespace.pathStem}.recency`];
     const { counters } = namespace.keyspace.activity;
-    this.recency = new PeriodicImage(namespace, this.paths[1], 'recency', () => counters.hits);
+    const writeRecency = (signal: AbortSignal): Promise<void> =>
+      writeImage(namespace, this.paths[1], { content: 'recency', signal });
+    this.recency = new PeriodicFile(namespace, this.paths[1], writeRecency, () => counters.hits);
   }
 
   async load(options: LoadOptions): Promise<void> {
@@ -132,7 +134,7 @@ export class AppendLog implements Persistence {
 
   async stop(): Promise<void> {
     await (this.fileFailure ? this.save() : this.commitAndSync());
-    if (this.recency.isStale) await this.recency.save().catch((error: Error) => this.namespace.log.warn(error.message));
+    await this.recency.saveIfStale();
   }
 
   async abandon(): Promise<void> {

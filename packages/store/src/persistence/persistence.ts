@@ -1,8 +1,10 @@
+import { join } from 'node:path';
 import { CacheError } from '@ebbcache/commands';
 import type { KeyspaceView, Records } from '@ebbcache/engine';
 import type { Scheduler } from '../embedded/scheduler';
 import type { Runtime } from '../runtime';
 import type { FsyncName } from '../settings/definitions';
+import type { StoreIdentity } from '../store';
 import type { DiskReserve } from './disk-reserve';
 import type { LoadOptions } from './load-file';
 
@@ -57,6 +59,10 @@ export interface Persistence {
   /** Ends its work without saving, so that its files can be deleted. */
   abandon?(): Promise<void>;
 }
+
+/** With part of the id, so that a new namespace never finds the files of a deleted one of the same name. */
+export const pathStemOf = (folder: string, { id, name }: StoreIdentity): string =>
+  join(folder, `${name}-${id.slice(0, 8)}`);
 
 export function storageFailed(what: string, cause: unknown): CacheError {
   return cause instanceof CacheError ? cause : new CacheError('STORAGE_FAILED', `${what}: ${(cause as Error).message}`);

@@ -6,7 +6,7 @@ import type { KeyspaceObserver, KeyspaceView, RecordBuffer, Records } from '@ebb
 import { encodeHeader, FILE_HEADER_BYTES, FORMAT_VERSION, FRAME_HEADER_BYTES, sealFrame } from './format';
 import type { LoadedFile } from './load-file';
 
-const OWNER_ONLY = 0o600;
+export const OWNER_ONLY = 0o600;
 const SPILL_BYTES = 128 * 1024;
 /** No file has this descriptor, so using one that is closed fails, and cannot reach another that took its number. */
 const CLOSED = -1;

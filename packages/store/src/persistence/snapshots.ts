@@ -1,17 +1,20 @@
+import { writeImage } from './image';
 import { type LoadOptions, loadFile } from './load-file';
-import { PeriodicImage } from './periodic-image';
+import { PeriodicFile } from './periodic-file';
 import type { Persistence, SavedNamespace } from './persistence';
 
 /** Saves the keys now and then. A crash goes back to the last save. */
 export class Snapshots implements Persistence {
   readonly paths: readonly [string];
-  private readonly image: PeriodicImage;
+  private readonly image: PeriodicFile;
   private changes = 0;
   private stopObserving: (() => void) | undefined;
 
   constructor(private readonly namespace: SavedNamespace) {
     this.paths = [`${namespace.pathStem}.snapshot`];
-    this.image = new PeriodicImage(namespace, this.paths[0], 'keys', () => this.changes);
+    const [path] = this.paths;
+    const write = (signal: AbortSignal): Promise<void> => writeImage(namespace, path, { content: 'keys', signal });
+    this.image = new PeriodicFile(namespace, path, write, () => this.changes);
   }
 
   async load(options: LoadOptions): Promise<void> {

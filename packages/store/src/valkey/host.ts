@@ -19,4 +19,6 @@ export interface ValkeyHost {
 export interface InsightHost {
   scheduler: Scheduler;
   insight: InsightAllowance;
+  /** An existing folder for the namespaces' files. */
+  folder: string;
 }

@@ -92,13 +92,15 @@ export class ValkeyStore implements Store {
     this.configurer = new Configurer(this.context, readStored);
     this.lacks = new Lacks(deployment);
     this.tracker = new StatsTracker(deployment);
-    this.insight = new BackendInsight(identity.id, this.context, host, () => this.events);
+    this.insight = new BackendInsight(identity, this.context, host, () => this.events);
     this.events = new BackendEvents(this.context, this.insight);
     this.eventLog = new EventLog(this.events, host.runtime);
   }
 
-  /** The data stays in the backend, so there is nothing to read. */
-  async load(): Promise<void> {}
+  /** The keys stay in the backend, so there are only their costs to read. */
+  load(): Promise<void> {
+    return this.insight.costFile.load();
+  }
 
   start(): Promise<void> {
     prepareTags();
@@ -180,7 +182,18 @@ export class ValkeyStore implements Store {
     }
   }
 
-  async close(): Promise<void> {
+  close(): Promise<void> {
+    this.stop();
+    return this.insight.costFile.close();
+  }
+
+  /** The keys are the deployment's, and stay. */
+  destroy(): Promise<void> {
+    this.stop();
+    return this.insight.costFile.destroy();
+  }
+
+  private stop(): void {
     const gone = new CacheError('NAMESPACE_NOT_FOUND', `The namespace "${this.identity.name}" is gone.`);
     this.claims.rejectAll(gone);
     this.context.live.failAll(gone);
@@ -189,10 +202,5 @@ export class ValkeyStore implements Store {
     this.events.close();
     this.insight.close();
     this.context.deployment.close();
-  }
-
-  /** The data is the deployment's, and stays. */
-  destroy(): Promise<void> {
-    return this.close();
   }
 }

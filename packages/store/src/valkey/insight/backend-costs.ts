@@ -1,6 +1,13 @@
 import { CacheError, type CheckedCommand } from '@ebbcache/commands';
 import { costMsOfGrade, gradeOfCost, type Probe, RecentMisses } from '@ebbcache/engine';
-import { type Action, CostRecord, type CostReport, type CostTotals, MAX_COSTS_PER_REPORT } from '@ebbcache/insight';
+import {
+  type Action,
+  CostRecord,
+  type CostReport,
+  type CostTotals,
+  type KnownCost,
+  MAX_COSTS_PER_REPORT,
+} from '@ebbcache/insight';
 import { factsOfLease } from '../lease-id';
 import { sharedHasher } from './shared-hasher';
 
@@ -15,7 +22,8 @@ const noNews = (): CostReport => ({ savedMs: 0, missCostMs: 0, costs: [] });
 export class BackendCosts {
   /** Of all nodes, since this one started. */
   readonly totals: CostTotals = { savedMs: 0, missCostMs: 0 };
-  private record: CostRecord | undefined;
+  /** Undefined until there is a cost. */
+  record: CostRecord | undefined;
   private unreported = noNews();
   private readonly misses = new RecentMisses();
   private readonly hasher: Probe;
@@ -83,6 +91,11 @@ export class BackendCosts {
   merge({ savedMs, missCostMs, costs }: CostReport): void {
     this.totals.savedMs += savedMs;
     this.totals.missCostMs += missCostMs;
+    this.keepAll(costs);
+  }
+
+  /** For costs that other nodes know already. */
+  keepAll(costs: readonly KnownCost[]): void {
     for (const [hash, check, costMs] of costs) this.openRecord().keep(hash, check, costMs);
   }
 

@@ -22,6 +22,9 @@ import {
   SharedWhatIf,
   type TrafficReport,
 } from '@ebbcache/insight';
+import { CostFile } from '../../persistence/cost-file';
+import { pathStemOf } from '../../persistence/persistence';
+import type { StoreIdentity } from '../../store';
 import type { Context } from '../context';
 import type { BackendEvents, StandingSink } from '../events/backend-events';
 import type { InsightHost } from '../host';
@@ -29,6 +32,7 @@ import { BackendCosts } from './backend-costs';
 import { BackendDepartures, type Miss } from './backend-departures';
 import { BackendPrefixes } from './backend-prefixes';
 import { sizeOf } from './backend-size';
+import { CostHandover } from './cost-handover';
 import { KEY_USES, type NoteUse } from './key-uses';
 import { TrafficExchange } from './traffic-exchange';
 import { TrafficRecorder } from './traffic-recorder';
@@ -38,6 +42,8 @@ const REPORTS_PER_SECOND = 10;
 /** Explains a namespace on a backend: why keys went, and what other settings would do, from all API nodes' traffic. */
 export class BackendInsight implements StandingSink {
   readonly costs: BackendCosts;
+  readonly costFile: CostFile;
+  private readonly handover: CostHandover;
   private readonly counts: MissesByCause = { missesAfterEviction: 0, missesAfterExpiry: 0 };
   private readonly departures: BackendDepartures;
   private readonly recorder: TrafficRecorder;
@@ -47,15 +53,17 @@ export class BackendInsight implements StandingSink {
   private stopTicking: Cancel | undefined;
 
   constructor(
-    namespaceId: string,
+    identity: StoreIdentity,
     private readonly context: Context,
     private readonly host: InsightHost,
     private readonly events: () => Pick<BackendEvents, 'catchUp' | 'tellsCauses'>,
   ) {
-    this.recorder = new TrafficRecorder(namespaceId, context);
+    this.recorder = new TrafficRecorder(identity.id, context);
     this.exchange = new TrafficExchange(context.deployment);
     this.prefixes = new BackendPrefixes(context.host.runtime, host.insight.account, this.exchange);
-    this.costs = new BackendCosts(namespaceId, (key, costMs) => this.prefixes.noteMissCost(key, costMs));
+    this.costs = new BackendCosts(identity.id, (key, costMs) => this.prefixes.noteMissCost(key, costMs));
+    this.costFile = new CostFile({ ...context.host, pathStem: pathStemOf(host.folder, identity) }, this.costs);
+    this.handover = new CostHandover(this.costs, this.exchange, context.host.runtime);
     this.departures = new BackendDepartures({
       runtime: context.host.runtime,
       account: host.insight.account,
@@ -80,6 +88,8 @@ export class BackendInsight implements StandingSink {
       isDue: () => {
         this.followSetting();
         this.prefixes.tick();
+        this.handover.tick();
+        this.costFile.tick();
         return !this.recorder.isEmpty || this.costs.hasReport || (this.whatIf?.hasWork ?? false);
       },
     });
@@ -151,14 +161,16 @@ export class BackendInsight implements StandingSink {
     if (this.stopTicking) this.report(emptyReport(), true);
   }
 
-  traffic(message: Buffer): void {
-    const report = this.exchange.receive(message);
-    if (!report) {
-      const costs = this.exchange.receiveCosts(message);
-      if (costs) this.costs.merge(costs);
-      else this.prefixes.receive(message);
-      return;
-    }
+  traffic(bytes: Buffer): void {
+    const message = this.exchange.receive(bytes);
+    if (message?.kind === 'TRAFFIC') this.mergeTraffic(message);
+    else if (message?.kind === 'PREFIXES') this.prefixes.traffic.merge(message.rows);
+    else if (message?.kind === 'COSTS') this.costs.merge(message);
+    else if (message?.kind === 'COST_PAGE_REQUEST') this.handover.answer(message.sender, message);
+    else if (message?.kind === 'COST_PAGE') this.handover.take(message.sender, message);
+  }
+
+  private mergeTraffic(report: TrafficReport): void {
     this.counts.missesAfterEviction += report.missesAfterEviction;
     this.counts.missesAfterExpiry += report.missesAfterExpiry;
     this.whatIf?.add(report);
@@ -189,14 +201,14 @@ export class BackendInsight implements StandingSink {
 
   private report(traffic: TrafficReport, isGreeting = false): void {
     const report = { ...traffic, ...this.whatIf?.rate, sentAtMs: this.context.host.runtime.nowMs() };
-    this.exchange.send(report, isGreeting);
+    this.exchange.send({ kind: 'TRAFFIC', ...report }, isGreeting);
     this.whatIf?.add(report);
   }
 
   private readonly tick = (): boolean => {
     const taken = this.recorder.take();
     if (taken) this.report(taken);
-    if (this.costs.hasReport) this.exchange.sendCosts(this.costs.takeReport());
+    if (this.costs.hasReport) this.exchange.send({ kind: 'COSTS', ...this.costs.takeReport() });
     this.whatIf?.release();
     return false;
   };

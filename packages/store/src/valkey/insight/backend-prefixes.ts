@@ -51,18 +51,13 @@ export class BackendPrefixes {
     if (this.traffic.wants()) this.traffic.add(key, missAfter(cause));
   }
 
-  receive(message: Buffer): void {
-    const rows = this.exchange.receiveRows(message);
-    if (rows) this.traffic.merge(rows);
-  }
-
   tick(): void {
     const { traffic } = this;
     const nowMs = this.runtime.monotonicMs();
     traffic.tick();
     if (nowMs - this.sentAtMs < SEND_EVERY_MS || !traffic.outbox || traffic.outbox.isEmpty) return;
     this.sentAtMs = nowMs;
-    this.exchange.sendRows(traffic.outbox.rows());
+    this.exchange.send({ kind: 'PREFIXES', rows: traffic.outbox.rows() });
     traffic.outbox = new PrefixTree(PREFIXES_PER_PERIOD);
   }
 }

@@ -1,5 +1,4 @@
 import { Serial } from '../serial';
-import { writeImage } from './image';
 import { type SavedNamespace, storageFailed } from './persistence';
 import { removeDurably } from './record-file';
 
@@ -8,7 +7,7 @@ const INTERVAL_MS = 60_000;
 const PAUSE_PER_SAVE = 19;
 
 /** A file that is written anew now and then, if `version` has moved since. One write runs at a time. */
-export class PeriodicImage {
+export class PeriodicFile {
   private readonly writes = new Serial();
   private readonly abandoned = new AbortController();
   private savedVersion = 0;
@@ -18,28 +17,28 @@ export class PeriodicImage {
   private dueAtMs: number;
 
   constructor(
-    private readonly namespace: SavedNamespace,
+    private readonly host: Pick<SavedNamespace, 'runtime' | 'log'>,
     private readonly path: string,
-    private readonly content: 'keys' | 'recency',
+    private readonly write: (signal: AbortSignal) => Promise<void>,
     private readonly version: () => number,
   ) {
-    this.dueAtMs = namespace.runtime.monotonicMs() + INTERVAL_MS;
+    this.dueAtMs = host.runtime.monotonicMs() + INTERVAL_MS;
   }
 
   /** Resolves once the file holds all that happened before the call. */
   readonly save = this.writes.shared(async () => {
-    const { namespace, path, content } = this;
+    const { host, path } = this;
     const version = this.version();
     const thisSave = ++this.savesBegun;
-    const startMs = namespace.runtime.monotonicMs();
+    const startMs = host.runtime.monotonicMs();
     try {
-      await writeImage(namespace, path, { content, signal: this.abandoned.signal });
+      await this.write(this.abandoned.signal);
       this.savedVersion = version;
       this.lastFinishedSave = thisSave;
     } catch (error) {
       throw storageFailed(`Cannot write ${path}`, error);
     } finally {
-      const endMs = namespace.runtime.monotonicMs();
+      const endMs = host.runtime.monotonicMs();
       this.dueAtMs = Math.max(startMs + INTERVAL_MS, endMs + (endMs - startMs) * PAUSE_PER_SAVE);
     }
   });
@@ -55,17 +54,22 @@ export class PeriodicImage {
     });
   }
 
-  get isStale(): boolean {
-    return this.version() !== this.savedVersion;
+  /** For a file that is safe to lose, so it never rejects. */
+  async saveIfStale(): Promise<void> {
+    if (this.isStale) await this.save().catch((error: Error) => this.host.log.warn(error.message));
   }
 
   tick(): void {
-    if (!this.isStale || !this.writes.isIdle || this.namespace.runtime.monotonicMs() < this.dueAtMs) return;
-    this.save().catch((error: Error) => this.abandoned.signal.aborted || this.namespace.log.error(error.message));
+    if (!this.isStale || !this.writes.isIdle || this.host.runtime.monotonicMs() < this.dueAtMs) return;
+    this.save().catch((error: Error) => this.abandoned.signal.aborted || this.host.log.error(error.message));
   }
 
   abandon(): Promise<void> {
     this.abandoned.abort(new Error('the namespace is closing, or its persistence has changed'));
     return this.writes.run(() => undefined);
+  }
+
+  private get isStale(): boolean {
+    return !this.abandoned.signal.aborted && this.version() !== this.savedVersion;
   }
 }
