@@ -38,8 +38,11 @@ async function accuracyReport(folder: string, cells: Cell[]): Promise<string> {
 
 async function run(folder: string, { valkeyResults }: { valkeyResults?: string }): Promise<void> {
   const cells = readCells(folder);
-  console.log(await costReport(folder, heldOutTraces(cells)));
-  console.log(await prefixReport(folder, heldOutTraces(cells)));
+  const heldOut = heldOutTraces(cells);
+  const tunedOn = [...new Set(cells.map(({ trace }) => trace))].filter((trace) => !heldOut.includes(trace));
+  console.log(`Held out:\n\n${await costReport(folder, heldOut)}`);
+  console.log(await prefixReport(folder, heldOut));
+  console.log(`\nTuned on:\n\n${await costReport(folder, tunedOn)}`);
   if (valkeyResults === undefined) return;
   console.log(await policyReport(folder, cells, valkeyResults));
   console.log(await accuracyReport(folder, cells));
