@@ -73,6 +73,19 @@ describeWith('costs on a backend', VALKEY_PROGRAM, VALKEY_MISSING, (program) => 
     }
   });
 
+  test('go with a flush, on every node', async () => {
+    const { url } = await ownValkey(program);
+    const nodes = await Promise.all([openStore(url), openStore(url)]);
+    const [{ store }, other] = nodes;
+    await store.set('report', 'v', { costMs: 400 });
+    await passUntil(other, async () => expect((await other.store.inspect('report'))?.costMs).toBe(400));
+    await store.flush();
+    await store.set('report', 'v');
+    for (const node of nodes) {
+      await passUntil(node, async () => expect(await node.store.inspect('report')).toMatchObject({ costMs: null }));
+    }
+  });
+
   test('reach a node that starts later', async () => {
     const { url } = await ownValkey(program);
     const { store, pass } = await openStore(url);

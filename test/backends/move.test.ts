@@ -61,6 +61,7 @@ describeWith('moving a namespace', VALKEY_PROGRAM, VALKEY_MISSING, (program) => 
     await move((round) => round === 2 && run(namespace, 'set', { key: 'late', value: 'v', costMs: 30 }));
     expect(await costsOf(['plain', 'tagged', 'late', 'filler:0'])).toEqual([0.3, 400, 30, null]);
     expect(await namespace.store.stats()).toMatchObject({ missCostMs: 0 });
+    expect(readdirSync(folder)).toEqual([expect.stringMatching(/\.costs$/)]);
   });
 
   test('tags and refreshAfter stay, and what is invalidated meanwhile does not arrive', async () => {

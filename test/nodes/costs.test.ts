@@ -11,6 +11,8 @@ const set = (node: TestServer, key: string, costMs: number, namespace = 'shared'
 const costOf = async (node: TestServer, key: string) =>
   (await node.data(`{ inspect(namespace: "shared", key: "${key}") { costMs } }`)).inspect.costMs;
 
+const filesOf = ({ dataDir }: TestServer) => readdirSync(join(dataDir, 'namespaces'));
+
 describeWithServers("the costs of a backend's keys", (servers) => {
   test('survive the restart of the only node, and go with their namespace', async () => {
     const env = { EBB_BACKENDS: `big=${(await servers.startBackend()).url}` };
@@ -24,7 +26,7 @@ describeWithServers("the costs of a backend's keys", (servers) => {
     const after = await startNode(env, before.dataDir);
     expect([await costOf(after, 'report'), await costOf(after, 'copied')]).toEqual([400, 30]);
     await after.data('mutation { deleteNamespace(name: "shared") }');
-    expect(readdirSync(join(after.dataDir, 'namespaces'))).toEqual([]);
+    expect(filesOf(after)).toEqual([]);
   });
 
   test('reach a node that was down when they changed, and one with a new data directory', async () => {
@@ -43,5 +45,10 @@ describeWithServers("the costs of a backend's keys", (servers) => {
     const restarted = await startNode(env, first.dataDir);
     await eventually('it knows the later cost', async () => (await costOf(restarted, 'report')) === 30);
     expect(await costOf(second, 'report')).toBe(30);
+
+    await restarted.stop();
+    await second.data('mutation { deleteNamespace(name: "shared") }');
+    expect(filesOf(restarted)).toHaveLength(1);
+    expect(filesOf(await startNode(env, first.dataDir))).toEqual([]);
   });
 });

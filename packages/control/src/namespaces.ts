@@ -78,6 +78,7 @@ export class Namespaces {
       });
     }
     signal?.throwIfAborted();
+    await this.stores.removeStrayCostFiles(rows);
     await forEachOf(this.list(), (namespace) => namespace.start());
     await forEachOf(rows, (row) => this.stores.removeFilesLeftBy(row));
     await recallChanges(this.database, this.runtime.nowMs(), (id) => this.byId.get(id));

@@ -14,6 +14,7 @@ import {
   type NamespaceSettings,
   type ReadStoredSettings,
   readReserver,
+  removeStrayCostFiles,
   type SettingsPatch,
   type Store,
   UnreachableStore,
@@ -80,6 +81,12 @@ export class Stores {
   async removeFilesLeftBy(row: NamespaceRow): Promise<void> {
     const wasHere = row.backend !== null && row.nodeId === (this.nodeId ?? EMBEDDED_SCOPE);
     if (wasHere) await new EmbeddedStore(row, DEFAULT_SETTINGS, this.host).destroy();
+  }
+
+  /** Before any store starts. */
+  removeStrayCostFiles(rows: readonly NamespaceRow[]): Promise<void> {
+    const owners = rows.filter(({ backend }) => backend !== null);
+    return removeStrayCostFiles(this.host.folder, owners, this.log);
   }
 
   private hostOf(name: string): ValkeyHost & InsightHost {

@@ -1,6 +1,6 @@
 export { advise } from './advice/advise';
 export { type Counts, type Evidence, FINDING_CODES, type Finding, SEVERITIES } from './advice/evidence';
-export { COST_RECORD_BYTES, type CostPage, CostRecord } from './costs/cost-record';
+export { COST_RECORD_BYTES, COST_SET_BYTES, type CostPage, CostRecord, type TimeSpan } from './costs/cost-record';
 export {
   type CostReport,
   type CostTotals,
@@ -11,7 +11,13 @@ export { countMiss, type DepartureHorizon, DepartureRecord, type MissesByCause }
 export type { Departure } from './departure-ring';
 export { Departures } from './departures';
 export { type ForecastStep, forecastExpiries } from './forecast';
-export { type CostPageRequest, decodeMessage, encodeMessage, type NodeMessage, type SentMessage } from './node-message';
+export {
+  decodeMessage,
+  encodeMessage,
+  type HandoverMessage,
+  type NodeMessage,
+  type SentMessage,
+} from './node-message';
 export type { Amounts } from './prefixes/counts';
 export { type Family, familiesSeen, MAX_FAMILIES } from './prefixes/families';
 export { KeyspacePrefixes } from './prefixes/keyspace-prefixes';

@@ -1,22 +1,20 @@
-import type { CostPage } from './costs/cost-record';
+import type { CostPage, TimeSpan } from './costs/cost-record';
 import { type CostReport, type KnownCost, MAX_COSTS_PER_REPORT } from './costs/cost-report';
 import { nameRows, ownRowsOf } from './prefixes/named-rows';
 import type { PrefixRow } from './prefixes/prefix-tree';
 import { decodeReport, encodeReport, type TrafficReport } from './what-if/traffic-report';
 
-/** `from` is the one node that is to answer. Null asks all. */
-export interface CostPageRequest {
-  firstSet: number;
-  from: number | null;
-}
+export type HandoverMessage =
+  | ({ kind: 'COSTS_MISSED'; wantsReply: boolean } & TimeSpan)
+  | ({ kind: 'COST_PAGE_REQUEST'; to: number; firstSet: number } & TimeSpan)
+  | ({ kind: 'COST_PAGE'; to: number } & CostPage);
 
 /** What API nodes tell each other of a namespace on a backend. Each goes by a random number. */
 export type NodeMessage =
   | ({ kind: 'TRAFFIC' } & TrafficReport)
   | { kind: 'PREFIXES'; rows: readonly PrefixRow[] }
   | ({ kind: 'COSTS' } & CostReport)
-  | ({ kind: 'COST_PAGE_REQUEST' } & CostPageRequest)
-  | ({ kind: 'COST_PAGE'; to: number } & CostPage);
+  | HandoverMessage;
 
 export type SentMessage = NodeMessage & { sender: number };
 
@@ -46,14 +44,19 @@ export function decodeMessage(bytes: Buffer): SentMessage | undefined {
 
 function isSound(message: NodeMessage): boolean {
   if (message.kind === 'COSTS') return isTime(message.savedMs) && isTime(message.missCostMs) && areCosts(message.costs);
-  if (message.kind === 'COST_PAGE_REQUEST') return isIndex(message.firstSet);
+  if (message.kind === 'COSTS_MISSED') return isSpan(message);
+  if (message.kind === 'COST_PAGE_REQUEST') return isIndex(message.firstSet) && isSpan(message);
   if (message.kind !== 'COST_PAGE') return false;
   const { firstSet, nextSet, costs } = message;
   return (nextSet === null || (isIndex(nextSet) && nextSet > firstSet)) && areCosts(costs);
 }
 
 const isTime = (ms: number): boolean => Number.isFinite(ms) && ms >= 0;
+const isSpan = ({ sinceMs, untilMs }: TimeSpan): boolean => isTime(sinceMs) && isTime(untilMs);
 const isIndex = (index: number): boolean => Number.isSafeInteger(index) && index >= 0;
 const areCosts = (costs: KnownCost[]): boolean =>
   costs.length <= MAX_COSTS_PER_REPORT &&
-  costs.every(([hash, check, costMs]) => Number.isInteger(hash) && Number.isInteger(check) && isTime(costMs));
+  costs.every(
+    ([hash, check, costMs, atMs]) =>
+      Number.isInteger(hash) && Number.isInteger(check) && isTime(costMs) && isTime(atMs),
+  );

@@ -2,6 +2,7 @@ export { type ChangeStream, type Cut, type Edit, type KeyChange, MemoryAccount, 
 export { type EmbeddedHost, EmbeddedStore } from './embedded/embedded-store';
 export { Scheduler } from './embedded/scheduler';
 export { InsightAllowance } from './insight-allowance';
+export { removeStrayCostFiles } from './persistence/cost-file';
 export { DiskReserve } from './persistence/disk-reserve';
 export type { LoadOptions } from './persistence/load-file';
 export type { Log } from './persistence/persistence';

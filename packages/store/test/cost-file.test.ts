@@ -1,8 +1,9 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { type CheckedCommand, INTERNAL_CALLER } from '@ebbcache/commands';
 import { expect, test } from 'vitest';
-import { CostFile } from '../src/persistence/cost-file';
+import { CostFile, removeStrayCostFiles } from '../src/persistence/cost-file';
 import { BackendCosts } from '../src/valkey/insight/backend-costs';
 import { machine } from './support/embedded';
 
@@ -12,14 +13,14 @@ function node() {
   const { runtime, logged, path, ...rest } = machine();
   const note = (message: string) => void logged.push(message);
   async function start() {
-    const costs = new BackendCosts('0123456789', () => undefined);
+    const costs = new BackendCosts('0123456789', runtime, () => undefined);
     const file = new CostFile({ runtime, log: { warn: note, error: note }, pathStem: path('').slice(0, -1) }, costs);
-    await file.load();
+    const savedAtMs = await file.load();
     function set(key: string, costMs: number): void {
       const command = { name: 'set', args: { key, value: '', costMs }, caller: INTERNAL_CALLER };
       costs.noteCommand(command as CheckedCommand, true, 0);
     }
-    return { costs, file, set };
+    return { costs, file, set, savedAtMs };
   }
   return { ...rest, start, runtime, logged, path: path('costs') };
 }
@@ -27,9 +28,14 @@ function node() {
 test('a file of format version 1 opens', async () => {
   const { start, path } = node();
   copyFileSync(FIXTURE, path);
-  const { costs } = await start();
-  const keys = ['least', 'report:7', '🌊', 'most', 'stranger'];
-  expect(keys.map((key) => costs.costMsOf(key))).toEqual([0.01, 400, 2.5, 1_000_000, null]);
+  const { costs, savedAtMs } = await start();
+  const keys = ['least', 'report:7', '🌊', 'most', 'forgotten', 'stranger'];
+  expect(keys.map((key) => costs.costMsOf(key))).toEqual([0.01, 400, 2.5, 1_000_000, null, null]);
+  expect(savedAtMs).toBe(Date.UTC(2030, 0, 1, 0, 1));
+  const timesMs = costs.record
+    ?.pageFrom(0, { sinceMs: 0, untilMs: Number(savedAtMs) })
+    .costs.map(([, , , atMs]) => Math.floor(atMs));
+  expect(timesMs).toEqual(Array(5).fill(Date.UTC(2030, 0, 1)));
 });
 
 test('a clean stop keeps what was learned and forgotten', async () => {
@@ -70,6 +76,15 @@ test('a namespace with no costs, and a deleted one, leave no file', async () => 
   await file.destroy();
   await file.close();
   expect([extensions(), logged]).toEqual([[], []]);
+});
+
+test('drafts, and the files of namespaces that have gone, are removed', async () => {
+  const { path, extensions } = machine();
+  for (const extension of ['costs', 'costs.draft', 'aof']) writeFileSync(path(extension), '');
+  await removeStrayCostFiles(dirname(path('')), [{ id: '0123456789', name: 'test' }], console);
+  expect(extensions().sort()).toEqual(['aof', 'costs']);
+  await removeStrayCostFiles(dirname(path('')), [{ id: 'another id', name: 'test' }], console);
+  expect(extensions()).toEqual(['aof']);
 });
 
 test.each<[string, (file: Buffer) => Buffer]>([

@@ -33,7 +33,7 @@ const PAGE_TIMEOUT_MS = 5 * 60_000;
 
 export function copyCommand(): Command {
   return clientCommand('copy')
-    .description("copy an embedded namespace's keys, with their deadlines, to a namespace on a backend")
+    .description("copy an embedded namespace's keys, with their deadlines and costs, to a namespace on a backend")
     .argument('<from>', 'the embedded namespace')
     .argument('<to>', 'the namespace to fill')
     .option('--backend <name>', 'create <to> on this backend, if it is missing')

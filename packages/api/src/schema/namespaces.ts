@@ -78,7 +78,8 @@ builder.mutationFields((t) => ({
         .then(() => true),
   }),
   copyKeys: t.field({
-    description: "Copies one page of an embedded namespace's keys to another namespace, with their deadlines.",
+    description:
+      "Copies one page of an embedded namespace's keys to another namespace, with their deadlines and costs.",
     type: CopiedPage,
     nullable: true,
     args: { from: t.arg.string({ required: true }), to: t.arg.string({ required: true }), after: t.arg.string() },

@@ -7,6 +7,7 @@ import {
   type SettingsPatch,
   type Store,
   untilReady,
+  type ValkeyStore,
 } from '@ebbcache/store';
 import type { Namespace } from '../namespace';
 import { readStoredSettings } from '../stored-settings';
@@ -88,15 +89,16 @@ export class Move {
     }
   }
 
-  private openTarget(settings: NamespaceSettings): Store {
+  private openTarget(settings: NamespaceSettings): ValkeyStore {
     const { stores, database } = this.host;
     const row = { ...this.namespace.row, backend: this.request.backend };
     const readStored = async () => this.unrecordedSettings ?? readStoredSettings(database, row);
     this.unrecordedSettings = settings;
-    return stores.open(row, settings, stores.nodeId === null ? undefined : readStored);
+    // This node has inspected the backend, and so can reach it.
+    return stores.open(row, settings, stores.nodeId === null ? undefined : readStored) as ValkeyStore;
   }
 
-  private async moveTo(target: Store, reservation: BackendReservation, profile: BackendProfile): Promise<void> {
+  private async moveTo(target: ValkeyStore, reservation: BackendReservation, profile: BackendProfile): Promise<void> {
     const { namespace, host, request } = this;
     const check = async (): Promise<void> => {
       await reservation.assertIntact(this.settingsOn(profile).maxmemory);
@@ -131,6 +133,8 @@ export class Move {
       pump.close();
       turn?.end();
     }
+    // The source's files hold the only saved costs until then.
+    await target.saveCosts();
     await source.destroy().catch((error: Error) => host.stores.log.warn(error.message));
   }
 

@@ -1,4 +1,5 @@
-export type KnownCost = readonly [hash: number, check: number, costMs: number];
+/** A cost of 0 is one that has been forgotten. */
+export type KnownCost = readonly [hash: number, check: number, costMs: number, atMs: number];
 
 export interface CostTotals {
   savedMs: number;

@@ -99,7 +99,7 @@ export class ValkeyStore implements Store {
 
   /** The keys stay in the backend, so there are only their costs to read. */
   load(): Promise<void> {
-    return this.insight.costFile.load();
+    return this.insight.load();
   }
 
   start(): Promise<void> {
@@ -160,6 +160,11 @@ export class ValkeyStore implements Store {
 
   async save(): Promise<void> {
     throw unsupported('save', 'the backend saves as its own configuration says');
+  }
+
+  /** Without waiting for the next periodic save. Never rejects. */
+  saveCosts(): Promise<void> {
+    return this.insight.costFile.save();
   }
 
   configure(settings: NamespaceSettings, commit: () => Promise<void>): Promise<void> {

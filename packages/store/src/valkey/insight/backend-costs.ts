@@ -8,6 +8,7 @@ import {
   type KnownCost,
   MAX_COSTS_PER_REPORT,
 } from '@ebbcache/insight';
+import type { Runtime } from '../../runtime';
 import { factsOfLease } from '../lease-id';
 import { sharedHasher } from './shared-hasher';
 
@@ -31,6 +32,7 @@ export class BackendCosts {
 
   constructor(
     namespaceId: string,
+    private readonly clock: Pick<Runtime, 'nowMs'>,
     private readonly onMissCosted: (key: string, costMs: number) => void,
   ) {
     this.hasher = sharedHasher(namespaceId);
@@ -73,11 +75,16 @@ export class BackendCosts {
     else this.misses.remove(hash);
     if (!this.record) return 0;
     const check = this.checker.load(key).hash;
-    // Other nodes are not told, as the word could reach them after the refill.
+    // Other nodes are not told, as they forget it at their own next miss.
     if (action === 'MISS' || action === 'REMOVE') this.record.forget(hash, check);
     const savedMs = action === 'HIT' ? this.record.costMsOf(hash, check) : 0;
     this.count('savedMs', savedMs);
     return savedMs;
+  }
+
+  noteFlush(): void {
+    this.record?.forgetAll(this.clock.nowMs());
+    this.unreported.costs.length = 0;
   }
 
   /** The costs that do not fit wait for the next. */
@@ -91,12 +98,11 @@ export class BackendCosts {
   merge({ savedMs, missCostMs, costs }: CostReport): void {
     this.totals.savedMs += savedMs;
     this.totals.missCostMs += missCostMs;
-    this.keepAll(costs);
+    this.mergeCosts(costs);
   }
 
-  /** For costs that other nodes know already. */
-  keepAll(costs: readonly KnownCost[]): void {
-    for (const [hash, check, costMs] of costs) this.openRecord().keep(hash, check, costMs);
+  mergeCosts(costs: readonly KnownCost[]): void {
+    for (const cost of costs) this.openRecord().merge(cost);
   }
 
   private noteWrite(key: string, givenMs: number | null | undefined, isKnownMiss = false): void {
@@ -111,8 +117,8 @@ export class BackendCosts {
 
   private keep(hash: number, check: number, costMs: number): void {
     const { costs } = this.unreported;
-    this.openRecord().keep(hash, check, costMs);
-    if (costs.length < MAX_UNREPORTED_COSTS) costs.push([hash, check, costMs]);
+    const cost = this.openRecord().keep(hash, check, costMs, this.clock.nowMs());
+    if (costs.length < MAX_UNREPORTED_COSTS) costs.push(cost);
   }
 
   private count(total: keyof CostTotals, timeMs: number): void {

@@ -61,7 +61,9 @@ export class BackendInsight implements StandingSink {
     this.recorder = new TrafficRecorder(identity.id, context);
     this.exchange = new TrafficExchange(context.deployment);
     this.prefixes = new BackendPrefixes(context.host.runtime, host.insight.account, this.exchange);
-    this.costs = new BackendCosts(identity.id, (key, costMs) => this.prefixes.noteMissCost(key, costMs));
+    this.costs = new BackendCosts(identity.id, context.host.runtime, (key, costMs) =>
+      this.prefixes.noteMissCost(key, costMs),
+    );
     this.costFile = new CostFile({ ...context.host, pathStem: pathStemOf(host.folder, identity) }, this.costs);
     this.handover = new CostHandover(this.costs, this.exchange, context.host.runtime);
     this.departures = new BackendDepartures({
@@ -79,6 +81,11 @@ export class BackendInsight implements StandingSink {
 
   get departureHorizon(): DepartureHorizon | undefined {
     return this.events().tellsCauses ? this.departures.horizon : undefined;
+  }
+
+  async load(): Promise<void> {
+    const savedAtMs = await this.costFile.load();
+    if (savedAtMs !== undefined) this.handover.noteLoaded(savedAtMs);
   }
 
   start(): void {
@@ -152,6 +159,7 @@ export class BackendInsight implements StandingSink {
     if (kind === 'FLUSHED') {
       this.departures.clear('FLUSHED');
       this.whatIf?.flushed();
+      this.costs.noteFlush();
     } else if (kind !== 'WRITTEN' && kind !== 'EXPIRY_CHANGED' && key !== null) this.departures.add(key, kind, atMs);
   }
 
@@ -166,8 +174,7 @@ export class BackendInsight implements StandingSink {
     if (message?.kind === 'TRAFFIC') this.mergeTraffic(message);
     else if (message?.kind === 'PREFIXES') this.prefixes.traffic.merge(message.rows);
     else if (message?.kind === 'COSTS') this.costs.merge(message);
-    else if (message?.kind === 'COST_PAGE_REQUEST') this.handover.answer(message.sender, message);
-    else if (message?.kind === 'COST_PAGE') this.handover.take(message.sender, message);
+    else if (message) this.handover.receive(message);
   }
 
   private mergeTraffic(report: TrafficReport): void {
