@@ -26,7 +26,7 @@ export function hostAt(url: string, logged: string[] = [], runtime = systemRunti
   return { name: 'big', address: parseBackendUrl(url), runtime, random: Math.random, log };
 }
 
-/** As one API node holds it. It is closed when the test ends. */
+/** As one API node holds it, with no file to load. It is closed when the test ends. */
 export async function openStore(
   url: string,
   change: Partial<NamespaceSettings> = {},
@@ -43,7 +43,6 @@ export async function openStore(
     () => settings.maxEntrySize,
   );
   onTestFinished(() => store.destroy().finally(scratch.remove));
-  await store.load();
   await store.start();
   return { store, settings, logged, runtime: systemRuntime, pass: (ms: number) => setTimeout(ms) };
 }
