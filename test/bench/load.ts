@@ -33,7 +33,7 @@ export const inTurn =
   (sent: number): T =>
     items[sent % items.length];
 
-export function graphqlPost(token: string, params: object, expectedData: object): Exchange {
+export function graphqlPost(token: string, params: object, expectedData: object, headers: string[] = []): Exchange {
   const body = JSON.stringify(params);
   const head = [
     'POST /graphql HTTP/1.1',
@@ -41,6 +41,7 @@ export function graphqlPost(token: string, params: object, expectedData: object)
     `authorization: Bearer ${token}`,
     'content-type: application/json',
     `content-length: ${Buffer.byteLength(body)}`,
+    ...headers,
   ].join('\r\n');
   return { request: Buffer.from(head + HEAD_END + body), expectedBody: JSON.stringify({ data: expectedData }) };
 }

@@ -12,11 +12,32 @@ const GET_MANY = 'query ($keys: [String!]!) { getMany(keys: $keys) }';
 const KEYS_PER_GET_MANY = 100;
 /** So many more than fit that each has been evicted before its turn comes again. */
 const KEYS_TO_SET = 30 * ENTRIES.length;
+const ORIGIN = 'https://app.example.com';
+/** What Chromium adds to a page's `fetch` of another site. */
+const BROWSER_HEADERS = [
+  'Connection: keep-alive',
+  'sec-ch-ua-platform: "Linux"',
+  'User-Agent: Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36',
+  'sec-ch-ua: "Chromium";v="140", "Not=A?Brand";v="24"',
+  'sec-ch-ua-mobile: ?0',
+  'Accept: */*',
+  `Origin: ${ORIGIN}`,
+  'Sec-Fetch-Site: cross-site',
+  'Sec-Fetch-Mode: cors',
+  'Sec-Fetch-Dest: empty',
+  `Referer: ${ORIGIN}/`,
+  'Accept-Encoding: gzip, deflate, br, zstd',
+  'Accept-Language: en-US,en;q=0.9',
+];
 
 /** The other ways of calling ebbcache, each beside its own `get` over HTTP. */
 export async function operations(processes: Processes, plan: Plan): Promise<string> {
-  const server = await processes.ebbcache();
+  const server = await processes.ebbcache({ env: { EBB_CORS_ORIGINS: ORIGIN } });
   const get = await graphqlReader('`get` over HTTP', server);
+  const pageGets = ENTRIES.map(({ key, value }) =>
+    graphqlPost(TOKEN, { query: GET, variables: { key } }, { get: value }, BROWSER_HEADERS),
+  );
+  const page = contender("`get` with a browser's headers", [server], { exchange: inTurn(pageGets) });
   const set = await evictingWriter(processes);
 
   const batches = Array.from({ length: 1000 }, (_, batch) => {
@@ -48,12 +69,13 @@ export async function operations(processes: Processes, plan: Plan): Promise<stri
   }));
   const resp = contender(`${valkey.name}'s GET`, [valkey], { exchange: inTurn(commands), readBody: readRespBody });
 
-  const measurements = await measure([get, set, getMany, socket, resp], plan);
+  const measurements = await measure([get, page, set, getMany, socket, resp], plan);
   return [
     `100-byte values, ${CONNECTIONS} in flight, medians of ${plan.runs} × ${plan.seconds} s`,
     '',
     table(measurements),
     '',
+    comparison(measurements, page, get),
     comparison(measurements, set, get, 0.8),
     `For each key, ${comparison(measurements, getMany, get, 10, KEYS_PER_GET_MANY)}`,
     comparison(measurements, socket, get, 2),
