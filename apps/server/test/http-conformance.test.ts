@@ -5,7 +5,7 @@ import { openConnection, rawPost } from '../../../test/support/http';
 import { TEST_TOKEN } from '../../../test/support/server';
 import { eventually } from '../../../test/support/websocket';
 import { type InProcess, serveInProcess } from './support/in-process';
-import { servePlainly, watchNode } from './support/plain-http';
+import { REFUSED_ORIGIN, servePlainly, watchNode } from './support/plain-http';
 
 // A short answer is written without Node's response. That leans on parts of Node that it does not document, so these
 // tests hold it to the bytes and the timeouts of plain node:http. Run them on each new version of Node.
@@ -14,6 +14,8 @@ type Target = Parameters<typeof openConnection>[0];
 
 const VALUES = { a: 'first', b: 'second', wide: 'é→😀', page: 'p'.repeat(16_000), long: 'l'.repeat(100_000) };
 const SIGNED = ['Host: localhost', `Authorization: Bearer ${TEST_TOKEN}`, 'Content-Type: application/json'];
+const ORIGINS = ['https://app.example', 'https://é.example'];
+const FROM_PAGE = `Origin: ${ORIGINS[0]}`;
 const POST = 'POST /graphql HTTP/1.1';
 const SLOW = 'mutation { configureNamespace(name: "default", config: {}) { name } }';
 
@@ -37,6 +39,10 @@ const KEEPING: [name: string, request: string, statuses: string][] = [
   ['a short value', get('a'), '200'],
   ['a value that is not ASCII', get('wide'), '200'],
   ['a long value', get('long'), '200'],
+  ['a page', get('a', FROM_PAGE), '200'],
+  ['a page and a long value', get('long', FROM_PAGE), '200'],
+  ['a page that is not allowed', get('a', `Origin: ${REFUSED_ORIGIN}`), '200'],
+  ['an origin that is not ASCII', get('a', `Origin: ${ORIGINS[1]}`), '200'],
   ['a long body', post(A.padEnd(70_000)), '200'],
   ['a query in the URL', message([IN_URL, ...SIGNED]), '200'],
   ['a GET whose body looks like a request', message([IN_URL, ...SIGNED, lengthOf(HEALTH)], HEALTH), '200'],
@@ -63,12 +69,13 @@ const CLOSING: typeof KEEPING = [
   ['an unknown transfer coding', chunked(chunk(A)).replace('chunked', 'xchunked'), '400'],
   ['a bad chunk size', chunked(`${chunk(A)}z\r\n\r\n`), '400'],
   ['a bare line feed', get('a').replace('localhost\r\n', 'localhost\n'), '400'],
+  ['a carriage return in an origin', get('a', `${FROM_PAGE}\rX: y`), '400'],
   ['a head over the limit', message([POST, ...SIGNED, `X: ${'x'.repeat(65_536)}`]), '431'],
   ['CONNECT', message(['CONNECT localhost:1 HTTP/1.1', 'Host: localhost']), ''],
 ];
 
 async function serveValues(options?: Parameters<typeof serveInProcess>[0]): Promise<InProcess> {
-  const server = await serveInProcess(options);
+  const server = await serveInProcess({ corsOrigins: ORIGINS, ...options });
   for (const [key, value] of Object.entries(VALUES)) server.store.set(key, value);
   return server;
 }
@@ -172,8 +179,8 @@ test('a short answer needs no response of Node, and leaves no request behind', a
   await eventually(() =>
     expect([seen.responseCount, seen.sockets[0]]).toMatchObject([1, { parser: { incoming: null } }]),
   );
-  socket.write(get('b'));
-  await eventually(() => expect(text()).toContain('second'));
+  socket.write(get('b', FROM_PAGE));
+  await eventually(() => expect(text()).toMatch(/allow-origin.*second/s));
   expect(seen.responseCount).toBe(1);
 });
 

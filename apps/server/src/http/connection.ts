@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import { writeBytes } from '../direct-io';
 import { Exchange } from './exchange';
 import type { IncomingRequest } from './incoming-request';
-import { bareReply } from './responses';
+import { bareReply, type Header } from './responses';
 
 /** Node keeps a connection this much longer than it says, so that it does not close under a request. */
 const KEEP_ALIVE_GRACE_MS = 1000;
@@ -79,12 +79,12 @@ export class Connection {
   }
 
   /** Answers the request that was held back. */
-  answerBare(contentType: string, json: string): void {
+  answerBare(headers: Header[], contentType: string, json: string): void {
     const { socket, host } = this;
     // The parser would keep it until the next one.
     if (socket.parser) socket.parser.incoming = null;
     this.last = undefined;
-    writeBytes(socket, bareReply(contentType, json, host.keepAliveSeconds));
+    writeBytes(socket, bareReply(headers, contentType, json, host.keepAliveSeconds));
     if (socket.writableLength === 0) this.onBareFinish();
     else {
       this.timeOutAfter(host.stalledMs);

@@ -3,7 +3,10 @@ import type { Cancel } from '@ebbcache/commands';
 import type { Lifetime } from '@ebbcache/control';
 import type { Connection } from './connection';
 import type { IncomingRequest } from './incoming-request';
-import { sendJson } from './responses';
+import { type Header, sendJson } from './responses';
+
+/** Any other header value is Node's to check and to encode. */
+const PRINTABLE_ASCII = /^[ -~]*$/;
 
 export interface BodyReader {
   onChunk(chunk: Buffer): void;
@@ -20,6 +23,8 @@ export class Exchange implements Lifetime {
   private reader: BodyReader | undefined;
   private isBodyEndWithheld = false;
   private isAnsweredBare = false;
+  /** Those that were set while there was no response. */
+  private readonly headers: Header[] = [];
 
   constructor(
     private readonly connection: Connection,
@@ -41,6 +46,12 @@ export class Exchange implements Lifetime {
     const { response } = this;
     response.once('close', listener);
     return () => response.off('close', listener);
+  }
+
+  /** Sets a header of the reply, once for each name, without asking for a response. */
+  setHeader(name: string, value: string): void {
+    if (this.made || !PRINTABLE_ASCII.test(value)) this.response.setHeader(name, value);
+    else this.headers.push([name, value]);
   }
 
   readBody(reader: BodyReader): void {
@@ -76,7 +87,7 @@ export class Exchange implements Lifetime {
     if (this.made || !request.complete || !request.socket.writable) sendJson(this.response, 200, contentType, json);
     else {
       this.isAnsweredBare = true;
-      this.connection.answerBare(contentType, json);
+      this.connection.answerBare(this.headers, contentType, json);
     }
   }
 
@@ -88,6 +99,7 @@ export class Exchange implements Lifetime {
     if (this.isBodyEndWithheld) request.push(null);
     this.connection.handToNode(request, true);
     const response = this.made as ServerResponse;
+    for (const [name, value] of this.headers) response.setHeader(name, value);
     // It has missed its connection's end.
     if (request.socket.destroyed) response.destroy();
     return response;

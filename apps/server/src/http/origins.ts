@@ -18,11 +18,11 @@ export class Origins {
     const { request } = exchange;
     const { origin } = request.headers;
     if (origin === undefined) return false;
-    const { response } = exchange;
     const isAllowed = this.allows(origin);
-    response.setHeader('vary', 'origin');
-    if (isAllowed) response.setHeader('access-control-allow-origin', origin);
+    exchange.setHeader('vary', 'origin');
+    if (isAllowed) exchange.setHeader('access-control-allow-origin', origin);
     if (request.method !== 'OPTIONS') return false;
+    const { response } = exchange;
     if (!isAllowed) {
       refuse(response, new HttpError(403, 'FORBIDDEN', 'This origin is not in EBB_CORS_ORIGINS.'));
       return true;

@@ -7,6 +7,8 @@ export const JSON_TYPE = 'application/json; charset=utf-8';
 /** How long a refused body may go on arriving. Closing at once would reset the connection before the refusal is read. */
 const LINGER_MS = 2000;
 
+export type Header = [name: string, value: string];
+
 /** A request that is turned away before GraphQL sees it. */
 export class HttpError extends Error {
   constructor(
@@ -47,11 +49,13 @@ export function sendJson(response: ServerResponse, status: number, contentType: 
 }
 
 /** The bytes, one to a character, that `sendJson` makes Node write for a 200 on a connection that is kept. */
-export function bareReply(contentType: string, json: string, keepAliveSeconds: number): string {
+export function bareReply(headers: Header[], contentType: string, json: string, keepAliveSeconds: number): string {
   const length = Buffer.byteLength(json);
   const body = length === json.length ? json : Buffer.from(json).toString('latin1');
+  let head = 'HTTP/1.1 200 OK\r\n';
+  for (const [name, value] of headers) head += `${name}: ${value}\r\n`;
   return (
-    `HTTP/1.1 200 OK\r\ncontent-type: ${contentType}\r\ncontent-length: ${length}\r\ncache-control: no-store\r\n` +
+    `${head}content-type: ${contentType}\r\ncontent-length: ${length}\r\ncache-control: no-store\r\n` +
     `Date: ${httpDate()}\r\nConnection: keep-alive\r\nKeep-Alive: timeout=${keepAliveSeconds}\r\n\r\n${body}`
   );
 }

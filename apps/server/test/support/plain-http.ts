@@ -5,6 +5,8 @@ import type { AddressInfo, Socket } from 'node:net';
 import { onTestFinished } from 'vitest';
 import type { InProcess } from './in-process';
 
+export const REFUSED_ORIGIN = 'https://other.example';
+
 /** A server that answers `{ get(key: "…") }` and /healthz as that one should, with nothing but `node:http`. */
 export async function servePlainly({ store, token }: InProcess) {
   const server = createServer({ maxHeaderSize: 64 * 1024, keepAliveTimeout: 65_000 }, (request, response) => {
@@ -17,6 +19,9 @@ export async function servePlainly({ store, token }: InProcess) {
     };
     let sent = decodeURIComponent(request.url ?? '');
     if (sent === '/healthz') return send('{"status":"ok"}');
+    const { origin } = request.headers;
+    if (origin !== undefined) response.setHeader('vary', 'origin');
+    if (origin !== undefined && origin !== REFUSED_ORIGIN) response.setHeader('access-control-allow-origin', origin);
     request.setEncoding('utf8').on('data', (text) => {
       sent += text;
     });
