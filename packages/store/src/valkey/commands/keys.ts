@@ -4,7 +4,7 @@ import { expiryCommand } from '../expiry-command';
 import { UNCOUNTED_GET } from '../lua';
 import { leaseKeyOf } from '../own-keys';
 import { keysInRounds } from '../rounds';
-import { CHECKED, mayReadHeader, readHeader, withCheckedStamps } from '../tags/checked-values';
+import { CHECKED, mayReadHeader, readHeader, removeStale, withCheckedStamps } from '../tags/checked-values';
 import { HEADERS } from '../tags/wrapper';
 import { type Argument, asBoolean, asList, asNumber, NO_ACCESS, Script } from '../transport/call';
 
@@ -56,9 +56,9 @@ export const KEYS = {
       round.map((key) => look(context, 'EXISTS', key, 0, caller)),
     ),
 
-  touch: ({ router, atomic }, { keys }) =>
-    sumInRounds(atomic ? [keys] : keysInRounds(keys), (round) =>
-      router.groupBySlot(round).map((group) => router.onPrimary(group[0], [TOUCH, group.length, ...group], asNumber)),
+  touch: (context, { keys }, caller) =>
+    sumInRounds(context.atomic ? [keys] : keysInRounds(keys), (round) =>
+      context.router.groupBySlot(round).map((group) => touch(context, group, caller)),
     ),
 
   *del({ router, claims, atomic }, { keys }) {
@@ -87,6 +87,12 @@ function* sumInRounds(
   let sum = 0;
   for (const round of rounds) for (const part of yield* settle(Promise.all(count(round)))) sum += part;
   return sum;
+}
+
+/** For keys of one slot. */
+async function touch(context: Context, keys: readonly string[], caller: Caller): Promise<number> {
+  if (!context.atomic) await removeStale(context, keys, caller);
+  return context.router.onPrimary(keys[0], [TOUCH, keys.length, ...keys], asNumber);
 }
 
 async function look(

@@ -5,7 +5,7 @@ import type { Context } from '../context';
 import { BackendReplyError } from '../errors';
 import { BoundedReader } from '../reads/bounded-reader';
 import { keysInRounds } from '../rounds';
-import { NO_ACCESS, type Reply, Script } from '../transport/call';
+import { asList, NO_ACCESS, type Reply, Script } from '../transport/call';
 import type { Route } from '../transport/router';
 import { HEADERS, type Header, headerOf, tagsOf } from './wrapper';
 
@@ -49,6 +49,18 @@ return redis.call('GETRANGE', KEYS[1], 0, bytes - 1)`,
   NO_ACCESS,
 );
 
+/** Gives the positions of the keys whose values have stamps, from 0. */
+const FIND_STAMPED = new Script(
+  `#!lua flags=no-writes${HEADERS}
+local stamped = {}
+for index, key in ipairs(KEYS) do
+  local header = readHeader(key)
+  if header and header.stamps ~= '' then stamped[#stamped + 1] = index - 1 end
+end
+return stamped`,
+  NO_ACCESS,
+);
+
 /** The value of a string as a script gave it, or null if it is missing or stale. A plain one makes no promise. */
 export function openValue(context: Context, key: string, reply: Reply, wasHit = true): Answer<Text | null> {
   const header = reply === null ? undefined : headerOf(reply as Buffer);
@@ -85,6 +97,15 @@ export async function readHeader(
   if (!header) return null;
   const tags = withTags ? tagsOf(stored, header) : [];
   return (await isCurrent(context, key, header, wasHit)) ? { ...header, tags } : 'stale';
+}
+
+/** For keys of one slot. It counts no hit or miss. */
+export async function removeStale(context: Context, keys: readonly string[], caller: Caller): Promise<void> {
+  const route = context.router.toPrimary(keys[0]);
+  if (!mayReadHeader(context, route)) return;
+  const distinct = [...new Set(keys)];
+  const positions = await context.router.call(route, [FIND_STAMPED, distinct.length, ...distinct], asList);
+  await Promise.all((positions as number[]).map((position) => readHeader(context, distinct[position], caller)));
 }
 
 /** Runs a script that starts with `CHECKED`. If it meets stamps, they are checked, and it runs again. */
