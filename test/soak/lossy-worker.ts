@@ -38,18 +38,19 @@ export class LossyWorker {
     private readonly senders: readonly Sender[],
     private readonly prefix: string,
     private readonly random: Random,
+    private readonly mayLoseTags = false,
   ) {}
 
   /** Returns how many answers it has checked. */
   async step(): Promise<number> {
-    const { random, senders } = this;
+    const { random, senders, mayLoseTags } = this;
     const { protocol, send } = senders[Math.floor(random() * senders.length)];
     if (this.uncertainKey) return this.forget(this.uncertainKey, send);
     const kind = KIND_NAMES[Math.floor(random() * KIND_NAMES.length)];
     const key = `${this.prefix}${kind}:${Math.floor(KEYS_OF_EACH_KIND ** random())}`;
     let possible = this.states.get(key) ?? [];
     const operations = Array.from({ length: Math.ceil(MAX_OPERATIONS_AT_ONCE * random() ** 4) || 1 }, () =>
-      drawOperation(kind, protocol, { key, random, serial: this.serial++, lastSeen: possible[0]?.value }),
+      drawOperation(kind, protocol, { key, random, serial: this.serial++, lastSeen: possible[0]?.value, mayLoseTags }),
     );
     const sentAtMs = Date.now();
     this.uncertainKey = key;

@@ -70,7 +70,7 @@ function lossyTraffic(namespace: string, index: number): Promise<void> {
   const prefix = `w${index}:`;
   const graphql = index % 2 === 0 ? overHttp(port, namespace) : overSocket(port, namespace, prefix);
   const transports = [graphql, overRedis(respPort, namespace)];
-  const worker = new LossyWorker(transports, prefix, seededRandom(seed + index));
+  const worker = new LossyWorker(transports, prefix, seededRandom(seed + index), namespace === ON_BACKEND);
   async function burst(): Promise<void> {
     for (let step = 0; step < 5; step++) {
       const startMs = performance.now();

@@ -27,6 +27,8 @@ export interface Draw {
   serial: number;
   /** What the key held when it was last seen, for conditions that should often hold. */
   lastSeen: Value | undefined;
+  /** As on a backend that evicts, where `del` counts a value that has lost its tag and is otherwise missing. */
+  mayLoseTags: boolean;
 }
 
 const MAX_LIST_ITEMS = 200;
@@ -61,10 +63,10 @@ const reading = <V extends Value>(
 export const removal = (key: string): Operation =>
   op(['del', { keys: [key] }], ['DEL', key], (value) => ({ answer: value !== undefined, value: null }));
 
-function anyKey({ key, random }: Draw): Operation[] {
+function anyKey({ key, random }: Draw, isDelExact: boolean): Operation[] {
   const ttlMs = drawTtlMs(random);
   return [
-    removal(key),
+    ...(isDelExact ? [removal(key)] : []),
     reading(['exists', { key }], ['EXISTS', key], (value) => value !== undefined),
     reading(['touch', { keys: [key] }], ['TOUCH', key], (value) => value !== undefined),
     op(['expire', { key, ttlMs }], ['PEXPIRE', key, ttlMs], (value) => ({ answer: value !== undefined, ttlMs })),
@@ -234,6 +236,9 @@ const KINDS: Record<string, (draw: Draw) => Operation[]> = { text, tagged, count
 export const KIND_NAMES = Object.keys(KINDS);
 
 export function drawOperation(kind: string, protocol: Protocol, draw: Draw): Operation {
-  const choices = (draw.random() < 0.05 ? anyKey(draw) : KINDS[kind](draw)).filter((each) => each[protocol]);
+  const isDelExact = kind !== 'tagged' || !draw.mayLoseTags;
+  const choices = (draw.random() < 0.05 ? anyKey(draw, isDelExact) : KINDS[kind](draw)).filter(
+    (each) => each[protocol],
+  );
   return choices[below(draw.random, choices.length)];
 }
