@@ -47,6 +47,23 @@ describeWith('replicas', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
     await eventually('the deletes arrive', async () => (await replica.client.dbsize()) === 1);
   });
 
+  test('show nothing of an invalidated value while they lag', async () => {
+    const primary = await ownValkey(program, PRIMARY);
+    const link = await startProxy(primary.port);
+    const replica = await ownValkey(program, replicaOf(link.port));
+    await inStep(replica);
+    const { store } = await openStore(`${primary.url}?readFrom=replicas`);
+    await store.set('k', 'old', { tags: ['t'], ttl: 100 });
+    await eventually('the replica has the value', () => replica.client.exists('k'));
+    link.hold();
+    await store.invalidate(['t']);
+    const key = 'k';
+    expect([await store.get(key), await store.exists(key), await store.ttl(key)]).toEqual([null, false, -2]);
+    expect(await store.run('strlen', { key })).toBe(0);
+    expect(await store.run('getrange', { key, start: 0, stop: -1 })).toBe('');
+    expect([await replica.client.exists(key), await callsOf(replica, 'strlen')]).toEqual([1, 2]);
+  });
+
   test('get the settings when they join, and leave the reads to the primary while they are down', async () => {
     const primary = await ownValkey(program, PRIMARY);
     const { store } = await openStore(`${primary.url}?readFrom=replicas`, { samples: 9 });

@@ -7,7 +7,7 @@ import { refusal } from '../../packages/store/test/support/contract/driver';
 import { describeWith } from '../support/requirements';
 import { eventually, startValkey, VALKEY_MISSING, VALKEY_PROGRAM } from '../support/valkey';
 import { startValkeyCluster } from '../support/valkey-cluster';
-import { openStore, ownValkey } from './support/stores';
+import { callsOf, openStore, ownValkey } from './support/stores';
 
 type TestStore = Awaited<ReturnType<typeof openStore>>['store'];
 
@@ -62,6 +62,60 @@ describeWith('a tag that the backend has lost', VALKEY_PROGRAM, VALKEY_MISSING, 
       await store.set('colleague', 'v', { tags: ['t'] });
       expect([name, await look(store)]).toEqual([name, expected]);
     }
+  });
+
+  test('makes them missing to reads while the primary refuses to remove them', async () => {
+    const { client, url } = await ownValkey(program);
+    const { store } = await openStore(url);
+    await store.set('k', '7', { tags: ['t'], ttl: 100 });
+    await client.del(tagKeyOf('t'));
+    await store.set('colleague', 'v', { tags: ['t'] });
+    await client.config('SET', 'min-replicas-to-write', 1);
+    const reads = 'get getMany entry exists ttl pttl touch countKeys strlen getrange inspect peek'.split(' ');
+    for (const read of reads) {
+      const [name, look, expected] = LOOKS.find(([name]) => name === read) as (typeof LOOKS)[number];
+      expect([name, await look(store)]).toEqual([name, expected]);
+    }
+    await expect(atomically(store, [['get', { key: 'k' }]])).rejects.toMatchObject({
+      code: 'BACKEND_UNAVAILABLE',
+      message: expect.stringContaining('NOREPLICAS'),
+    });
+    expect(await client.exists('k')).toBe(1);
+  });
+
+  test('is found among the most tags, with one hit or miss for each read', async () => {
+    const { client, url } = await ownValkey(program);
+    const { store } = await openStore(url);
+    const tags = Array.from({ length: 127 }, (_, n) => `t${n}`);
+    const reads: [(key: string) => unknown, unknown, unknown][] = [
+      [(key) => store.run('touch', { keys: [key] }), 1, 0],
+      [(key) => store.exists(key), true, false],
+      [(key) => store.run('strlen', { key }), 5, 0],
+      [(key) => store.run('getrange', { key, start: 1, stop: 2 }), 'al', ''],
+    ];
+    for (const [read, ifCurrent, ifStale] of reads) {
+      await store.setMany(['kept', 'lost'].map((key) => ({ key, value: 'value', tags: [...tags, key] })));
+      await client.del(tagKeyOf('lost'));
+      const { hits, misses } = await store.stats();
+      expect([await read('kept'), await read('lost')]).toEqual([ifCurrent, ifStale]);
+      expect(await store.stats()).toMatchObject({ hits: hits + 1, misses: misses + 1 });
+    }
+  });
+
+  test('is looked for by touch with a few scripts, and one access for each key even without NO-TOUCH', async () => {
+    const valkey = await ownValkey(program, ['--lfu-log-factor', '0', '--lfu-decay-time', '0']);
+    const { client, url } = valkey;
+    await client.acl('SETUSER', 'default', '-client|no-touch');
+    const { store } = await openStore(url, { policy: 'ALLKEYS_LFU', lfuLogFactor: 0, lfuDecayTime: 0 });
+    const tagged = Array.from({ length: 200 }, (_, n) => `k${n}`);
+    await store.setMany(tagged.map((key) => ({ key, value: 'v', tags: [key] })));
+    await client.multi().set('plain', 'v').set('empty', '').rpush('list', 'a').del(tagKeyOf('k1')).exec();
+    const frequencies = () => Promise.all(['k0', 'plain', 'empty', 'list'].map((key) => client.object('FREQ', key)));
+    const scripts = async () => (await callsOf(valkey, 'eval')) + (await callsOf(valkey, 'evalsha'));
+    const [frequenciesBefore, scriptsBefore] = [await frequencies(), await scripts()];
+    expect(await store.run('touch', { keys: [...tagged, 'plain', 'empty', 'list', 'missing'] })).toBe(202);
+    expect(await frequencies()).toEqual(frequenciesBefore.map((frequency) => Number(frequency) + 1));
+    expect((await scripts()) - scriptsBefore).toBeLessThan(20);
   });
 
   test('is a miss in the stats, frees the value, and reaches a live reader', async () => {
@@ -177,7 +231,8 @@ for (const [name, start] of Object.entries({ standalone: startValkey, Cluster: s
       ['NOEVICTION', 1],
     ] as const)('never give a value that is older than an answered invalidation, under %s', async (policy, seed) => {
       const first = await openStore(deployment.url, { policy });
-      await first.store.flush();
+      // The store's own flush frees the memory later, which would raise the limit below.
+      for (const { client } of primaries()) await client.flushdb('SYNC');
       const isEvicting = policy !== 'NOEVICTION';
       const before = await first.store.stats();
       const settings = {

@@ -11,6 +11,7 @@ import { SCANS } from './scans';
 import { SETS } from './sets';
 import { SORTED_SETS } from './sorted-sets';
 import { STRING_EDITS } from './string-edits';
+import { STRING_PARTS } from './string-parts';
 import { STRINGS } from './strings';
 import { WRITES } from './writes';
 
@@ -19,6 +20,7 @@ const IMPLEMENTATIONS: Implementations<Context> = {
   ...STRINGS,
   ...WRITES,
   ...STRING_EDITS,
+  ...STRING_PARTS,
   ...KEYS,
   rename,
   ...HASHES,

@@ -1,12 +1,12 @@
 import { type Caller, type Implementations, type Sliced, settle, type Text } from '@ebbcache/commands';
 import type { Context } from '../context';
 import { expiryCommand } from '../expiry-command';
-import { UNCOUNTED_GET } from '../lua';
+import { BOUNDED_READ, UNCOUNTED_GET } from '../lua';
 import { leaseKeyOf } from '../own-keys';
 import { keysInRounds } from '../rounds';
-import { CHECKED, mayReadHeader, readHeader, removeStale, withCheckedStamps } from '../tags/checked-values';
-import { HEADERS } from '../tags/wrapper';
-import { type Argument, asBoolean, asList, asNumber, NO_ACCESS, Script } from '../transport/call';
+import { CHECKED, CHECKED_AFTER, mayReadHeader, readAndCheck, withCheckedStamps } from '../tags/checked-values';
+import { type Argument, asBoolean, asNumber, NO_ACCESS, Script } from '../transport/call';
+import { touch } from './touch';
 
 /** KEYS: pairs of a key and its lease. */
 const DELETE = new Script(`#!lua flags=allow-oom
@@ -30,19 +30,14 @@ local isChanged = redis.call(ARGV[3], KEYS[1], unpack(ARGV, 4))
 if isChanged == 1 then redis.call('DEL', KEYS[2]) end
 return isChanged`);
 
-/** ARGV: EXISTS, TTL or PTTL. Gives its answer, and whether the value has stamps. */
+/** ARGV: EXISTS, TTL or PTTL. */
 const LOOK = new Script(
-  `#!lua flags=no-writes${HEADERS}
-local header = readHeader(KEYS[1])
-return {redis.call(ARGV[1], KEYS[1]), header and header.stamps ~= '' and 1 or 0}`,
+  `${BOUNDED_READ}${CHECKED_AFTER}
+local stamps = stampsToCheck((readHeader(KEYS[1])))
+if #stamps > allowance then return #stamps end
+return {redis.call(ARGV[1], KEYS[1]), stamps}`,
   NO_ACCESS,
 );
-
-/** A key that comes again is touched again. */
-const TOUCH = new Script(`#!lua flags=no-writes
-local count = 0
-for _, key in ipairs(KEYS) do count = count + redis.call('TOUCH', key) end
-return count`);
 
 const TTL_OF_MISSING = -2;
 
@@ -89,12 +84,6 @@ function* sumInRounds(
   return sum;
 }
 
-/** For keys of one slot. */
-async function touch(context: Context, keys: readonly string[], caller: Caller): Promise<number> {
-  if (!context.atomic) await removeStale(context, keys, caller);
-  return context.router.onPrimary(keys[0], [TOUCH, keys.length, ...keys], asNumber);
-}
-
 async function look(
   context: Context,
   command: string,
@@ -105,8 +94,8 @@ async function look(
   const { router, atomic } = context;
   const route = router.toReader(key);
   if (atomic || !mayReadHeader(context, route)) return router.call(route, [command, key], asNumber);
-  const [answer, hasStamps] = (await router.call(route, [LOOK, 1, key, command], asList)) as number[];
-  return hasStamps && (await readHeader(context, key, caller, { wasHit: true })) === 'stale' ? ifMissing : answer;
+  const answer = await readAndCheck(context, key, [LOOK, 1, key, command], caller, { route });
+  return (answer as number | null) ?? ifMissing;
 }
 
 async function change(

@@ -1,17 +1,9 @@
-import {
-  type ArgsOf,
-  badInput,
-  type Implementations,
-  type Text,
-  textOf,
-  valueWouldBeTooLarge,
-} from '@ebbcache/commands';
+import { type ArgsOf, badInput, type Implementations, type Text, valueWouldBeTooLarge } from '@ebbcache/commands';
 import { MAX_FLOAT_BYTES } from '@ebbcache/engine';
 import { type Context, writeSpanMs } from '../context';
-import { BOUNDED_READ, IS_MISSING, UNCOUNTED_LENGTH } from '../lua';
+import { IS_MISSING, UNCOUNTED_LENGTH } from '../lua';
 import { assertMembersFit } from '../member-writes';
 import { leaseKeyOf } from '../own-keys';
-import { BoundedReader } from '../reads/bounded-reader';
 import { CHECKED, withCheckedStamps } from '../tags/checked-values';
 import { EMPTY_HEADER } from '../tags/wrapper';
 import { type Argument, asNumber, type Reply, Script } from '../transport/call';
@@ -61,41 +53,9 @@ if takesSpan then redis.call('PEXPIRE', key, ARGV[1]) end
 redis.call('DEL', KEYS[2])
 return sum`);
 
-/** It counts the one hit or miss. */
-const MEASURE = `${CHECKED}
-local header = readHeader(KEYS[1])
-assertChecked(header)
-local start = header and header.bytes or 0
-local length = redis.call('STRLEN', KEYS[1]) - start`;
-
-const LENGTH = new Script(`#!lua flags=no-writes${MEASURE}
-return length`);
-
-/** ARGV: the first position and the last. */
-const GET_RANGE = new Script(`${BOUNDED_READ}${MEASURE}
-local first, last = tonumber(ARGV[1]), tonumber(ARGV[2])
-if last < first and first < 0 then return '' end
-first = math.max(0, first < 0 and length + first or first)
-last = math.min(length - 1, math.max(0, last < 0 and length + last or last))
-if first > last then return '' end
-uncount(true)
-if last - first >= allowance then return last - first + 1 end
-return redis.call('GETRANGE', KEYS[1], start + first, start + last)`);
-
 export const STRING_EDITS = {
   append: writeAt,
   setrange: writeAt,
-
-  strlen: (context, { key }) =>
-    withCheckedStamps(context, [key], (vouched) => context.router.read(key, [LENGTH, 1, key, vouched], asNumber)),
-
-  getrange(context, { key, start, stop }, caller) {
-    const { router, valueSizes } = context;
-    const reader = new BoundedReader(router, router.toReader(key), caller);
-    return withCheckedStamps(context, [key], (vouched) =>
-      reader.read([GET_RANGE, 1, key, vouched, start, stop], valueSizes.offerFor(1), (part) => textOf(part as Buffer)),
-    );
-  },
 
   incrbyfloat: (context, { key, by }) => edit(context, ADD_FLOAT, key, [by], asSum),
 

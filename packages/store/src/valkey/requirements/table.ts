@@ -52,7 +52,6 @@ export const REQUIREMENTS: readonly Requirement[] = [
     loss: 'the others are refused and not listed, though a flush removes them too',
   },
   { level: 'EXTRA', calls: 'lset KEY 0 x', loss: "a list's items cannot be set or removed by their index" },
-  { level: 'EXTRA', calls: 'touch KEY', loss: 'reads from a near cache do not keep a key from eviction' },
   {
     level: 'EXTRA',
     calls: 'append KEY x, setrange KEY 0 x, incrbyfloat KEY 1, hincrbyfloat KEY x 1',

@@ -3,15 +3,17 @@
 import { type Answer, CacheError, type Caller, INTERNAL_CALLER, mapAnswer, type Text } from '@ebbcache/commands';
 import type { Context } from '../context';
 import { BackendReplyError } from '../errors';
-import { BoundedReader } from '../reads/bounded-reader';
+import { BoundedReader, MIN_SHARE_BYTES } from '../reads/bounded-reader';
 import { keysInRounds } from '../rounds';
-import { asList, NO_ACCESS, type Reply, Script } from '../transport/call';
+import { asList, asNothing, NO_ACCESS, type Reply, Script, type Words } from '../transport/call';
 import type { Route } from '../transport/router';
-import { HEADERS, type Header, headerOf, tagsOf } from './wrapper';
+import { EMPTY_WRITE } from '../transport/write-refusal';
+import { HEADERS, type Header, headerOf, type Stamped, tagsOf } from './wrapper';
 
 const UNCHECKED = 'UNCHECKED';
 const MAX_ATTEMPTS = 8;
 const HEADER_OFFER = { bytes: 2048, isGuess: true, isHeavy: false };
+const STAMPS_OFFER = { bytes: MIN_SHARE_BYTES, isGuess: true, isHeavy: false };
 
 /**
  * For a script under `withCheckedStamps`. It takes the vouched stamps from the start of ARGV. Call `assertChecked` before
@@ -37,6 +39,13 @@ local function assertAllChecked(vouched, isOwnKey)
   end
 end`;
 
+/** For a script that reads part of a value, or none. It answers with `stampsToCheck` too, for `isHitCurrent`. */
+export const CHECKED_AFTER = `${HEADERS}
+local function stampsToCheck(header)
+  if not header or ARGV.atomic or header.stamps == '' then return '' end
+  return header.stamps .. '.' .. header.digests
+end`;
+
 /** ARGV: whether to give the names of the tags too. */
 const READ_HEADER = new Script(
   `#!lua flags=no-writes${HEADERS}
@@ -49,18 +58,6 @@ return redis.call('GETRANGE', KEYS[1], 0, bytes - 1)`,
   NO_ACCESS,
 );
 
-/** Gives the positions of the keys whose values have stamps, from 0. */
-const FIND_STAMPED = new Script(
-  `#!lua flags=no-writes${HEADERS}
-local stamped = {}
-for index, key in ipairs(KEYS) do
-  local header = readHeader(key)
-  if header and header.stamps ~= '' then stamped[#stamped + 1] = index - 1 end
-end
-return stamped`,
-  NO_ACCESS,
-);
-
 /** The value of a string as a script gave it, or null if it is missing or stale. A plain one makes no promise. */
 export function openValue(context: Context, key: string, reply: Reply, wasHit = true): Answer<Text | null> {
   const header = reply === null ? undefined : headerOf(reply as Buffer);
@@ -69,8 +66,26 @@ export function openValue(context: Context, key: string, reply: Reply, wasHit = 
   return mapAnswer(isCurrent(context, key, header, wasHit), (isKept) => (isKept ? value : null));
 }
 
+/** Runs a bounded script that gives an answer and `stampsToCheck`. Null if the value is stale. */
+export async function readAndCheck(
+  context: Context,
+  key: string,
+  words: Words,
+  caller: Caller,
+  { offer = STAMPS_OFFER, route = context.router.toReader(key) } = {},
+): Promise<Reply> {
+  const [answer, stamps] = await new BoundedReader(context.router, route, caller).read(words, offer, asList);
+  return (await isHitCurrent(context, key, stamps)) ? answer : null;
+}
+
+/** Takes what `stampsToCheck` gave. */
+export function isHitCurrent(context: Context, key: string, reply: Reply): Answer<boolean> {
+  const [stamps, digests] = String(reply).split('.');
+  return stamps === '' || isCurrent(context, key, { stamps, digests }, true);
+}
+
 /** A value that is not is removed. */
-export function isCurrent({ tags, atomic }: Context, key: string, header: Header, wasHit = false): Answer<boolean> {
+export function isCurrent({ tags, atomic }: Context, key: string, header: Stamped, wasHit = false): Answer<boolean> {
   tags.sweeper.noteUse();
   return header.stamps === '' || atomic !== undefined || tags.checks.isCurrent(key, header, wasHit);
 }
@@ -99,15 +114,6 @@ export async function readHeader(
   return (await isCurrent(context, key, header, wasHit)) ? { ...header, tags } : 'stale';
 }
 
-/** For keys of one slot. It counts no hit or miss. */
-export async function removeStale(context: Context, keys: readonly string[], caller: Caller): Promise<void> {
-  const route = context.router.toPrimary(keys[0]);
-  if (!mayReadHeader(context, route)) return;
-  const distinct = [...new Set(keys)];
-  const positions = await context.router.call(route, [FIND_STAMPED, distinct.length, ...distinct], asList);
-  await Promise.all((positions as number[]).map((position) => readHeader(context, distinct[position], caller)));
-}
-
 /** Runs a script that starts with `CHECKED`. If it meets stamps, they are checked, and it runs again. */
 export async function withCheckedStamps<T>(
   context: Context,
@@ -123,6 +129,8 @@ export async function withCheckedStamps<T>(
     }
     vouched = await currentStamps(context, keys);
   }
+  // A primary that refuses writes keeps a stale value. If that is the cause, this fails and names it.
+  await context.router.onPrimary(keys[0], EMPTY_WRITE, asNothing);
   throw new CacheError('RATE_LIMITED', 'The key kept changing while its tags were checked. Try again.');
 }
 

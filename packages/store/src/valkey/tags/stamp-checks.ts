@@ -5,13 +5,13 @@ import { inRounds } from '../rounds';
 import { asList, asNothing, Script } from '../transport/call';
 import { forEachSlot } from './by-slot';
 import { type LostStamp, removeStamped } from './removal';
-import { type Header, STAMP_LENGTH, splitDigests, stampAt } from './wrapper';
+import { STAMP_LENGTH, type Stamped, splitDigests, stampAt } from './wrapper';
 
 /** Makes a round of about 250 stamps. */
 export const CHARACTERS_PER_TAG = 1024;
 
 /** What checking a value's stamps costs. */
-export const charactersToCheck = (key: string, { stamps }: Header): number =>
+export const charactersToCheck = (key: string, { stamps }: Stamped): number =>
   (stamps.length / STAMP_LENGTH) * (key.length + CHARACTERS_PER_TAG);
 
 /** KEYS: tags. ARGV: for each a key and its stamp. Gives the positions of those that are not there, from 0. */
@@ -31,7 +31,7 @@ return lost`);
 
 interface Check {
   readonly key: string;
-  readonly header: Header;
+  readonly header: Stamped;
   readonly wasHit: boolean;
   resolve(isCurrent: boolean): void;
   reject(error: unknown): void;
@@ -47,7 +47,7 @@ export class StampChecks {
   constructor(private readonly context: () => Context) {}
 
   /** `wasHit` says that the backend has counted the value as one. */
-  isCurrent(key: string, header: Header, wasHit: boolean): Promise<boolean> {
+  isCurrent(key: string, header: Stamped, wasHit: boolean): Promise<boolean> {
     if (this.gathered.length === 0) queueMicrotask(() => void this.checkGathered());
     return new Promise((resolve, reject) => this.gathered.push({ key, header, wasHit, resolve, reject }));
   }

@@ -11,15 +11,18 @@ export const TIME_DIGITS = 13;
 export const STAMP_LENGTH = 12;
 const STAMPS_AT = MAGIC.length + LENGTH_DIGITS + TIME_DIGITS;
 /** Of a key with the most tags, up to the bracket that opens their names. */
-const MAX_HEAD_BYTES = STAMPS_AT + 128 * (STAMP_LENGTH + DIGEST_LENGTH) + 2;
+export const MAX_HEAD_BYTES = STAMPS_AT + 128 * (STAMP_LENGTH + DIGEST_LENGTH) + 2;
 const HEAD = new RegExp(`^([0-9a-f]{${LENGTH_DIGITS}})(\\d{${TIME_DIGITS}})([\\w-]*)\\.([\\w-]*)\\[`);
 
-export interface Header {
-  readonly bytes: number;
-  readonly refreshAtMs: number | null;
-  /** Each has one for each tag, end to end. */
+/** Each has one for each tag, end to end. */
+export interface Stamped {
   readonly stamps: string;
   readonly digests: string;
+}
+
+export interface Header extends Stamped {
+  readonly bytes: number;
+  readonly refreshAtMs: number | null;
 }
 
 export const newStamps = (count: number): string => randomBytes((count * STAMP_LENGTH * 3) / 4).toString('base64url');

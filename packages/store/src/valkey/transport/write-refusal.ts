@@ -4,7 +4,7 @@ import type { Connection } from './connection';
 import type { Info } from './info';
 
 /** It counts as a write, and writes nothing. */
-const EMPTY_WRITE: Words = ['EVAL', '#!lua flags=allow-oom\nreturn 0', 0];
+export const EMPTY_WRITE: Words = ['EVAL', '#!lua flags=allow-oom\nreturn 0', 0];
 
 /** INFO shows a fault, but not whether the node is set to stop writes for it. So where it shows one, a write is tried. */
 export async function whyWritesAreRefused(connection: Connection, info: Info): Promise<string | undefined> {
