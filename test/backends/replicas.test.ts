@@ -62,6 +62,12 @@ describeWith('replicas', VALKEY_PROGRAM, VALKEY_MISSING, (program) => {
     expect(await store.run('strlen', { key })).toBe(0);
     expect(await store.run('getrange', { key, start: 0, stop: -1 })).toBe('');
     expect([await replica.client.exists(key), await callsOf(replica, 'strlen')]).toEqual([1, 2]);
+
+    await store.set(key, 'new', { tags: ['t'] });
+    const reads = async () => store.stats().then(({ hits, misses }) => hits + misses);
+    const readsBefore = await reads();
+    expect([await store.get(key), await store.exists(key)]).toEqual([null, false]);
+    expect((await reads()) - readsBefore).toBe(2);
   });
 
   test('get the settings when they join, and leave the reads to the primary while they are down', async () => {

@@ -92,6 +92,8 @@ describeWith('a tag that the backend has lost', VALKEY_PROGRAM, VALKEY_MISSING, 
       [(key) => store.exists(key), true, false],
       [(key) => store.run('strlen', { key }), 5, 0],
       [(key) => store.run('getrange', { key, start: 1, stop: 2 }), 'al', ''],
+      [(key) => store.run('getrange', { key, start: 10, stop: 20 }), '', ''],
+      [(key) => store.run('getrange', { key, start: -1, stop: -2 }), '', ''],
     ];
     for (const [read, ifCurrent, ifStale] of reads) {
       await store.setMany(['kept', 'lost'].map((key) => ({ key, value: 'value', tags: [...tags, key] })));
@@ -100,6 +102,42 @@ describeWith('a tag that the backend has lost', VALKEY_PROGRAM, VALKEY_MISSING, 
       expect([await read('kept'), await read('lost')]).toEqual([ifCurrent, ifStale]);
       expect(await store.stats()).toMatchObject({ hits: hits + 1, misses: misses + 1 });
     }
+  });
+
+  test.each([1, 10, 128])('is not presumed of a key with %i tags that is overwritten during a read', async (length) => {
+    const { store } = await openStore((await ownValkey(program)).url);
+    const tags = Array.from({ length }, (_, n) => `t${n}`);
+    const reads: [() => unknown, unknown][] = [
+      [() => store.run('touch', { keys: ['k'] }), 1],
+      [() => store.exists('k'), true],
+      [() => store.run('strlen', { key: 'k' }), 2],
+      [() => store.run('getrange', { key: 'k', start: 0, stop: 0 }), 'v'],
+    ];
+    for (const [read, expected] of reads) {
+      await store.set('k', 'v1', { tags });
+      const [answer] = await Promise.all([read(), store.set('k', 'v2')]);
+      expect(answer).toBe(expected);
+    }
+  });
+
+  test('is looked for by an atomic STRLEN in one script, however long the value', async () => {
+    const valkey = await ownValkey(program);
+    const { store } = await openStore(valkey.url);
+    await store.set('k', 'x'.repeat(200_000));
+    const measure = () => atomically(store, [['strlen', { key: 'k' }]]);
+    await measure();
+    const monitor = await valkey.client.monitor();
+    const scripts: string[] = [];
+    let hasEnded = false;
+    monitor.on('monitor', (_time, [command, ...words]: string[]) => {
+      if (/^eval/i.test(command) && words.includes('k')) scripts.push(command);
+      hasEnded ||= /^echo/i.test(command);
+    });
+    expect(await measure()).toEqual([200_000]);
+    await valkey.client.echo('end');
+    await eventually('the monitor has seen every command', () => hasEnded);
+    monitor.disconnect();
+    expect(scripts).toHaveLength(1);
   });
 
   test('is looked for by touch with a few scripts, and one access for each key even without NO-TOUCH', async () => {

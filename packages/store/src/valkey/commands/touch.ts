@@ -2,9 +2,9 @@ import type { Answer, Caller } from '@ebbcache/commands';
 import type { Context } from '../context';
 import { BOUNDED_READ } from '../lua';
 import { MAX_LIGHT_BYTES, MIN_SHARE_BYTES } from '../reads/bounded-reader';
-import { CHECKED_AFTER, isHitCurrent, readHeader } from '../tags/checked-values';
+import { CHECKED_AFTER, isHitCurrent, readAndCheck } from '../tags/checked-values';
 import { MAX_HEAD_BYTES } from '../tags/wrapper';
-import { asList, type Reply, Script } from '../transport/call';
+import { asList, NO_ACCESS, type Reply, Script } from '../transport/call';
 
 const MISSING = 0;
 const DOES_NOT_FIT = 1;
@@ -28,6 +28,16 @@ local outcomes = {}
 for index, key in ipairs(KEYS) do outcomes[index] = touch(key) end
 return outcomes`);
 
+/** For a key that has been touched and counted. It may have been overwritten or removed since. */
+const IS_THERE = new Script(
+  `${BOUNDED_READ}${CHECKED_AFTER}
+local header, isThere = readHeader(KEYS[1])
+local stamps = stampsToCheck(header)
+if #stamps > allowance then return #stamps end
+return {isThere and 1 or 0, stamps}`,
+  NO_ACCESS,
+);
+
 /** For keys of one slot. A key that comes again is touched again. */
 export async function touch(context: Context, keys: readonly string[], caller: Caller): Promise<number> {
   const outcomes = await send(context, keys);
@@ -47,5 +57,6 @@ function send({ router, atomic }: Context, keys: readonly string[]): Promise<Rep
 function isFound(context: Context, key: string, outcome: Reply, caller: Caller): Answer<boolean> {
   if (outcome === MISSING) return false;
   if (outcome !== DOES_NOT_FIT) return isHitCurrent(context, key, outcome);
-  return readHeader(context, key, caller, { wasHit: true }).then((header) => header !== null && header !== 'stale');
+  const route = context.router.toPrimary(key);
+  return readAndCheck(context, key, [IS_THERE, 1, key], caller, { route }).then((isThere) => isThere === 1);
 }

@@ -5,9 +5,9 @@ import type { Context } from '../context';
 import { BackendReplyError } from '../errors';
 import { BoundedReader, MIN_SHARE_BYTES } from '../reads/bounded-reader';
 import { keysInRounds } from '../rounds';
-import { asList, asNothing, NO_ACCESS, type Reply, Script, type Words } from '../transport/call';
+import { asList, NO_ACCESS, type Reply, Script, type Words } from '../transport/call';
 import type { Route } from '../transport/router';
-import { EMPTY_WRITE } from '../transport/write-refusal';
+import { assertTakesWrites } from '../transport/write-refusal';
 import { HEADERS, type Header, headerOf, type Stamped, tagsOf } from './wrapper';
 
 const UNCHECKED = 'UNCHECKED';
@@ -100,7 +100,7 @@ export async function readHeader(
   context: Context,
   key: string,
   caller: Caller,
-  { wasHit = false, withTags = false } = {},
+  { withTags = false } = {},
 ): Promise<(Header & { tags: string[] }) | 'stale' | null> {
   const reader = new BoundedReader(context.router, context.router.toPrimary(key), caller);
   const stored = await reader.read(
@@ -111,7 +111,7 @@ export async function readHeader(
   const header = stored && headerOf(stored);
   if (!header) return null;
   const tags = withTags ? tagsOf(stored, header) : [];
-  return (await isCurrent(context, key, header, wasHit)) ? { ...header, tags } : 'stale';
+  return (await isCurrent(context, key, header)) ? { ...header, tags } : 'stale';
 }
 
 /** Runs a script that starts with `CHECKED`. If it meets stamps, they are checked, and it runs again. */
@@ -129,8 +129,8 @@ export async function withCheckedStamps<T>(
     }
     vouched = await currentStamps(context, keys);
   }
-  // A primary that refuses writes keeps a stale value. If that is the cause, this fails and names it.
-  await context.router.onPrimary(keys[0], EMPTY_WRITE, asNothing);
+  // A primary that refuses writes keeps a stale value, which would look like a key that keeps changing.
+  await assertTakesWrites(context.router, keys[0]);
   throw new CacheError('RATE_LIMITED', 'The key kept changing while its tags were checked. Try again.');
 }
 

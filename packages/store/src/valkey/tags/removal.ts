@@ -18,8 +18,11 @@ const REMOVE = new Script(`#!lua flags=allow-oom${REMOVE_STAMPED}
 local total = 0
 for index = 1, #KEYS, 2 do
   total = total + removeStamped(KEYS[index], KEYS[index + 1], ARGV[index])
-  -- The hit becomes a miss.
-  if ARGV[index + 1] == '1' and redis.call('EXISTS', KEYS[index]) == 0 then uncount(true) end
+  -- This lookup is counted in place of the hit. It is a miss, unless the key has a newer value.
+  if ARGV[index + 1] == '1' then
+    redis.call('EXISTS', KEYS[index])
+    uncount(true)
+  end
 end
 return total`);
 

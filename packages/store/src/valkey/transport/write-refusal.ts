@@ -2,9 +2,15 @@ import { BackendReplyError } from '../errors';
 import { asNothing, type Words } from './call';
 import type { Connection } from './connection';
 import type { Info } from './info';
+import type { Router } from './router';
 
 /** It counts as a write, and writes nothing. */
-export const EMPTY_WRITE: Words = ['EVAL', '#!lua flags=allow-oom\nreturn 0', 0];
+const EMPTY_WRITE: Words = ['EVAL', '#!lua flags=allow-oom\nreturn 0', 0];
+
+/** Fails with the cause if the key's primary refuses writes. */
+export async function assertTakesWrites(router: Router, key: string): Promise<void> {
+  await router.onPrimary(key, EMPTY_WRITE, asNothing);
+}
 
 /** INFO shows a fault, but not whether the node is set to stop writes for it. So where it shows one, a write is tried. */
 export async function whyWritesAreRefused(connection: Connection, info: Info): Promise<string | undefined> {
