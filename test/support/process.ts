@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
+import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -56,12 +56,29 @@ export function printed(running: Running, pattern: RegExp): Promise<RegExpExecAr
   });
 }
 
+// Below the ports that the system hands out, which any socket could take before the server that was to have it.
+const LOWEST_PORT = 20_000;
+const PORTS_PER_WORKER = 750;
+const WORKERS_WITH_OWN_PORTS = 16;
+// The process id keeps two runs on one machine apart.
+let portTurn = process.pid;
+
+/** For a program that cannot pick its own port. It stays free, as each worker goes through a range of its own. */
 export async function freePort(): Promise<number> {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), 'close');
-  return port;
+  const worker = Number(process.env.VITEST_POOL_ID ?? 0) % WORKERS_WITH_OWN_PORTS;
+  const firstPort = LOWEST_PORT + worker * PORTS_PER_WORKER;
+  for (let attempts = 0; attempts < PORTS_PER_WORKER; attempts++) {
+    const port = firstPort + (portTurn++ % PORTS_PER_WORKER);
+    if (await isFree(port)) return port;
+  }
+  throw new Error(`All ${PORTS_PER_WORKER} ports from ${firstPort} up are in use.`);
+}
+
+function isFree(port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const probe = createServer().on('error', () => resolve(false));
+    probe.listen(port, '127.0.0.1', () => probe.close(() => resolve(true)));
+  });
 }
 
 export function scratchDirectory(): { path: string; remove(): void } {
